@@ -1,0 +1,1 @@
+"""Footwork: a reference gait, and the learned tracker that follows it and keeps balance."""

@@ -1,0 +1,135 @@
+"""The tracker's training task: random commands and disturbances, and the reward."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leitai_agents.footwork.drill import Drill
+from leitai_agents.footwork.gait import LIFT, MAX_CROUCH, MAX_SPEED
+from leitai_combat.body import ROOT_QPOS
+from leitai_combat.compiled import Bools, Floats, Singles
+from leitai_combat.scene import TICK
+
+EPISODE = 20.0
+"""Mean seconds until a fighter that has not fallen starts afresh."""
+MAX_PUSH = 480.0
+PUSH_SECONDS = 0.2
+
+
+class Outcome(NamedTuple):
+    observations: Singles
+    rewards: Floats
+    fell: Bools
+    timed_out: Bools
+    speed_error: float
+
+
+class Lesson:
+    """Runs a drill as a task. `difficulty`, from 0 to 1, scales pushes and upper-body motion."""
+
+    def __init__(self, drill: Drill, random: np.random.Generator) -> None:
+        self.drill = drill
+        self.difficulty = 0.0
+        self._random = random
+        body, count = drill.body, len(drill.qpos)
+        self._count, self._legs, self._upper = count, body.legs, body.upper
+        self._guard, self._limits = body.guard[body.upper], body.limits[body.upper]
+        self._goals = np.tile(self._guard, (count, 1))
+        self._pace = np.ones(count)
+        self._vigour = np.zeros(count)
+        self._spin = np.zeros(count)
+        self._fickleness = np.ones(count)
+        self._push_left = np.zeros(count)
+        self._restart(np.ones(count, dtype=bool))
+
+    def step(self, actions: Singles) -> Outcome:
+        drill = self.drill
+        previous = drill.states["action"].copy()
+        drill.move(actions)
+        gait = drill.states["gait"]
+        speed_error = np.linalg.norm(gait["drift"] - gait["velocity"], axis=1)
+        rewards = self._reward(speed_error, actions - previous)
+        fell, timed_out = drill.fallen, self._happens(1 / EPISODE)
+        self._restart(fell | timed_out)
+        self._command(self._happens(self._fickleness))
+        self._shadowbox()
+        self._shove()
+        return Outcome(drill.look(), rewards, fell, timed_out & ~fell, float(speed_error.mean()))
+
+    def _reward(self, speed_error: Floats, action_change: Singles) -> Floats:
+        drill, states = self.drill, self.drill.states
+        gait, lifts = states["gait"], states["lifts"]
+        pose_error = np.square(drill.qpos[:, ROOT_QPOS + self._legs] - states["reference"]).sum(1)
+        height_error = drill.qpos[:, 2] - (drill.body.roles.stance.height - gait["crouch"])
+        feet = drill.foot_position[..., 2]
+        lift_error = np.square((feet - feet.min(1, keepdims=True) - lifts) / LIFT).sum(1)
+        sliding = np.linalg.norm(drill.foot_velocity[..., :2], axis=2) * drill.touching
+        rewards: Floats = (
+            0.1
+            + 0.32 * np.exp(-speed_error / 0.25)
+            + 0.12 * np.exp(-np.abs(gait["bearing"]) / 0.25)
+            + 0.2 * np.exp(-2.5 * pose_error)
+            + 0.08 * np.exp(-np.square(height_error / 0.04))
+            + 0.1 * np.exp(-60 * (1 - drill.uprightness))
+            + 0.1 * np.exp(-2 * lift_error)
+            + 0.2 * (drill.touching == (lifts == 0)).mean(1)
+            - 0.35 * np.minimum(sliding, 0.5).sum(1)
+            - 0.008 * np.square(action_change).sum(1)
+            - 0.002 * np.square(states["action"]).sum(1)
+        )
+        return np.maximum(rewards, 0.0)
+
+    def _happens(self, per_second: float | Floats) -> Bools:
+        return self._random.random(self._count) < per_second * TICK
+
+    def _sometimes(self, share: float, low: float, high: float, count: int) -> Floats:
+        """Uniform draws, of which only `share` are kept from being zero."""
+        return self._random.uniform(low, high, count) * (self._random.random(count) < share)
+
+    def _restart(self, who: Bools) -> None:
+        """Start off balance, some with weakened joints, each with a temper of its own."""
+        drill, random, count = self.drill, self._random, int(who.sum())
+        drill.stand(who)
+        upset = self.difficulty * self._sometimes(0.6, 0, 1, count)[:, None]
+        joints, dofs = len(drill.body.joints), drill.qvel.shape[1]
+        drill.qpos[who, ROOT_QPOS:] += upset * random.normal(0, 0.1, (count, joints))
+        drill.qpos[who, 2:3] += 0.04 * upset
+        drill.qvel[who] += upset * random.normal(0, 0.4, (count, dofs))
+        drill.strength[who] = 1 - self.difficulty * self._sometimes(0.4, 0, 0.45, count)
+        drill.commands["facing"][who] = 0
+        self._vigour[who] = self._sometimes(0.75, 0.2, 1, count)
+        self._fickleness[who] = random.choice([0.4, 0.4, 1.5, 6.0], count)
+        self._command(who)
+
+    def _command(self, who: Bools) -> None:
+        commands, count = self.drill.commands, int(who.sum())
+        speed = MAX_SPEED * np.sqrt(self._sometimes(0.7, 0.01, 1, count))
+        way = self._random.uniform(-np.pi, np.pi, count)
+        commands["forward"][who], commands["left"][who] = speed * np.cos(way), speed * np.sin(way)
+        commands["crouch"][who] = self._sometimes(0.35, 0, MAX_CROUCH, count)
+        commands["facing"][who] += self._sometimes(0.15, -1, 1, count) / (1 + self._fickleness[who])
+        self._spin[who] = self._sometimes(0.4, -1.2, 1.2, count) * (speed > 0)
+        commands["facing"] += self._spin * TICK
+
+    def _shadowbox(self) -> None:
+        """Fling the upper body between its guard and random poses."""
+        who, random = self._happens(4.0), self._random
+        count = int(who.sum())
+        wild = random.uniform(*self._limits.T, (count, len(self._guard))) - self._guard
+        size = self.difficulty * self._vigour[who] * (random.random(count) < 0.6)
+        self._goals[who] = self._guard + size[:, None] * wild * (random.random(wild.shape) < 0.7)
+        self._pace[who] = random.uniform(0.15, 0.6, count)
+        targets = self.drill.targets
+        targets[:, self._upper] += self._pace[:, None] * (self._goals - targets[:, self._upper])
+
+    def _shove(self) -> None:
+        """Long pushes, and short hard ones like punches."""
+        self._push_left -= TICK
+        self.drill.push[self._push_left < TICK / 2] = 0
+        who = self._happens(0.3) & (self._push_left < -1.0)
+        count = int(who.sum())
+        punch = self._random.random(count) < 0.3
+        force = self.difficulty * MAX_PUSH * self._random.uniform(0.2, 1, count) * (1 + punch)
+        way = self._random.uniform(-np.pi, np.pi, count)
+        self.drill.push[who, :2] = force[:, None] * np.stack([np.cos(way), np.sin(way)], axis=1)
+        self._push_left[who] = np.where(punch, 2 * TICK, PUSH_SECONDS)

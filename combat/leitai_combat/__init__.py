@@ -1,0 +1,1 @@
+"""The world of a bout: bodies, the arena, the rules, the referee and the replay format."""

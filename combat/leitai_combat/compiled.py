@@ -1,0 +1,67 @@
+"""Compiled kernels, and the MuJoCo functions that they may call without the GIL."""
+
+import hashlib
+import logging
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import llvmlite.binding
+import mujoco
+import numba
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Singles: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+Record: TypeAlias = Any
+"""A NumPy record, or an array of them. Kernels read and write its fields by name."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+mj_step: Callable[[int, int], None]
+mj_kinematics: Callable[[int, int], None]
+mj_step, mj_kinematics = (
+    numba.types.ExternalFunction(name, numba.void(numba.intp, numba.intp))
+    for name in ("mj_step", "mj_kinematics")
+)
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on first use and keep the machine code in the user's cache folder.
+
+    A kernel allocates nothing, so it is compiled without reference counts, which would otherwise
+    cost more than the arithmetic. Numba notices edits to a kernel's own file only, so the cache
+    folder is named after the kernels and constants that the file imports as well.
+    """
+    digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
+    for name, value in function.__globals__.items():
+        if isinstance(value, int | float):
+            digest.update(f"{name}={value}".encode())
+        elif hasattr(value, "source_key") and value.__module__ != function.__module__:
+            digest.update(value.source_key.encode())
+    key = digest.hexdigest()[:16]
+
+    chosen = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(chosen or platformdirs.user_cache_path("leitai")) / key)
+    try:
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    finally:
+        numba.config.CACHE_DIR = chosen
+    compiled.source_key = key
+    return cast(_Function, compiled)
+
+
+@cache
+def link_mujoco() -> None:
+    """Let kernels call MuJoCo, and send its warnings to `logging` instead of a stray log file."""
+    pattern = "libmujoco.*.dylib" if sys.platform == "darwin" else "libmujoco.so.*"
+    library = next(Path(mujoco.__file__).parent.glob(pattern))
+    llvmlite.binding.load_library_permanently(str(library))
+    if mujoco.get_mju_user_warning() is None:
+        mujoco.set_mju_user_warning(logging.getLogger("leitai.mujoco").debug)

@@ -1,0 +1,16 @@
+"""The one error that Leitai raises on purpose."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, name or argument that cannot be used. The message says which one, and why."""
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
+    """Say that `name` is no known `kind`, with the nearest match and the valid choices."""
+    choices = list(valid)
+    close = difflib.get_close_matches(name, choices, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return f"unknown {kind} {name[:80]!r}{hint}; choose from: {', '.join(choices)}"

@@ -1,0 +1,65 @@
+"""What happens in a bout. Times are seconds since it began, and fighters are seat numbers."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+Reason: TypeAlias = Literal[
+    "points", "draw", "knockout", "technical_knockout", "disqualification", "no_contest"
+]
+
+
+class _Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
+    time: float
+
+
+class Blow(_Event, frozen=True, rename={"striker": "with"}):
+    """A fast striker meeting an opponent. `time` is that of first contact."""
+
+    by: int
+    on: int
+    striker: str
+    part: str
+    speed: float
+    """Closing speed along the contact normal just before first contact, in m/s."""
+    impulse: float
+    """In N·s."""
+    peak_force: float
+    """In newtons."""
+    position: tuple[float, float, float]
+
+
+class Hit(Blow, frozen=True):
+    """A blow that landed on a critical part."""
+
+    points: float
+
+
+class Block(Blow, frozen=True):
+    """A blow that an arm stopped."""
+
+
+class Fall(_Event, frozen=True):
+    seat: int
+    by: int | None
+    """Who knocked the fighter down; nobody, for a slip."""
+
+
+class Foul(_Event, frozen=True):
+    seat: int
+    offence: Literal["hugging", "fleeing"]
+
+
+class Restart(_Event, frozen=True):
+    """The referee put the fighters on their marks. Poses must not be interpolated across this."""
+
+    cause: Literal["round", "fall", "break"]
+    round: int
+
+
+class Verdict(_Event, frozen=True):
+    winner: int | None
+    reason: Reason
+
+
+Event: TypeAlias = Hit | Block | Fall | Foul | Restart | Verdict

@@ -1,0 +1,149 @@
+"""The replay format: a signature, a version, then an append-only stream of msgpack entries.
+
+Each entry is a map whose `channel` names its type. A reader skips channels that it does not know
+and stops at an entry that was cut short, so the file of a crashed bout still plays.
+"""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self, TypeAlias, get_args
+
+import msgpack
+import msgspec
+import numpy as np
+
+from leitai_combat.compiled import Floats, Singles
+from leitai_combat.errors import InputError
+from leitai_combat.events import Event
+
+SIGNATURE = b"LEITAI\r\n"
+VERSION = 1
+MAX_ENTRY_BYTES = 16 * 1024 * 1024
+
+
+class _Entry(msgspec.Struct, frozen=True, tag_field="channel", tag=str.lower):
+    pass
+
+
+class Entrant(msgspec.Struct, frozen=True):
+    strategy: str
+    body: str
+    strikers: tuple[str, ...]
+    """Geom names, without the seat's prefix (`0/`, `1/` ...)."""
+
+
+class Scene(_Entry, frozen=True):
+    """The first entry: all that is needed to draw the bout."""
+
+    mjcf: str
+    seats: tuple[Entrant, ...]
+    rules: dict[str, Any]
+    seed: int
+    engine: str
+
+
+class Pose(_Entry, frozen=True):
+    """The fighters and the scoreboard, every 20 ms."""
+
+    time: float
+    qpos: bytes
+    """The scene's `qpos`, as little-endian 32-bit floats."""
+    round: int
+    clock: float
+    """Seconds left in the round."""
+    scores: tuple[float, ...]
+    health: tuple[float, ...]
+
+
+class Events(_Entry, frozen=True):
+    events: tuple[Event, ...]
+
+
+class Inspector(_Entry, frozen=True):
+    """What one seat's agent was thinking. Only the agent knows what `notes` means."""
+
+    time: float
+    seat: int
+    notes: dict[str, Any]
+
+
+Entry: TypeAlias = Scene | Pose | Events | Inspector
+_CHANNELS = tuple(kind.__struct_config__.tag for kind in get_args(Entry))
+
+
+class ReplayWriter:
+    """Appends entries to a new replay file."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._file = path.open("wb")
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+        self._file.write(SIGNATURE + msgspec.msgpack.encode(VERSION))
+
+    def write(self, entries: list[Entry]) -> None:
+        self._file.writelines(map(msgspec.msgpack.encode, entries))
+        self._file.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._file.close()
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A recorded bout, read whole."""
+
+    scene: Scene
+    poses: tuple[Pose, ...]
+    events: tuple[Event, ...]
+    inspector: tuple[Inspector, ...]
+
+    @property
+    def times(self) -> Floats:
+        return np.array([pose.time for pose in self.poses])
+
+    @property
+    def qpos(self) -> Singles:
+        """(poses, nq) for the model in `scene.mjcf`."""
+        return np.array([np.frombuffer(pose.qpos, "<f4") for pose in self.poses])
+
+
+def load_replay(path: str | os.PathLike[str]) -> Replay:
+    """Read a replay file."""
+    try:
+        entries = _read_entries(Path(path))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    poses = tuple(entry for entry in entries if isinstance(entry, Pose))
+    if not poses or not isinstance(entries[0], Scene):
+        raise InputError(f"{path}: the replay ends before its first pose")
+    if len({len(pose.qpos) for pose in poses}) > 1 or len(poses[0].qpos) % 4:
+        raise InputError(f"{path}: the replay is damaged: its poses differ in size")
+    events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
+    notes = (entry for entry in entries if isinstance(entry, Inspector))
+    return Replay(entries[0], poses, tuple(events), tuple(notes))
+
+
+def _read_entries(path: Path) -> list[Entry]:
+    with path.open("rb") as file:
+        if file.read(len(SIGNATURE)) != SIGNATURE:
+            raise InputError(f"{path}: not a Leitai replay")
+        stream = msgpack.Unpacker(file, max_buffer_size=MAX_ENTRY_BYTES)
+        try:
+            version = msgspec.convert(next(stream, VERSION), int)
+            if version <= VERSION:
+                known = (item for item in stream if item["channel"] in _CHANNELS)
+                return [msgspec.convert(item, Entry) for item in known]
+        except (ValueError, TypeError, KeyError, msgpack.UnpackException) as error:
+            at = len(SIGNATURE) + stream.tell()
+            raise InputError(f"{path}: the replay is damaged near byte {at}: {error}") from None
+    raise InputError(
+        f"{path}: replay format {version} needs a newer Leitai; this one reads up to {VERSION}"
+    )

@@ -1,0 +1,112 @@
+"""Reading the TOML files that people write into frozen, typed records."""
+
+import codecs
+import math
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from leitai_combat.errors import InputError, unknown
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 16
+
+_Settings = TypeVar("_Settings", bound="Settings")
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Base of every record that is read from a TOML file."""
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """Parse a TOML file, whatever its byte-order mark, line endings and the case of its keys."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KB")
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = raw.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
+    try:
+        table: dict[str, Any] = _fold_keys(tomllib.loads(re.sub(r"\r\n?", "\n", text)), 0)
+    except RecursionError:
+        raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH} levels") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from None
+    return table
+
+
+def convert(table: dict[str, Any], kind: type[_Settings], source: object) -> _Settings:
+    """Check `table` against `kind`. An error names `source`, the field and its valid values."""
+    try:
+        return msgspec.convert(_tidy(table, inspect.type_info(kind), ""), kind)
+    except (InputError, msgspec.ValidationError) as error:
+        problem, _, field = str(error).partition(" - at `$.")
+        where = f"{field.rstrip('`')}: " if field else ""
+        raise InputError(f"{source}: {where}{problem}") from None
+
+
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Return `base` with `changes` laid over it, table by table."""
+    merged = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = overlay(base[key], value) if both else value
+    return merged
+
+
+def fold(name: str) -> str:
+    """Spell a key or a choice the way Leitai does: lower case, with underscores."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def _fold_keys(value: Any, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, list):
+        return [_fold_keys(item, depth + 1) for item in value]
+    if not isinstance(value, dict):
+        return value
+    folded = {}
+    for key, item in value.items():
+        if fold(key) in folded:
+            raise ValueError(f"the key {fold(key)!r} is given twice")
+        folded[fold(key)] = _fold_keys(item, depth + 1)
+    return folded
+
+
+def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
+    """Catch the mistakes for which msgspec would list no choices, and fold the case of choices."""
+    match kind, value:
+        case inspect.Metadata(), _:
+            return _tidy(value, kind.type, where)
+        case inspect.StructType(), dict():
+            fields = {field.encode_name: field.type for field in kind.fields}
+            for key in value.keys() - fields.keys():
+                raise InputError(f"{where}{unknown('field', key, fields)}")
+            prefix = where.replace(": ", ".")
+            return {key: _tidy(item, fields[key], f"{prefix}{key}: ") for key, item in value.items()}
+        case inspect.DictType(), dict():
+            prefix = where.replace(": ", ".")
+            return {k: _tidy(item, kind.value_type, f"{prefix}{k}: ") for k, item in value.items()}
+        case inspect.VarTupleType(), list() | tuple():
+            return [_tidy(item, kind.item_type, where) for item in value]
+        case inspect.LiteralType(), str():
+            if fold(value) not in kind.values:
+                raise InputError(f"{where}{unknown('choice', value, map(str, kind.values))}")
+            return fold(value)
+        case inspect.IntType(), float() if value.is_integer():
+            return int(value)
+        case _, float() if not math.isfinite(value):
+            raise InputError(f"{where}must be a finite number, not {value}")
+    return value

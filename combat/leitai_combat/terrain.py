@@ -1,0 +1,28 @@
+"""The height of the ground, as fighters sense it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leitai_combat.compiled import Floats, kernel
+
+
+class Terrain(NamedTuple):
+    """Heights in metres on a square grid centred on the origin, indexed [x, y]."""
+
+    heights: Floats
+    cell: float
+
+
+def flat() -> Terrain:
+    return Terrain(np.zeros((1, 1)), 1.0)
+
+
+@kernel
+def ground_height(terrain: Terrain, x: float, y: float) -> float:
+    """The height of the cell under (x, y); past the edge, of the nearest cell."""
+    rows, columns = terrain.heights.shape
+    row = min(max(int(x / terrain.cell + rows / 2), 0), rows - 1)
+    column = min(max(int(y / terrain.cell + columns / 2), 0), columns - 1)
+    height: float = terrain.heights[row, column]
+    return height

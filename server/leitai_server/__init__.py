@@ -1,0 +1,1 @@
+"""Running bouts, and serving them to viewers."""
