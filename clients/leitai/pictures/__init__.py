@@ -1,0 +1,5 @@
+"""Pictures of motion, ray cast in NumPy: no GL, display or system package is needed."""
+
+from leitai.pictures.strips import filmstrip
+
+__all__ = ["filmstrip"]
