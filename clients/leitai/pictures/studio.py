@@ -17,6 +17,8 @@ SAMPLES = 2
 """Rays per pixel, in each direction."""
 APRON = 0.3
 """Metres of lit floor outside the ring."""
+FADE = (-0.7, -0.2)
+"""Metres beyond the middle of the action at which fittings start to show, and are whole."""
 GRID = 0.5
 """Metres between the faint lines on the floor, which show how feet move."""
 
@@ -72,7 +74,10 @@ class Studio:
         depth = np.full(canvas.shape[1], np.inf, np.float32)
         for plane in self._planes:
             self._draw_plane(canvas, depth, camera, plane, lights, figures)
-        self._draw_solids(canvas, camera, self._fittings, lights, fading=True)
+        fittings = [
+            piece for piece in self._fittings if _past(camera, piece.corners).max() > FADE[0]
+        ]
+        self._draw_solids(canvas, camera, fittings, lights, fading=True)
         self._draw_solids(canvas, camera, figures + self._ground, lights, fading=False)
         levels = canvas.clip(0, 1) ** np.float32(1 / GAMMA) * 255 + 0.5
         return Image.fromarray(levels.T.astype(np.uint8).reshape(camera.height, camera.width, 3))
@@ -102,9 +107,8 @@ class Studio:
             if not plane.size[:2].any():
                 cover *= plane.turn[:, 2] @ points >= plane.turn[:, 2] @ plane.centre
         if fading:
-            behind = camera.axes[2, :2] @ (points[:2] - camera.target[:2, None])
-            behind = behind.astype(np.float32)
-            cover *= ramp(behind, -0.7, -0.2)
+            behind = _past(camera, points)
+            cover *= ramp(behind, *FADE)
             colour *= 0.75 - 0.5 * ramp(behind, 0, 4)
         pixels = rows // SAMPLES * camera.width + columns // SAMPLES
         canvas *= 1 - np.bincount(pixels, cover, canvas.shape[1])
@@ -154,6 +158,11 @@ class Studio:
         inside = np.minimum(points[:2] - low, high - points[:2]) + APRON
         ring: Singles = (inside / blur + 0.5).clip(0, 1).prod(axis=0)
         return (0.22 + 0.62 * ramp(distance, 3.6, 0.3)) * ring
+
+
+def _past(camera: Camera, points: Floats | Singles) -> Singles:
+    """How far (3, n) points lie beyond the camera's target, measured along the floor."""
+    return np.asarray(camera.axes[2, :2] @ (points[:2] - camera.target[:2, None]), np.float32)
 
 
 def _points(camera: Camera, rows: Ints, columns: Ints, depth: Singles) -> Singles:

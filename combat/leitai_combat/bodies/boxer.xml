@@ -65,60 +65,64 @@
   </default>
 
   <asset>
-    <material name="skin" rgba=".8 .58 .44 1"/>
-    <material name="kit" rgba=".8 .1 .1 1"/>
-    <material name="trim" rgba=".93 .93 .9 1"/>
-    <material name="boot" rgba=".1 .1 .12 1"/>
-    <material name="hair" rgba=".1 .07 .06 1"/>
+    <material name="skin" rgba=".8 .58 .44 1" specular=".1"/>
+    <material name="kit" rgba=".8 .1 .1 1" specular=".6"/>
+    <material name="trim" rgba=".93 .93 .9 1" specular=".1"/>
+    <material name="boot" rgba=".1 .1 .12 1" specular=".3"/>
+    <material name="hair" rgba=".1 .07 .06 1" specular="0"/>
   </asset>
 
   <worldbody>
     <body name="pelvis" pos="0 0 .98">
       <freejoint name="root"/>
       <geom name="pelvis" fromto="0 -.055 -.01 0 .055 -.01" size=".11" mass="11" material="kit"/>
-      <geom class="muscle" pos="0 0 .062" size=".121 .16 .05" material="trim"/>
+      <geom class="muscle" pos="-.008 0 -.012" size=".122 .168 .135" material="kit"/>
+      <geom class="muscle" pos="0 0 .068" size=".113 .147 .105" material="trim"/>
       <body name="abdomen" pos="0 0 .09">
         <joint name="spine_bend" class="spine" axis="0 1 0" range="-25 50"/>
         <joint name="spine_side" class="spine" axis="1 0 0" range="-30 30"/>
         <geom name="abdomen" class="hidden" fromto="0 -.04 .08 0 .04 .08" size=".11" mass="9.5"/>
-        <geom class="muscle" pos="0 0 .07" size=".11 .146 .19"/>
+        <geom class="muscle" pos="0 0 .1" size=".11 .146 .25"/>
         <body name="thorax" pos="0 0 .16">
           <joint name="spine_twist" class="spine_twist" axis="0 0 1" range="-50 70"/>
           <geom name="thorax" class="hidden" fromto="0 -.06 .13 0 .06 .13" size=".12" mass="15"/>
-          <geom class="muscle" pos="0 0 .1" size=".119 .174 .18"/>
-          <geom class="look" fromto="-.01 -.13 .195 -.01 .13 .195" size=".066"/>
-          <geom class="muscle" pos="-.025 0 .235" size=".062 .135 .062"/>
-          <geom class="muscle" pos=".062 .07 .15" size=".06 .088 .07"/>
-          <geom class="muscle" pos=".062 -.07 .15" size=".06 .088 .07"/>
+          <geom class="muscle" pos="0 0 .1" size=".118 .17 .175"/>
+          <geom class="muscle" pos="-.012 0 .165" size=".1 .205 .098"/>
+          <geom class="look" fromto="-.022 .02 .272 -.008 .15 .215" size=".042"/>
+          <geom class="look" fromto="-.022 -.02 .272 -.008 -.15 .215" size=".042"/>
+          <geom class="muscle" pos=".052 .06 .165" size=".062 .115 .08"/>
+          <geom class="muscle" pos=".052 -.06 .165" size=".062 .115 .08"/>
           <body name="head" pos="0 0 .28">
             <joint name="neck_turn" class="neck" axis="0 0 1" range="-70 70"/>
             <joint name="neck_nod" class="neck" axis="0 1 0" range="-40 45"/>
             <geom name="neck" fromto="0 0 0 .005 0 .06" size=".053" mass="1"/>
             <geom name="head" class="hidden" fromto=".025 0 .135 .015 0 .17" size=".097" mass="4.4"/>
-            <geom class="muscle" pos=".018 0 .168" size=".098 .085 .097"/>
-            <geom class="muscle" pos=".04 0 .118" size=".072 .068 .08"/>
-            <geom class="muscle" pos=".004 0 .19" size=".1 .088 .085" material="hair"/>
-            <geom class="muscle" pos=".112 0 .142" size=".016 .013 .024"/>
-            <geom class="muscle" pos=".104 .033 .168" size=".008 .013 .007" material="hair"/>
-            <geom class="muscle" pos=".104 -.033 .168" size=".008 .013 .007" material="hair"/>
-            <geom class="muscle" pos=".01 0 .15" size=".018 .096 .028"/>
+            <geom class="muscle" pos=".03 0 .145" size=".088 .077 .112"/>
+            <geom class="muscle" pos=".008 0 .184" size=".1 .081 .08" euler="0 -35 0" material="hair"/>
+            <geom class="muscle" pos=".05 0 .1" size=".058 .06 .066"/>
+            <geom class="look" fromto=".107 0 .155 .116 0 .13" size=".01"/>
+            <geom class="muscle" pos=".105 .031 .157" size=".007 .011 .006" material="hair"/>
+            <geom class="muscle" pos=".105 -.031 .157" size=".007 .011 .006" material="hair"/>
+            <geom class="muscle" pos=".104 .033 .174" size=".007 .02 .004" material="hair"/>
+            <geom class="muscle" pos=".104 -.033 .174" size=".007 .02 .004" material="hair"/>
+            <geom class="muscle" pos=".022 0 .138" size=".017 .088 .027"/>
           </body>
           <body name="left_upper_arm" pos="0 0.19 .205">
             <joint name="left_shoulder_flex" class="shoulder" axis="0 -1 0" range="-50 160"/>
             <joint name="left_shoulder_out" class="shoulder" axis="1 0 0" range="-40 80"/>
             <joint name="left_shoulder_twist" class="shoulder_twist" axis="0 0 -1" range="-50 100"/>
             <geom name="left_upper_arm" fromto="0 0 -.02 0 0 -.28" size=".046" mass="2.1"/>
-            <geom class="muscle" pos="0 0.004 -.03" size=".066 .062 .088"/>
-            <geom class="muscle" pos=".002 0 -.16" size=".058 .051 .115"/>
+            <geom class="muscle" pos="0 -.002 -.028" size=".064 .06 .084"/>
+            <geom class="muscle" pos=".002 0 -.145" size=".056 .05 .145"/>
             <body name="left_forearm" pos="0 0 -.3">
               <joint name="left_elbow" class="elbow" axis="0 -1 0" range="0 150"/>
               <geom name="left_forearm" class="hidden" fromto="0 0 0 0 0 -.24" size=".042" mass="1.2"/>
               <geom name="left_hand" class="glove" pos="0 0 -.32" size=".068" mass=".75"/>
-              <geom class="look" fromto="0 0 0 0 0 -.22" size=".035"/>
-              <geom class="muscle" pos="0 0 -.07" size=".047 .045 .115"/>
-              <geom class="muscle" pos="0 0 -.295" size=".066 .06 .085" material="kit"/>
-              <geom class="muscle" pos=".048 -0.026 -.3" size=".028 .028 .05" material="kit"/>
-              <geom class="look" type="cylinder" fromto="0 0 -.195 0 0 -.25" size=".046" material="trim"/>
+              <geom class="look" fromto="0 0 0 0 0 -.2" size=".036"/>
+              <geom class="muscle" pos="0 0 -.085" size=".047 .045 .13"/>
+              <geom class="muscle" pos="0 0 -.298" size=".068 .064 .092" material="kit"/>
+              <geom class="muscle" pos=".048 -.026 -.3" size=".028 .028 .052" material="kit"/>
+              <geom class="look" type="cylinder" fromto="0 0 -.19 0 0 -.24" size=".044" material="trim"/>
             </body>
           </body>
           <body name="right_upper_arm" pos="0 -0.19 .205">
@@ -126,17 +130,17 @@
             <joint name="right_shoulder_out" class="shoulder" axis="-1 0 0" range="-40 80"/>
             <joint name="right_shoulder_twist" class="shoulder_twist" axis="0 0 1" range="-50 100"/>
             <geom name="right_upper_arm" fromto="0 0 -.02 0 0 -.28" size=".046" mass="2.1"/>
-            <geom class="muscle" pos="0 -0.004 -.03" size=".066 .062 .088"/>
-            <geom class="muscle" pos=".002 0 -.16" size=".058 .051 .115"/>
+            <geom class="muscle" pos="0 .002 -.028" size=".064 .06 .084"/>
+            <geom class="muscle" pos=".002 0 -.145" size=".056 .05 .145"/>
             <body name="right_forearm" pos="0 0 -.3">
               <joint name="right_elbow" class="elbow" axis="0 -1 0" range="0 150"/>
               <geom name="right_forearm" class="hidden" fromto="0 0 0 0 0 -.24" size=".042" mass="1.2"/>
               <geom name="right_hand" class="glove" pos="0 0 -.32" size=".068" mass=".75"/>
-              <geom class="look" fromto="0 0 0 0 0 -.22" size=".035"/>
-              <geom class="muscle" pos="0 0 -.07" size=".047 .045 .115"/>
-              <geom class="muscle" pos="0 0 -.295" size=".066 .06 .085" material="kit"/>
-              <geom class="muscle" pos=".048 0.026 -.3" size=".028 .028 .05" material="kit"/>
-              <geom class="look" type="cylinder" fromto="0 0 -.195 0 0 -.25" size=".046" material="trim"/>
+              <geom class="look" fromto="0 0 0 0 0 -.2" size=".036"/>
+              <geom class="muscle" pos="0 0 -.085" size=".047 .045 .13"/>
+              <geom class="muscle" pos="0 0 -.298" size=".068 .064 .092" material="kit"/>
+              <geom class="muscle" pos=".048 .026 -.3" size=".028 .028 .052" material="kit"/>
+              <geom class="look" type="cylinder" fromto="0 0 -.19 0 0 -.24" size=".044" material="trim"/>
             </body>
           </body>
         </body>
@@ -146,24 +150,26 @@
         <joint name="left_hip_out" class="hip" axis="1 0 0" range="-25 60"/>
         <joint name="left_hip_twist" class="hip_twist" axis="0 0 -1" range="-55 45"/>
         <geom name="left_thigh" class="hidden" fromto="0 0 -.05 0 0 -.39" size=".066" mass="8.2"/>
-        <geom class="look" fromto="0 0 -.05 0 0 -.42" size=".054"/>
-        <geom class="muscle" pos=".004 0 -.21" size=".081 .075 .22"/>
-        <geom class="look" type="cylinder" fromto="0 0 0 .004 0 -.23" size=".088" material="kit"/>
-        <geom class="look" type="sphere" size=".088" material="kit"/>
-        <geom class="look" type="cylinder" fromto=".004 0 -.225 .004 0 -.245" size=".09" material="trim"/>
+        <geom class="look" fromto="0 0 -.2 0 0 -.43" size=".047"/>
+        <geom class="muscle" pos=".004 0 -.2" size=".078 .072 .275"/>
+        <geom class="look" type="cylinder" fromto="0 0 0 .004 0 -.235" size=".083" material="kit"/>
+        <geom class="look" type="sphere" size=".083" material="kit"/>
+        <geom class="look" type="cylinder" fromto=".004 0 -.225 .004 0 -.245" size=".085" material="trim"/>
         <body name="left_shin" pos="0 0 -.43">
           <joint name="left_knee" class="knee" axis="0 1 0" range="0 145"/>
           <geom name="left_shin" class="hidden" fromto="0 0 -.02 0 0 -.36" size=".048" mass="3.6"/>
-          <geom class="look" fromto="0 0 0 0 0 -.38" size=".039"/>
-          <geom class="muscle" pos="-.01 0 -.13" size=".06 .054 .16"/>
-          <geom class="look" fromto="0 0 -.31 0 0 -.42" size=".046" material="boot"/>
+          <geom class="look" fromto="0 0 0 0 0 -.26" size=".041"/>
+          <geom class="muscle" pos="-.014 0 -.125" size=".053 .052 .15"/>
+          <geom class="look" type="cylinder" fromto="0 0 -.27 0 0 -.41" size=".043" material="boot"/>
+          <geom class="look" type="cylinder" fromto="0 0 -.255 0 0 -.275" size=".045" material="trim"/>
           <body name="left_foot" pos="0 0 -.425">
             <joint name="left_ankle_flex" class="ankle" axis="0 -1 0" range="-50 45"/>
             <joint name="left_ankle_roll" class="ankle_roll" axis="1 0 0" range="-35 35"/>
             <geom name="left_foot" class="hidden" type="box" pos=".055 0 -.05" size=".125 .05 .025" mass="1.1"/>
-            <geom class="muscle" pos=".045 0 -.034" size=".125 .05 .04" material="boot"/>
-            <geom class="look" fromto="-.025 0 -.03 .135 0 -.04" size=".035" material="boot"/>
-            <geom class="muscle" pos=".055 0 -.063" size=".135 .056 .012" material="trim"/>
+            <geom class="look" fromto="-.006 0 -.005 -.022 0 -.033" size=".042" material="boot"/>
+            <geom class="muscle" pos=".055 0 -.03" size=".115 .044 .04" euler="0 14 0" material="boot"/>
+            <geom class="muscle" pos=".105 0 -.05" size=".078 .05 .026" material="boot"/>
+            <geom class="look" fromto="-.03 0 -.041 .11 0 -.041" size=".034" material="boot"/>
           </body>
         </body>
       </body>
@@ -172,24 +178,26 @@
         <joint name="right_hip_out" class="hip" axis="-1 0 0" range="-25 60"/>
         <joint name="right_hip_twist" class="hip_twist" axis="0 0 1" range="-55 45"/>
         <geom name="right_thigh" class="hidden" fromto="0 0 -.05 0 0 -.39" size=".066" mass="8.2"/>
-        <geom class="look" fromto="0 0 -.05 0 0 -.42" size=".054"/>
-        <geom class="muscle" pos=".004 0 -.21" size=".081 .075 .22"/>
-        <geom class="look" type="cylinder" fromto="0 0 0 .004 0 -.23" size=".088" material="kit"/>
-        <geom class="look" type="sphere" size=".088" material="kit"/>
-        <geom class="look" type="cylinder" fromto=".004 0 -.225 .004 0 -.245" size=".09" material="trim"/>
+        <geom class="look" fromto="0 0 -.2 0 0 -.43" size=".047"/>
+        <geom class="muscle" pos=".004 0 -.2" size=".078 .072 .275"/>
+        <geom class="look" type="cylinder" fromto="0 0 0 .004 0 -.235" size=".083" material="kit"/>
+        <geom class="look" type="sphere" size=".083" material="kit"/>
+        <geom class="look" type="cylinder" fromto=".004 0 -.225 .004 0 -.245" size=".085" material="trim"/>
         <body name="right_shin" pos="0 0 -.43">
           <joint name="right_knee" class="knee" axis="0 1 0" range="0 145"/>
           <geom name="right_shin" class="hidden" fromto="0 0 -.02 0 0 -.36" size=".048" mass="3.6"/>
-          <geom class="look" fromto="0 0 0 0 0 -.38" size=".039"/>
-          <geom class="muscle" pos="-.01 0 -.13" size=".06 .054 .16"/>
-          <geom class="look" fromto="0 0 -.31 0 0 -.42" size=".046" material="boot"/>
+          <geom class="look" fromto="0 0 0 0 0 -.26" size=".041"/>
+          <geom class="muscle" pos="-.014 0 -.125" size=".053 .052 .15"/>
+          <geom class="look" type="cylinder" fromto="0 0 -.27 0 0 -.41" size=".043" material="boot"/>
+          <geom class="look" type="cylinder" fromto="0 0 -.255 0 0 -.275" size=".045" material="trim"/>
           <body name="right_foot" pos="0 0 -.425">
             <joint name="right_ankle_flex" class="ankle" axis="0 -1 0" range="-50 45"/>
             <joint name="right_ankle_roll" class="ankle_roll" axis="-1 0 0" range="-35 35"/>
             <geom name="right_foot" class="hidden" type="box" pos=".055 0 -.05" size=".125 .05 .025" mass="1.1"/>
-            <geom class="muscle" pos=".045 0 -.034" size=".125 .05 .04" material="boot"/>
-            <geom class="look" fromto="-.025 0 -.03 .135 0 -.04" size=".035" material="boot"/>
-            <geom class="muscle" pos=".055 0 -.063" size=".135 .056 .012" material="trim"/>
+            <geom class="look" fromto="-.006 0 -.005 -.022 0 -.033" size=".042" material="boot"/>
+            <geom class="muscle" pos=".055 0 -.03" size=".115 .044 .04" euler="0 14 0" material="boot"/>
+            <geom class="muscle" pos=".105 0 -.05" size=".078 .05 .026" material="boot"/>
+            <geom class="look" fromto="-.03 0 -.041 .11 0 -.041" size=".034" material="boot"/>
           </body>
         </body>
       </body>
