@@ -67,7 +67,7 @@ class Camera:
         seen[:2] *= self.focal / np.maximum(seen[2], 1e-3)
         seen[0] += self.width / 2
         seen[1] += self.height / 2
-        return seen.astype(np.float32, copy=False)
+        return np.asarray(seen, np.float32)
 
 
 def direct(

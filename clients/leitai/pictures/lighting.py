@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from leitai.pictures.camera import Camera
-from leitai.pictures.shapes import dot
+from leitai.pictures.shapes import Reals, dot
 from leitai.pictures.solids import Solid, look
-from leitai_combat.compiled import Ints, Singles
+from leitai_combat.compiled import Ints
 
 HALL = np.array([[0.006], [0.008], [0.014]], np.float32)
 GAMMA = 2.2
@@ -50,7 +50,7 @@ class Lights:
         self._fill = _unit(0.8 * right - forward)
         self._rim = _unit(0.75 * right + 0.7 * forward - 0.5 * down)
 
-    def shade(self, points: Singles, normals: Singles, paint: Singles, gloss: Singles) -> Singles:
+    def shade(self, points: Reals, normals: Reals, paint: Reals, gloss: Reals) -> Reals:
         """The colour of surface points, from their own colour and a gloss of 0 to 1."""
         normals = _unit(normals)
         lit = self._reached(points + normals * (2.5 * self._texel))
@@ -59,21 +59,21 @@ class Lights:
         rim = np.maximum(self._rim @ normals, 0) * (1 - np.abs(self._view @ normals))
         light = _KEY * key + _FILL * fill + _SKY * (0.8 + 0.2 * normals[2])
         glint = np.maximum(_unit(self._key + self._view) @ normals, 0.2) ** (12 + 36 * gloss)
-        colour: Singles = paint * light + _RIM * rim * (0.25 + paint)
+        colour: Reals = paint * light + _RIM * rim * (0.25 + paint)
         colour += glint * lit * (0.04 + 0.3 * gloss)
         return colour
 
-    def shadow(self, points: Singles) -> Singles:
+    def shadow(self, points: Reals) -> Reals:
         """How deep in shadow points on the floor are, from 0 to 1."""
         rows, columns, across, down, _ = self._texels(points)
         upper, lower = (
             self._outline[row, columns] * (1 - across) + self._outline[row, columns + 1] * across
             for row in (rows, rows + 1)
         )
-        shadow: Singles = upper + (lower - upper) * down
+        shadow: Reals = upper + (lower - upper) * down
         return shadow
 
-    def _reached(self, points: Singles) -> Singles:
+    def _reached(self, points: Reals) -> Reals:
         """The share of the key light that reaches each point."""
         rows, columns, across, down, depth = self._texels(points)
         lit = np.zeros_like(depth)
@@ -83,7 +83,7 @@ class Lights:
                 lit += row_share * share * (1 - behind.clip(0, 1))
         return lit
 
-    def _texels(self, points: Singles) -> tuple[Ints, Ints, Singles, Singles, Singles]:
+    def _texels(self, points: Reals) -> tuple[Ints, Ints, Reals, Reals, Reals]:
         seen = self._lamp.project(points)
         spot = (seen[:2] - 0.5).clip(0, _SHADOW_PIXELS - 1.01)
         whole = np.floor(spot)
@@ -91,13 +91,13 @@ class Lights:
         return rows, columns, across, down, seen[2]
 
 
-def ramp(values: Singles, start: float, end: float) -> Singles:
+def ramp(values: Reals, start: float, end: float) -> Reals:
     """0 at `start` and 1 at `end`, easing in and out."""
     share = ((values - start) / (end - start)).clip(0, 1)
-    eased: Singles = share * share * (3 - 2 * share)
+    eased: Reals = share * share * (3 - 2 * share)
     return eased
 
 
-def _unit(vectors: Singles) -> Singles:
-    unit: Singles = vectors / np.sqrt(dot(vectors, vectors) + 1e-20)
+def _unit(vectors: Reals) -> Reals:
+    unit: Reals = vectors / np.sqrt(dot(vectors, vectors) + 1e-20)
     return unit

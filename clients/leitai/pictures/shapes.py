@@ -6,37 +6,38 @@ entry point is returned even when it lies behind `start`.
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
-from leitai_combat.compiled import Singles
-
-Meeting: TypeAlias = tuple[Singles, Singles]
+Reals: TypeAlias = NDArray[np.floating[Any]]
+"""Single precision in practice, which NumPy's type stubs lose track of in arithmetic."""
+Meeting: TypeAlias = tuple[Reals, Reals]
 
 _TINY = np.float32(1e-12)
 _MISS = np.float32(np.inf)
 
 
-def dot(a: Singles, b: Singles) -> Singles:
+def dot(a: Reals, b: Reals) -> Reals:
     """The dot product along the first axis."""
-    product: Singles = np.einsum("i...,i...->...", a, b)
+    product: Reals = np.einsum("i...,i...->...", a, b)
     return product
 
 
-def sphere(start: Singles, step: Singles, size: Singles) -> Meeting:
+def sphere(start: Reals, step: Reals, size: Reals) -> Meeting:
     t, _ = _through_ball(start, step, size[0])
     return t, _reached(start, step, t)
 
 
-def ellipsoid(start: Singles, step: Singles, size: Singles) -> Meeting:
+def ellipsoid(start: Reals, step: Reals, size: Reals) -> Meeting:
     shrink = 1 / size[:, None, None]
     t, normal = sphere(start * shrink, step * shrink, np.ones(1, np.float32))
     return t, normal * shrink
 
 
-def capsule(start: Singles, step: Singles, size: Singles) -> Meeting:
+def capsule(start: Reals, step: Reals, size: Reals) -> Meeting:
     """A ray meets a capsule on the ball that is nearest to where it enters the endless tube."""
     t, _ = _through_ball(start[:2], step[:2], size[0])
     shifted = start.copy()
@@ -44,7 +45,7 @@ def capsule(start: Singles, step: Singles, size: Singles) -> Meeting:
     return sphere(shifted, step, size)
 
 
-def cylinder(start: Singles, step: Singles, size: Singles) -> Meeting:
+def cylinder(start: Reals, step: Reals, size: Reals) -> Meeting:
     into_tube, out_of_tube = _through_ball(start[:2], step[:2], size[0])
     into_slab, out_of_slab = _through_slab(start[2], step[2], size[1])
     t = np.maximum(into_tube, into_slab)
@@ -56,7 +57,7 @@ def cylinder(start: Singles, step: Singles, size: Singles) -> Meeting:
     return t, normal
 
 
-def box(start: Singles, step: Singles, size: Singles) -> Meeting:
+def box(start: Reals, step: Reals, size: Reals) -> Meeting:
     into, out = _through_slab(start, step, size[:, None, None])
     t = into.max(axis=0)
     normal = -np.sign(step) * (into == t)
@@ -64,7 +65,7 @@ def box(start: Singles, step: Singles, size: Singles) -> Meeting:
     return t, normal
 
 
-SHAPES: dict[int, Callable[[Singles, Singles, Singles], Meeting]] = {
+SHAPES: dict[int, Callable[[Reals, Reals, Reals], Meeting]] = {
     int(mujoco.mjtGeom.mjGEOM_SPHERE): sphere,
     int(mujoco.mjtGeom.mjGEOM_ELLIPSOID): ellipsoid,
     int(mujoco.mjtGeom.mjGEOM_CAPSULE): capsule,
@@ -73,11 +74,11 @@ SHAPES: dict[int, Callable[[Singles, Singles, Singles], Meeting]] = {
 }
 
 
-def _reached(start: Singles, step: Singles, t: Singles) -> Singles:
+def _reached(start: Reals, step: Reals, t: Reals) -> Reals:
     return start + np.where(t < _MISS, t, np.float32(0)) * step
 
 
-def _through_ball(start: Singles, step: Singles, radius: Singles) -> tuple[Singles, Singles]:
+def _through_ball(start: Reals, step: Reals, radius: Reals) -> tuple[Reals, Reals]:
     """The `t` of entry and of exit for a ball in two or three dimensions."""
     pace = dot(step, step) + _TINY
     closest = -dot(start, step) / pace
@@ -87,7 +88,7 @@ def _through_ball(start: Singles, step: Singles, radius: Singles) -> tuple[Singl
     return np.where(inside >= 0, closest - half, _MISS), closest + half
 
 
-def _through_slab(start: Singles, step: Singles, half: Singles) -> tuple[Singles, Singles]:
+def _through_slab(start: Reals, step: Reals, half: Reals) -> tuple[Reals, Reals]:
     rate = 1 / np.where(step == 0, _TINY, step)
     middle, reach = -start * rate, half * np.abs(rate)
     return middle - reach, middle + reach

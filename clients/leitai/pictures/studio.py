@@ -9,9 +9,9 @@ from PIL import Image
 
 from leitai.pictures.camera import Camera
 from leitai.pictures.lighting import GAMMA, HALL, Lights, ramp
-from leitai.pictures.shapes import SHAPES, dot
+from leitai.pictures.shapes import SHAPES, Reals, dot
 from leitai.pictures.solids import VISIBLE_GROUPS, Solid, colours, look, pieces, place
-from leitai_combat.compiled import Floats, Ints, Singles
+from leitai_combat.compiled import Floats, Ints
 
 SAMPLES = 2
 """Rays per pixel, in each direction."""
@@ -87,7 +87,7 @@ class Studio:
         mujoco.mj_kinematics(self._model, self._data)
 
     def _draw_solids(
-        self, canvas: Singles, camera: Camera, solids: Sequence[Solid], lights: Lights, fading: bool
+        self, canvas: Reals, camera: Camera, solids: Sequence[Solid], lights: Lights, fading: bool
     ) -> None:
         if not solids:
             return
@@ -117,8 +117,8 @@ class Studio:
 
     def _draw_plane(
         self,
-        canvas: Singles,
-        nearest: Singles,
+        canvas: Reals,
+        nearest: Reals,
         camera: Camera,
         plane: Solid,
         lights: Lights,
@@ -147,7 +147,7 @@ class Studio:
         canvas[:, pixels] += (colour - canvas[:, pixels]) * cover
         nearest[pixels] = np.where(cover > 0.5, depth, nearest[pixels])
 
-    def _pool(self, points: Singles, blur: Singles, camera: Camera) -> Singles:
+    def _pool(self, points: Reals, blur: Reals, camera: Camera) -> Reals:
         """The light on the floor: brightest under the action, and none outside the ring."""
         offset = points[:2] - camera.target[:2, None].astype(np.float32)
         distance = np.sqrt(dot(offset, offset)) * (5 / max(camera.distance, 5))
@@ -156,22 +156,22 @@ class Studio:
         spots = np.array([piece.centre[:2] for piece in self._fittings], np.float32)
         low, high = spots.min(axis=0)[:, None], spots.max(axis=0)[:, None]
         inside = np.minimum(points[:2] - low, high - points[:2]) + APRON
-        ring: Singles = (inside / blur + 0.5).clip(0, 1).prod(axis=0)
+        ring: Reals = (inside / blur + 0.5).clip(0, 1).prod(axis=0)
         return (0.22 + 0.62 * ramp(distance, 3.6, 0.3)) * ring
 
 
-def _past(camera: Camera, points: Floats | Singles) -> Singles:
+def _past(camera: Camera, points: Reals) -> Reals:
     """How far (3, n) points lie beyond the camera's target, measured along the floor."""
     return np.asarray(camera.axes[2, :2] @ (points[:2] - camera.target[:2, None]), np.float32)
 
 
-def _points(camera: Camera, rows: Ints, columns: Ints, depth: Singles) -> Singles:
+def _points(camera: Camera, rows: Ints, columns: Ints, depth: Reals) -> Reals:
     seen = np.array([camera.slopes[0][columns] * depth, camera.slopes[1][rows] * depth, depth])
-    points: Singles = camera.axes.T.astype(np.float32) @ seen
+    points: Reals = camera.axes.T.astype(np.float32) @ seen
     return points + camera.eye[:, None].astype(np.float32)
 
 
-def _openness(points: Singles, plane: Solid, figures: Sequence[Solid]) -> Singles:
+def _openness(points: Reals, plane: Solid, figures: Sequence[Solid]) -> Reals:
     """Darken the floor close under low solids, which tells a planted foot from a lifted one."""
     openness = np.ones(points.shape[1], np.float32)
     for solid in figures:

@@ -1,0 +1,1 @@
+"""Motion capture: reading BVH clips and turning them into reference motions for a body."""

@@ -1,0 +1,109 @@
+"""The reference motion file: one body's poses through time, as an NPZ file of plain arrays."""
+
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leitai_combat.body import ROOT_QPOS, Body
+from leitai_combat.compiled import Floats
+from leitai_combat.errors import InputError
+
+VERSION = 1
+MAX_BYTES = 256 * 1024 * 1024
+"""The limit on a file's arrays, unpacked."""
+
+_ARRAYS = {
+    "body": ("U", 0),
+    "joints": ("U", 1),
+    "mjcf": ("U", 0),
+    "time": ("f", 1),
+    "qpos": ("f", 2),
+}
+"""Each array's kind of element and number of dimensions."""
+_DAMAGE = (
+    *(EOFError, MemoryError, OverflowError, RuntimeError, SyntaxError, TokenError, ValueError),
+    *(zipfile.BadZipFile, zlib.error),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ReferenceMotion:
+    """A motion for a controller to follow. It is kinematic: nothing says that physics allows it."""
+
+    body: str
+    joints: tuple[str, ...]
+    mjcf: str
+    """The body alone on a floor."""
+    time: Floats
+    """(frames,) in seconds, rising."""
+    qpos: Floats
+    """(frames, 7 + joints): the root's position and quaternion, then joint angles in radians."""
+
+
+def save_reference(path: Path, motion: ReferenceMotion) -> None:
+    """Write `motion`, replacing any older file in a single move."""
+    arrays: dict[str, Any] = {name: getattr(motion, name) for name in _ARRAYS}
+    draft = path.with_name(f".leitai-{os.getpid()}.part")
+    try:
+        file = draft.open("wb")
+        try:
+            with file:
+                np.savez_compressed(file, version=VERSION, **arrays)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def load_reference(path: Path, body: Body | None = None) -> ReferenceMotion:
+    """Read a reference motion. If `body` is given, the motion must have been made for it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES // 2**20} MB")
+            version = int(_read(archive, "version", "i", 0))
+            if version <= VERSION:
+                motion = _check({name: _read(archive, name, *_ARRAYS[name]) for name in _ARRAYS})
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+    except _DAMAGE as error:
+        raise InputError(f"{path}: not a reference motion: {error}") from None
+    if version > VERSION:
+        raise InputError(
+            f"{path}: reference motion format {version} needs a newer Leitai; "
+            f"this one reads up to {VERSION}"
+        )
+    if body is not None and (motion.body, motion.joints) != (body.name, body.joints):
+        raise InputError(f"{path}: made for the body {motion.body!r}, not for this {body.name!r}")
+    return motion
+
+
+def _read(archive: zipfile.ZipFile, name: str, kind: str, dimensions: int) -> NDArray[Any]:
+    if f"{name}.npy" not in archive.namelist():
+        raise ValueError(f"it has no array named {name!r}")
+    with archive.open(f"{name}.npy") as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+    if (array.dtype.kind, array.ndim) != (kind, dimensions) or not array.itemsize:
+        raise ValueError(f"{name!r} cannot be of type {array.dtype} and shape {array.shape}")
+    return array
+
+
+def _check(arrays: dict[str, NDArray[Any]]) -> ReferenceMotion:
+    time, qpos = arrays["time"].astype(np.float64), arrays["qpos"].astype(np.float64)
+    shape = (len(time), ROOT_QPOS + len(arrays["joints"]))
+    if qpos.shape != shape or not len(time):
+        raise ValueError(f"'qpos' is {qpos.shape}, where its times and joints call for {shape}")
+    if not (np.isfinite(time).all() and np.isfinite(qpos).all()):
+        raise ValueError("it holds a number that is not finite")
+    if (time[1:] <= time[:-1]).any():
+        raise ValueError("'time' does not rise from frame to frame")
+    joints = tuple(map(str, arrays["joints"]))
+    return ReferenceMotion(str(arrays["body"]), joints, str(arrays["mjcf"]), time, qpos)
