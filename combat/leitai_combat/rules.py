@@ -12,10 +12,11 @@ from leitai_combat.errors import InputError, unknown
 from leitai_combat.settings import Settings, convert, overlay, read_table
 
 VERSION = 1
+MIN_SECONDS, MAX_SECONDS = 0.1, 3600
 DEFAULTS = Path(__file__).with_name("rules.toml")
 
 _Amount = Annotated[float, Meta(ge=0, le=1000)]
-_Seconds = Annotated[float, Meta(ge=0.1, le=3600)]
+_Seconds = Annotated[float, Meta(ge=MIN_SECONDS, le=MAX_SECONDS)]
 _Count = Annotated[int, Meta(ge=1, le=100)]
 
 

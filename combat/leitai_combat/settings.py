@@ -95,7 +95,9 @@ def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
             for key in value.keys() - fields.keys():
                 raise InputError(f"{where}{unknown('field', key, fields)}")
             prefix = where.replace(": ", ".")
-            return {key: _tidy(item, fields[key], f"{prefix}{key}: ") for key, item in value.items()}
+            return {
+                key: _tidy(item, fields[key], f"{prefix}{key}: ") for key, item in value.items()
+            }
         case inspect.DictType(), dict():
             prefix = where.replace(": ", ".")
             return {k: _tidy(item, kind.value_type, f"{prefix}{k}: ") for k, item in value.items()}

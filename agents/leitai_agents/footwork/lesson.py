@@ -66,15 +66,16 @@ class Lesson:
         sliding = np.linalg.norm(drill.foot_velocity[..., :2], axis=2) * drill.touching
         rewards: Floats = (
             0.1
-            + 0.32 * np.exp(-speed_error / 0.25)
+            + 0.3 * np.exp(-speed_error / 0.25)
+            + 0.6 * np.maximum(1 - speed_error, 0)  # without this pull it marches on the spot
             + 0.12 * np.exp(-np.abs(gait["bearing"]) / 0.25)
             + 0.2 * np.exp(-2.5 * pose_error)
             + 0.08 * np.exp(-np.square(height_error / 0.04))
             + 0.1 * np.exp(-60 * (1 - drill.uprightness))
             + 0.1 * np.exp(-2 * lift_error)
             + 0.2 * (drill.touching == (lifts == 0)).mean(1)
-            - 0.35 * np.minimum(sliding, 0.5).sum(1)
-            - 0.008 * np.square(action_change).sum(1)
+            - 0.35 * self.difficulty * np.minimum(sliding, 0.5).sum(1)
+            - 0.01 * np.square(action_change).sum(1)
             - 0.002 * np.square(states["action"]).sum(1)
         )
         return np.maximum(rewards, 0.0)
@@ -126,7 +127,7 @@ class Lesson:
         """Long pushes, and short hard ones like punches."""
         self._push_left -= TICK
         self.drill.push[self._push_left < TICK / 2] = 0
-        who = self._happens(0.3) & (self._push_left < -1.0)
+        who = self._happens(0.4) & (self._push_left < -1.0)
         count = int(who.sum())
         punch = self._random.random(count) < 0.3
         force = self.difficulty * MAX_PUSH * self._random.uniform(0.2, 1, count) * (1 + punch)

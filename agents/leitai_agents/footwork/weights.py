@@ -34,7 +34,9 @@ def load_footwork(path: Path, body: Body) -> Footwork:
         with np.load(path, allow_pickle=False) as file:
             version, name, joints = int(file["version"]), str(file["body"]), tuple(file["joints"])
             if version <= VERSION:
-                gait = Gait(file["homes"], file["angles"], float(file["height"]), float(file["yaw"]))
+                gait = Gait(
+                    file["homes"], file["angles"], float(file["height"]), float(file["yaw"])
+                )
                 network = Network(*(np.ascontiguousarray(file[key]) for key in Network._fields))
     except (OSError, EOFError, ValueError, TypeError, KeyError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a footwork file: {error}") from None

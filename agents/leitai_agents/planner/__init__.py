@@ -1,0 +1,1 @@
+"""The online planner: plans, their rollouts, and the objective that scores them."""

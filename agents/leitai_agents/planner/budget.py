@@ -1,0 +1,28 @@
+"""How much a fighter may think: in simulated steps, so that a slow machine changes no outcome."""
+
+from typing import NamedTuple
+
+from leitai_agents.strategy import Strategy
+from leitai_combat.rules import Rules
+from leitai_combat.scene import TICK
+
+MIN_ROLLOUTS = 8
+"""With fewer than this in each replan, there is no planner."""
+
+
+class Budget(NamedTuple):
+    ticks: int
+    """Between replans."""
+    steps: int
+    """In a rollout."""
+    rollouts: int
+    """In a replan, forecasts of the opponent included."""
+
+
+def budget(strategy: Strategy, rules: Rules) -> Budget:
+    """The rules cap steps, so at the cap a longer horizon means fewer rollouts."""
+    wish = strategy.planner
+    ticks, steps = round(wish.period / TICK), round(wish.horizon / TICK)
+    per_second = min(wish.rollouts_per_second, rules.planning.steps_per_second / steps)
+    rollouts = int(per_second * ticks * TICK + 1e-6)
+    return Budget(ticks, steps, rollouts if rollouts >= MIN_ROLLOUTS else 0)

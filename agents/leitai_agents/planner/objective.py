@@ -1,0 +1,193 @@
+"""The objective: named terms, each a function of the paths in a rollout. Higher is better."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT
+from leitai_agents.planner.principles import Principle, blocked, closeness, landed
+from leitai_agents.planner.rollouts import Parts, Paths
+from leitai_agents.planner.touches import sweep
+from leitai_combat.body import ROOT_QPOS
+from leitai_combat.compiled import Floats, Ints, Record, kernel
+from leitai_combat.scene import TICK
+
+TERMS = ("attack", "defence", "impact", "guard", "range", "balance", "effort", "ropes", "circling")
+ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING = range(len(TERMS))
+
+FULL_SPEED = 5.0
+"""The closing speed, in m/s, at which `impact` is one."""
+
+HAND = np.dtype([("attack", "f8"), ("defence", "f8"), ("impact", "f8"), ("attacking", "?")], True)
+"""One hand's weighted fitness under each principle, and the fight mode that they set."""
+
+
+class Objective(NamedTuple):
+    """What a fighter wants. Only `mood` changes during a bout."""
+
+    weights: Floats
+    attack: Principle
+    defence: Principle
+    own: Parts
+    other: Parts
+    worth: Floats
+    """Of a hit on each of the opponent's critical parts."""
+    free: Ints
+    guard: Floats
+    height: float
+    half_ring: float
+    mood: Record
+
+
+MOOD = np.dtype([("distance", "f8"), ("circling", "f8"), ("fatigue", "f8")])
+"""The range to keep in metres, the sideways speed to keep in m/s, and a factor on effort."""
+
+
+@kernel
+def _principles(
+    objective: Objective,
+    own: Paths,
+    rollout: int,
+    other: Paths,
+    first: int,
+    odds: Floats,
+    touch: Record,
+    hands: Record,
+    terms: Floats,
+) -> None:
+    """Each hand serves the fitter principle, and one hand at most attacks.
+
+    Touches are averaged over the forecasts from `first` on. Being hit is charged outside that
+    choice, or a fighter could escape the charge by calling both hands attackers.
+    """
+    attack, defence, mine, theirs = (
+        objective.attack,
+        objective.defence,
+        objective.own,
+        objective.other,
+    )
+    centres, axes, likely = own.centres[rollout], own.axes[rollout], other.centres[first]
+    for arm, hand in enumerate(hands):
+        hand.attack = hand.defence = hand.impact = 0.0
+        for part in range(theirs.critical):
+            near = closeness(attack, centres[:, mine.strikers[arm]], likely[:, part])
+            hand.attack = max(hand.attack, near)
+        for striker in theirs.strikers:
+            near = closeness(defence, centres[:, mine.forearms[arm]], likely[:, striker])
+            hand.defence = max(hand.defence, near)
+
+    hurt = 0.0
+    for index, chance in enumerate(odds):
+        if chance < 0.02 or not other.valid[first + index]:
+            continue
+        their_centres, their_axes = other.centres[first + index], other.axes[first + index]
+        for arm, striker in enumerate(mine.strikers):
+            glove, radius = centres[:, striker], mine.radius[striker]
+            sweep(glove, radius, theirs, their_centres, their_axes, attack.min_speed, touch)
+            hit = chance * landed(attack, touch)
+            hands[arm].attack += attack.bonus * hit - attack.penalty * chance * blocked(
+                attack, touch
+            )
+            hands[arm].impact += hit * objective.worth[touch.part] * (touch.speed / FULL_SPEED) ** 2
+        for striker in theirs.strikers:
+            glove, radius = their_centres[:, striker], theirs.radius[striker]
+            sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)
+            hurt += defence.penalty * chance * landed(defence, touch)
+            stopped = defence.bonus * chance * blocked(defence, touch)
+            hands[mine.arm_of[touch.blocker]].defence += stopped
+
+    attacker, lead = -1, 0.0
+    for arm, hand in enumerate(hands):
+        margin = objective.weights[ATTACK] * hand.attack - objective.weights[DEFENCE] * hand.defence
+        if margin > lead:
+            attacker, lead = arm, margin
+    terms[ATTACK], terms[DEFENCE], terms[IMPACT] = 0.0, -hurt, 0.0
+    for arm, hand in enumerate(hands):
+        hand.attacking = arm == attacker
+        if hand.attacking:
+            terms[ATTACK], terms[IMPACT] = hand.attack, hand.impact
+        else:
+            terms[DEFENCE] += hand.defence
+
+
+@kernel
+def _guard(objective: Objective, qpos: Floats) -> float:
+    """Minus the squared radians by which trunk and arms stray from the guard, above all late."""
+    total = weights = 0.0
+    for step in range(1, len(qpos)):
+        weight = 0.25 + (step / len(qpos)) ** 3
+        weights += weight
+        for joint in objective.free:
+            total += weight * (qpos[step, ROOT_QPOS + joint] - objective.guard[joint]) ** 2
+    return -total / weights
+
+
+@kernel
+def _range(objective: Objective, end: Floats, other_end: Floats) -> float:
+    """Minus the metres between the final distance and the preferred one, rounded near zero."""
+    distance = math.hypot(end[0] - other_end[0], end[1] - other_end[1])
+    return 0.08 - math.hypot(distance - objective.mood[0].distance, 0.08)
+
+
+@kernel
+def _balance(objective: Objective, end: Floats) -> float:
+    """Minus the final tilt of the hips, and their sinking below any crouch, both squared."""
+    tilt = 4 * (end[4] ** 2 + end[5] ** 2)
+    sunk = max(0.0, 0.8 * objective.height - end[2])
+    lost: float = tilt + 25 * sunk**2
+    return -lost
+
+
+@kernel
+def _effort(objective: Objective, qpos: Floats, plan: Floats) -> float:
+    """Minus the mean squared joint rates, in tens of rad/s, and the cost of the footwork."""
+    total = 0.0
+    for step in range(1, len(qpos)):
+        for joint in objective.free:
+            total += (qpos[step, ROOT_QPOS + joint] - qpos[step - 1, ROOT_QPOS + joint]) ** 2
+    total *= (1 + objective.mood[0].fatigue) / (len(qpos) - 1) / (10 * TICK) ** 2
+    spent: float = total + 0.3 * (plan[FORWARD] ** 2 + plan[LEFT] ** 2) + 2 * plan[CROUCH]
+    return -spent
+
+
+@kernel
+def _ropes(objective: Objective, end: Floats) -> float:
+    """Minus the squared metres by which the fighter ends within 1.2 m of each rope."""
+    inside = objective.half_ring - 1.2
+    near: float = max(0.0, abs(end[0]) - inside) ** 2 + max(0.0, abs(end[1]) - inside) ** 2
+    return -near
+
+
+@kernel
+def score(
+    objective: Objective,
+    plans: Floats,
+    own: Paths,
+    other: Paths,
+    odds: Floats,
+    paired: bool,
+    touch: Record,
+    hands: Record,
+    terms: Floats,
+    totals: Floats,
+) -> None:
+    """Fill each plan's `hands`, weighted `terms` and total. A diverged rollout scores -inf.
+
+    Each rollout meets all of `other` at its `odds`, or, if `paired`, only the row of its own.
+    """
+    for rollout, plan in enumerate(plans):
+        row, first = terms[rollout], rollout if paired else 0
+        qpos = own.qpos[rollout]
+        _principles(objective, own, rollout, other, first, odds, touch[0], hands[rollout], row)
+        row[GUARD] = _guard(objective, qpos)
+        row[RANGE] = _range(objective, qpos[-1], other.qpos[first, -1])
+        row[BALANCE] = _balance(objective, qpos[-1])
+        row[EFFORT] = _effort(objective, qpos, plan)
+        row[ROPES] = _ropes(objective, qpos[-1])
+        row[CIRCLING] = -((plan[LEFT] - objective.mood[0].circling) ** 2)
+        total = 0.0
+        for term in range(len(row)):
+            row[term] *= objective.weights[term]
+            total += row[term]
+        totals[rollout] = total if own.valid[rollout] and math.isfinite(total) else -math.inf

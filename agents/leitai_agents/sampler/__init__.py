@@ -1,0 +1,1 @@
+"""The kd-tree sequential Monte Carlo optimiser. It knows nothing of fighting."""

@@ -1,0 +1,127 @@
+"""A strategy: the data that makes one fighter differ from another.
+
+`strategies/balanced.toml` holds the defaults and explains each value.
+"""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from leitai_agents.sampler.smc import SamplerSettings
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+
+VERSION = 1
+DEFAULT = "balanced"
+MAX_EXTENDS = 8
+FOLDER = Path(__file__).with_name("strategies")
+BUILT_IN = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
+
+_Weight = Annotated[float, Meta(ge=0, le=1000)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Weights(Settings, frozen=True):
+    attack: _Weight
+    defence: _Weight
+    impact: _Weight
+    guard: _Weight
+    range: _Weight
+    balance: _Weight
+    effort: _Weight
+    ropes: _Weight
+    circling: _Weight
+
+
+class PrincipleSettings(Settings, frozen=True):
+    closeness: _Weight
+    bonus: _Weight
+    penalty: _Weight
+    sharpness: _Weight
+    min_speed: Annotated[float, Meta(ge=0, le=20)]
+    blur: Annotated[float, Meta(ge=0, le=0.03)]
+    half_life: Annotated[float, Meta(ge=0.01)]
+
+
+class Style(Settings, frozen=True):
+    distance: Annotated[float, Meta(ge=0, le=10)]
+    sway: _Share
+    circling: Annotated[float, Meta(ge=0, le=0.8)]
+    head: _Weight
+    body: _Weight
+    caution: Annotated[float, Meta(ge=0, le=0.9)]
+    tiring: _Weight
+
+
+class PlannerSettings(Settings, frozen=True):
+    rollouts_per_second: Annotated[int, Meta(ge=0, le=50_000)]
+    period: Annotated[float, Meta(ge=0.02, le=0.2)]
+    horizon: Annotated[float, Meta(ge=0.2, le=2)]
+    temperature: Annotated[float, Meta(ge=0.001, le=1000)]
+    strikes: _Share
+    defences: _Share
+    memories: _Share
+
+
+class Strategy(Settings, frozen=True, kw_only=True):
+    """Objective weights, style and planner settings. Get one from `load_strategy`."""
+
+    version: Annotated[int, Meta(ge=1)] = VERSION
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    description: Annotated[str, Meta(max_length=500)] = ""
+    weights: Weights
+    attack: PrincipleSettings
+    defence: PrincipleSettings
+    style: Style
+    planner: PlannerSettings
+    sampler: SamplerSettings
+
+    def __post_init__(self) -> None:
+        if not self.name.isprintable():
+            raise ValueError("name: must be printable text on one line")
+
+    def changed(self, **changes: Any) -> "Strategy":
+        """A checked copy, as in `strategy.changed(name="wary", weights={"defence": 2})`."""
+        return convert(overlay(msgspec.to_builtins(self), changes), Strategy, self.name)
+
+
+def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:
+    """A built-in strategy by its name, or the strategy in a TOML file."""
+    return _load(_locate(source, Path()), ())
+
+
+def _locate(source: str | os.PathLike[str], folder: Path) -> Path:
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return FOLDER / f"{fold(source)}.toml"
+    path = folder / (source.strip() if isinstance(source, str) else source)
+    if not path.suffix and not os.path.isfile(path):  # noqa: PTH113 (never raises on odd names)
+        raise InputError(f"{unknown('strategy', str(source), BUILT_IN)}, or give a .toml file")
+    return path
+
+
+def _load(path: Path, heirs: tuple[Path, ...]) -> Strategy:
+    table = read_table(path)
+    if isinstance(version := table.get("version"), int) and version > VERSION:
+        raise InputError(f"{path}: version: strategy format {version} needs a newer Leitai")
+    table = {"name": path.stem[:64], "description": ""} | table
+    if isinstance(table["name"], str):
+        table["name"] = table["name"].strip()
+    if path == FOLDER / f"{DEFAULT}.toml":
+        return convert(table, Strategy, path)
+
+    parent = table.pop("extends", DEFAULT)
+    if not isinstance(parent, str):
+        raise InputError(f"{path}: extends: must be the name of a strategy or a file, in quotes")
+    try:
+        parent_path = _locate(parent, path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: extends: {error}") from None
+    if len(heirs) >= MAX_EXTENDS:
+        raise InputError(
+            f"{heirs[0]}: extends: goes in a circle, or through over {MAX_EXTENDS} files"
+        )
+    base = msgspec.to_builtins(_load(parent_path, (*heirs, path)))
+    return convert(overlay(base, table), Strategy, path)

@@ -1,0 +1,65 @@
+"""Running one bout from Python."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from leitai_agents.strategy import Strategy, load_strategy
+from leitai_combat.errors import InputError, check_writable
+from leitai_combat.replay import ReplayWriter
+from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
+from leitai_combat.trace import Trace
+from leitai_server.bout import Bout
+from leitai_server.result import Result
+
+
+def fight(
+    *fighters: Strategy | str | os.PathLike[str],
+    seed: int = 0,
+    seconds: float | None = None,
+    rules: Rules | str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    replay: str | os.PathLike[str] | None = None,
+    trace: str | os.PathLike[str] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Result:
+    """Play a bout between strategies: built-in names, TOML files or `Strategy` objects.
+
+    `seconds` is the length of the whole bout, shared evenly among the rules' rounds. `workers`
+    counts planning threads, by default one for each fighter; it never changes the outcome.
+    `replay` is written as the bout goes, and `trace` (an NPZ file of every step) at its end.
+    `progress` is called every 20 ms of the bout with the seconds played and their total.
+    """
+    strategies = [one if isinstance(one, Strategy) else load_strategy(one) for one in fighters]
+    rules = rules if isinstance(rules, Rules) else load_rules(rules)
+    if seconds is not None:
+        least, most = MIN_SECONDS * rules.rounds, MAX_SECONDS * rules.rounds
+        if not (math.isfinite(seconds) and least <= seconds <= most):
+            raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds:g}")
+        rules = rules.changed(round_seconds=max(seconds / rules.rounds, MIN_SECONDS))
+    if workers is None:
+        workers = min(len(strategies), os.cpu_count() or 1)
+    inputs = [Path(one) for one in fighters if not isinstance(one, Strategy)]
+    outputs = [Path(path) for path in (replay, trace) if path is not None]
+    for index, path in enumerate(outputs):
+        check_writable(path, keep=inputs + outputs[:index])
+
+    with ExitStack() as stack:
+        bout = stack.enter_context(Bout(strategies, rules, seed, workers))
+        writer = None if replay is None else stack.enter_context(ReplayWriter(Path(replay)))
+        if writer is not None:
+            writer.write([bout.scene, bout.pose()])
+        if trace is not None:
+            bout.arena.trace = Trace(bout.arena.mjcf, bout.arena.data)
+            stack.callback(bout.arena.trace.save, Path(trace))
+        began = time.perf_counter()
+        while not bout.over:
+            entries = bout.tick()
+            if writer is not None:
+                writer.write(entries)
+            if progress is not None:
+                progress(bout.arena.time, rules.rounds * rules.round_seconds)
+        return bout.result(round(time.perf_counter() - began, 2))

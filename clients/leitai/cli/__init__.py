@@ -1,0 +1,39 @@
+"""The command line. Commands import MuJoCo and Numba only when they run."""
+
+import sys
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError, Parameter
+
+from leitai.cli.bench import bench
+from leitai.cli.export import export
+from leitai.cli.fight import fight
+from leitai.cli.files import check, new
+from leitai.cli.serve import serve, watch
+from leitai.cli.train import train
+from leitai_combat.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = App(
+    name="leitai",
+    help="MuJoCo humanoids that box by planning online. Start with `leitai serve --demo`.",
+    version=lambda: version("leitai"),
+    default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
+)
+for command in (fight, serve, watch, export, new, check, bench):
+    app.command(command)
+app.command(train)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, print_error=False, exit_on_error=False, result_action="return_none")
+    except (InputError, CycloptsError) as error:
+        print(f"leitai: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:
+        print("leitai: interrupted", file=sys.stderr)
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,74 @@
+"""`leitai bench`: the figures in the docs."""
+
+import os
+from json import dumps
+from pathlib import Path
+from typing import Literal
+
+from leitai.cli.progress import progress_bar
+from leitai_combat.errors import InputError
+
+
+def bench(
+    name: Literal["footwork", "boxing", "defence", "principles", "speed", "audit", "startup"],
+    /,
+    *,
+    bouts: int = 10,
+    seconds: float = 30.0,
+    seed: int = 1000,
+    workers: int | None = None,
+    weights: Path | None = None,
+    json: bool = False,
+) -> None:
+    """Measure one group of the figures in docs/benchmarks.md.
+
+    Parameters
+    ----------
+    name
+        The group.
+    bouts
+        Bouts for each pairing, or footwork runs.
+    seconds
+        The length of each.
+    seed
+        The first bout's seed. No seed from 1000 up was used in tuning.
+    workers
+        Bouts played at once, by default one for each core. Timed bouts are played alone.
+    weights
+        A footwork file to measure instead of the shipped one.
+    json
+        Print the figures as JSON, and nothing else.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from leitai.bench import measure
+    from leitai.bench.series import Series
+
+    workers = (os.cpu_count() or 1) if workers is None else workers
+    limits = (("bouts", bouts, 1, 10_000), ("seconds", seconds, 1, 3600))
+    for flag, value, low, high in (*limits, ("workers", workers, 1, 256), ("seed", seed, 0, 2**62)):
+        if not low <= value <= high:
+            raise InputError(f"{flag}: must be from {low} to {high}, not {value}")
+    if weights is not None and name != "footwork":
+        raise InputError("weights: only the footwork benchmark takes them")
+    with progress_bar(f"Measuring {name}") as progress:
+        figures = measure(
+            name, Series(range(seed, seed + bouts), seconds, workers, progress), weights
+        )
+
+    if json:
+        rows = [
+            {"name": f.name, "value": f.value, "unit": f.unit, "goal": f.goal, "met": f.met}
+            for f in figures
+        ]
+        setup = {"bench": name, "bouts": bouts, "seconds": seconds, "seed": seed}
+        print(dumps(setup | {"figures": rows}))
+        return
+    table = Table("figure", "measured", "goal", "", box=box.SIMPLE_HEAD)
+    for figure in figures:
+        goal = "" if figure.goal is None else f"{figure.goal[0]} {figure.goal[1]:g}"
+        mark = {None: "", True: "[green]met", False: "[red]missed"}[figure.met]
+        table.add_row(figure.name, f"{figure.value:.4g} {figure.unit}", goal, mark)
+    Console().print(table)

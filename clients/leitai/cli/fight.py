@@ -1,0 +1,97 @@
+"""`leitai fight`: one headless bout."""
+
+from json import dumps
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING
+
+import leitai
+from leitai.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from leitai_server.result import Result
+
+_COLOURS = ("red", "blue")
+
+
+def fight(
+    *fighters: str,
+    seed: int = 0,
+    seconds: float | None = None,
+    rules: Path | None = None,
+    workers: int | None = None,
+    replay: Path | None = None,
+    trace: Path | None = None,
+    json: bool = False,
+) -> None:
+    """Play one bout without a window, and print the scorecard.
+
+    Parameters
+    ----------
+    fighters
+        Two strategies: TOML files, or balanced, brawler, counter, defender, guard or poster.
+    seed
+        The same seed gives the same bout.
+    seconds
+        The length of the bout. By default the rules set it: 30.
+    rules
+        A TOML file of changes to the default rules.
+    workers
+        Planning threads, by default one for each fighter. They never change the outcome.
+    replay
+        Write a replay here, for `leitai watch` and `leitai export`.
+    trace
+        Write every 5 ms step to this NPZ file, to audit in plain MuJoCo.
+    json
+        Print the result as JSON, and nothing else.
+    """
+    with progress_bar("Boxing") as progress:
+        result = leitai.fight(
+            *fighters,
+            seed=seed,
+            seconds=seconds,
+            rules=rules,
+            workers=workers,
+            replay=replay,
+            trace=trace,
+            progress=progress,
+        )
+    if json:
+        print(dumps(result.to_dict()))
+    else:
+        _print_scorecard(result)
+
+
+def _print_scorecard(result: "Result") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    cards = result.fighters
+    hits = [[hit for hit in result.hits if hit.by == seat] for seat in range(len(cards))]
+    table = Table("", box=box.SIMPLE_HEAD)
+    for card, colour in zip(cards, _COLOURS, strict=True):
+        table.add_column(Text(card.strategy, colour), justify="right")
+    rows = {
+        "score": [f"{card.score:.1f}" for card in cards],
+        "landed / thrown": [f"{card.landed} / {card.thrown}" for card in cards],
+        "median speed": [f"{median(h.speed for h in own):.1f} m/s" if own else "-" for own in hits],
+        "blocks": [str(card.blocks) for card in cards],
+        "falls": [str(card.falls) for card in cards],
+        "fouls": [str(card.fouls) for card in cards],
+        "health": [f"{card.health:.0%}" for card in cards],
+    }
+    for label, cells in rows.items():
+        table.add_row(label, *cells)
+
+    reason = result.reason.replace("_", " ")
+    verdict = reason.capitalize()
+    if result.winner is not None:
+        winner = f"{cards[result.winner].strategy} ({_COLOURS[result.winner]})"
+        verdict = f"{winner} wins {'on' if reason == 'points' else 'by'} {reason}"
+    console = Console(highlight=False)
+    console.print(table)
+    console.print(Text(f"{verdict} after {result.seconds:g} s.", "bold"))
+    footer = f"Seed {result.seed}, played in {result.wall_seconds:g} s, digest {result.digest[:16]}"
+    console.print(footer, style="dim")

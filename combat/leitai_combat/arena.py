@@ -1,0 +1,78 @@
+"""The simulated world of one bout."""
+
+import hashlib
+from collections.abc import Sequence
+
+import mujoco
+import numpy as np
+
+from leitai_combat.body import ROOT_QPOS, Body
+from leitai_combat.compiled import Floats
+from leitai_combat.scene import STEP, compose, find_seats
+from leitai_combat.trace import Trace
+
+_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+_MARK_RADIUS = 0.75
+
+
+class Arena:
+    """MuJoCo, compiled once from `mjcf` and stepped under each seat's joint targets."""
+
+    def __init__(self, bodies: Sequence[Body], ring_size: float) -> None:
+        self.mjcf: str = compose(bodies, ring_size).to_xml()
+        self.model = mujoco.MjModel.from_xml_string(self.mjcf)
+        self.data = mujoco.MjData(self.model)
+        self.seats = find_seats(self.model, bodies)
+        self.steps = 0
+        self.digest = b""
+        """A running hash of every pose so far."""
+        self.trace: Trace | None = None
+        self.qpos = [self.data.qpos[seat.qpos] for seat in self.seats]
+        self.qvel = [self.data.qvel[seat.qvel] for seat in self.seats]
+        self._ctrl = [self.data.ctrl[seat.ctrl] for seat in self.seats]
+
+    @property
+    def time(self) -> float:
+        return round(self.steps * STEP, 3)
+
+    @property
+    def diverged(self) -> bool:
+        """Whether MuJoCo met a bad number or ran out of memory. It says so in no other way."""
+        return bool(self.data.warning.number.any())
+
+    def place(self) -> None:
+        """Stand the fighters on their marks, facing the centre. Only the referee calls this."""
+        for seat, qpos in zip(self.seats, self.qpos, strict=True):
+            facing = 2 * np.pi * seat.index / len(self.seats)
+            x, y = -_MARK_RADIUS * np.cos(facing), -_MARK_RADIUS * np.sin(facing)
+            qpos[:] = seat.body.standing(x, y, facing)
+        self.data.qvel = self.data.qacc_warmstart = 0
+        mujoco.mj_kinematics(self.model, self.data)
+        if self.trace is not None and self.steps:
+            self.trace.restarts.append(self.steps)
+
+    def step(self, targets: Sequence[Floats], strengths: Sequence[float]) -> None:
+        """Simulate 5 ms. A weakened fighter's targets are drawn back towards its present pose.
+
+        Afterwards contacts, forces and positions in `data` all describe the step's start.
+        """
+        for ctrl, qpos, target, strength in zip(
+            self._ctrl, self.qpos, targets, strengths, strict=True
+        ):
+            angles = qpos[ROOT_QPOS:]
+            ctrl[:] = angles + strength * (target - angles)
+        if self.trace is not None:
+            self.trace.record(self.time, self.data)
+        mujoco.mj_step(self.model, self.data)
+        self.steps += 1
+        self.digest = hashlib.sha256(self.digest + self.data.qpos.tobytes()).digest()
+
+    def save(self) -> tuple[int, bytes, bytes]:
+        """The state, with the solver's warm start: without it a restored bout drifts."""
+        state = np.empty(mujoco.mj_stateSize(self.model, _STATE))
+        mujoco.mj_getState(self.model, self.data, state, _STATE)
+        return self.steps, self.digest, state.tobytes()
+
+    def restore(self, saved: tuple[int, bytes, bytes]) -> None:
+        self.steps, self.digest, state = saved
+        mujoco.mj_setState(self.model, self.data, np.frombuffer(state), _STATE)

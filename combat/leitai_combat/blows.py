@@ -1,0 +1,161 @@
+"""Turning contacts into blows: one punch gives at most one hit or one block."""
+
+from collections.abc import Iterator
+
+import msgspec
+import mujoco
+import numpy as np
+
+from leitai_combat.arena import Arena
+from leitai_combat.compiled import Floats
+from leitai_combat.events import Block, Hit
+from leitai_combat.rules import Hits
+from leitai_combat.scene import STEP, TICK
+
+IMPACT_STEPS = 5
+"""Force counts as impact for 25 ms from first contact. After that it is pushing."""
+SETTLE_STEPS = 16
+"""A punch is judged 80 ms after it first meets anything, as it may glance off an arm and land."""
+REST_STEPS = 20
+"""A hand that was just judged cannot score again for 100 ms."""
+THROW_TRAVEL = 0.12
+"""Metres that a hand must gain on an opponent in one motion to count as thrown."""
+
+
+class _Impact(msgspec.Struct):
+    """One striker against one geom."""
+
+    geom: int
+    step: int
+    speed: float
+    position: tuple[float, float, float]
+    impulse: float = 0.0
+    peak_force: float = 0.0
+
+
+class Hand(msgspec.Struct):
+    """What the judge remembers about one striker."""
+
+    seat: int
+    name: str
+    geom: int
+    impacts: list[_Impact] = []
+    rests_until: int = 0
+    thrown: int = 0
+    # The present motion towards an opponent:
+    place: tuple[float, float, float] | None = None
+    travel: float = 0.0
+    fast: bool = False
+    counted: bool = False
+    last_in_flight: int = -1000
+
+
+class Judge:
+    """Watches every striker. Call `feel` after each step, and `decide` after each tick."""
+
+    def __init__(self, arena: Arena, rules: Hits) -> None:
+        self._arena, self._rules = arena, rules
+        self.hands = [
+            Hand(seat.index, name, int(seat.geoms([name])[0]))
+            for seat in arena.seats
+            for name in seat.body.roles.strikers
+        ]
+        # Geoms by number: whose they are, what they are called, and which pairs can make a blow.
+        self._owner = np.full(arena.model.ngeom, -1)
+        self._critical: dict[int, str] = {}
+        self._blockers: dict[int, str] = {}
+        for seat in arena.seats:
+            roles = seat.body.roles
+            critical, blockers = seat.geoms([*roles.critical.values()]), seat.geoms(roles.blockers)
+            self._critical |= dict(zip(critical.tolist(), roles.critical, strict=True))
+            self._blockers |= dict(zip(blockers.tolist(), roles.blockers, strict=True))
+            self._owner[critical] = self._owner[blockers] = seat.index
+        self._strikes = np.zeros((arena.model.ngeom, arena.model.ngeom), dtype=bool)
+        for hand in self.hands:
+            self._strikes[hand.geom] = (self._owner >= 0) & (self._owner != hand.seat)
+        self._matters = self._strikes | self._strikes.T
+        self._aims = {
+            hand.geom: [geom for geom in self._critical if self._strikes[hand.geom, geom]]
+            for hand in self.hands
+        }
+
+    def feel(self) -> None:
+        """Add the last step's contacts to the blows that they belong to."""
+        data = self._arena.data
+        pairs = data.contact.geom
+        for index in self._matters[pairs[:, 0], pairs[:, 1]].nonzero()[0].tolist():
+            force = np.empty(6)
+            mujoco.mj_contactForce(self._arena.model, data, index, force)
+            first, second = pairs[index].tolist()
+            normal, position = data.contact.frame[index, :3], data.contact.pos[index]
+            for hand in self.hands if force[0] > 0 else ():
+                if hand.geom == first and self._strikes[first, second]:
+                    self._press(hand, second, normal, position, float(force[0]))
+                elif hand.geom == second and self._strikes[second, first]:
+                    self._press(hand, first, -normal, position, float(force[0]))
+
+    def decide(self, *, bell: bool = False) -> Iterator[Hit | Block]:
+        """Count throws, and yield the blows that have settled; at the `bell`, all of them."""
+        for hand in self.hands:
+            self._follow(hand)
+            if hand.impacts and (bell or self._arena.steps >= hand.impacts[0].step + SETTLE_STEPS):
+                if blow := self._judge(hand):
+                    hand.rests_until = self._arena.steps + REST_STEPS
+                    yield blow
+                hand.impacts = []
+
+    def forget(self) -> None:
+        """Drop all motion in progress, because the fighters were moved by hand."""
+        self.hands = [Hand(h.seat, h.name, h.geom, thrown=h.thrown) for h in self.hands]
+
+    def _press(self, hand: Hand, geom: int, normal: Floats, point: Floats, force: float) -> None:
+        step = self._arena.steps - 1
+        impact = next((impact for impact in hand.impacts if impact.geom == geom), None)
+        if impact is None:
+            own = float(self._velocity(hand.geom, point) @ normal)
+            speed = own - float(self._velocity(geom, point) @ normal)
+            if speed < self._rules.min_speed or own < speed / 2 or step < hand.rests_until:
+                return
+            impact = _Impact(geom, step, speed, tuple(point.round(3).tolist()))
+            hand.impacts.append(impact)
+        if step < impact.step + IMPACT_STEPS:
+            impact.impulse += force * STEP
+            impact.peak_force = max(impact.peak_force, force)
+
+    def _velocity(self, geom: int, point: Floats) -> Floats:
+        model, data, twist = self._arena.model, self._arena.data, np.empty(6)
+        mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_GEOM, geom, twist, 0)
+        velocity: Floats = twist[3:] + np.cross(twist[:3], point - data.geom_xpos[geom])
+        return velocity
+
+    def _follow(self, hand: Hand) -> None:
+        """A throw is one motion that gains on a critical part, far enough and at hitting speed."""
+        places = self._arena.data.geom_xpos
+        place, before = places[hand.geom], hand.place
+        hand.place = tuple(place.tolist())
+        if before is None:
+            return
+        ways = places[self._aims[hand.geom]] - before
+        gain = float((ways @ (place - before) / np.sqrt(np.square(ways).sum(axis=1))).max())
+        if gain < 0.25 * self._rules.min_speed * TICK:
+            hand.travel, hand.fast, hand.counted = 0.0, False, False
+            return
+        hand.travel += gain
+        hand.fast |= gain >= self._rules.min_speed * TICK
+        if hand.fast and hand.travel >= THROW_TRAVEL:
+            hand.thrown += not hand.counted
+            hand.counted, hand.last_in_flight = True, self._arena.steps
+
+    def _judge(self, hand: Hand) -> Hit | Block | None:
+        solid = [impact for impact in hand.impacts if impact.impulse >= self._rules.min_impulse]
+        if not solid:
+            return None
+        impact = max(solid, key=lambda impact: (impact.geom in self._critical, impact.impulse))
+        when = (round(impact.step * STEP, 3), hand.seat, int(self._owner[impact.geom]), hand.name)
+        how = (round(impact.speed, 2), round(impact.impulse, 2), round(impact.peak_force, 0))
+        if part := self._critical.get(impact.geom):
+            points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse)
+            return Hit(*when, part, *how, impact.position, round(points, 2))
+        if hand.last_in_flight >= impact.step - IMPACT_STEPS:  # not a parry that met an arm
+            return Block(*when, self._blockers[impact.geom], *how, impact.position)
+        return None
