@@ -1,0 +1,43 @@
+import * as THREE from "three";
+import { glowArt } from "./artwork.ts";
+
+/** Metres above the canvas at which a link stops darkening it, and the spread of the dark. */
+const REACH = 0.22;
+const SPREAD = 0.3;
+
+const centre = new THREE.Vector3();
+const forward = new THREE.Vector3();
+
+/** Soft dark patches under whatever is near the canvas. Without them feet seem to hover. */
+export class ContactShadows {
+  readonly root = new THREE.Group();
+  #art = glowArt();
+  #patches: [THREE.Object3D, THREE.Vector3, THREE.Mesh<THREE.PlaneGeometry, THREE.Material>][] = [];
+
+  /** `bounds` holds the link's shapes, in its own frame. */
+  add(link: THREE.Object3D, bounds: THREE.Box3): void {
+    const { x, y } = bounds.getSize(new THREE.Vector3());
+    const patch = new THREE.Mesh(
+      new THREE.PlaneGeometry(1.6 * x + SPREAD, 1.6 * y + SPREAD),
+      new THREE.MeshBasicMaterial({
+        map: this.#art,
+        color: 0,
+        transparent: true,
+        depthWrite: false,
+      }),
+    );
+    this.root.add(patch);
+    this.#patches.push([link, bounds.getCenter(new THREE.Vector3()), patch]);
+  }
+
+  update(): void {
+    for (const [link, middle, patch] of this.#patches) {
+      link.localToWorld(centre.copy(middle));
+      patch.visible = centre.z < REACH;
+      forward.setFromMatrixColumn(link.matrixWorld, 0);
+      patch.position.set(centre.x, centre.y, 0.003);
+      patch.rotation.z = Math.atan2(forward.y, forward.x);
+      patch.material.opacity = Math.min(0.85, 1 - centre.z / REACH);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+/** The dark hall around the ring: its floor, its crowd and its far lights. */
+
+import * as THREE from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { bannerArt, glowArt } from "./artwork.ts";
+import { PLATFORM_HEIGHT } from "./ring.ts";
+
+export const HAZE = "#06070e";
+
+const ROWS = 11;
+const ROW_DEPTH = 0.95;
+const ROW_RISE = 0.36;
+/** Metres from the ropes to the first row, and the most seats in a row. */
+const AISLE = 5.2;
+const MOST_SEATS = 150;
+
+const random = () => THREE.MathUtils.seededRandom();
+
+export function buildHall(half: number): THREE.Group {
+  THREE.MathUtils.seededRandom(1);
+  const front = Math.SQRT2 * half + AISLE;
+  const floor = new THREE.Mesh(
+    new THREE.CircleGeometry(front + ROWS * ROW_DEPTH, 48),
+    new THREE.MeshBasicMaterial({ color: "#080a12" }),
+  );
+  const seats = seating(front);
+  const hall = new THREE.Group().add(floor, crowd(seats), phones(seats), hoarding(front - 0.6));
+  hall.position.z = -PLATFORM_HEIGHT;
+  return hall;
+}
+
+function seating(front: number): THREE.Vector3[] {
+  const seats = [];
+  for (let row = 0; row < ROWS; row++) {
+    const radius = front + row * ROW_DEPTH;
+    const count = Math.min(MOST_SEATS, Math.floor(2 * Math.PI * radius / 0.62));
+    for (let seat = 0; seat < count; seat++) {
+      if (random() < 0.08) continue;
+      const angle = 2 * Math.PI * (seat + 0.4 * random() + 0.5 * row) / count;
+      const height = 0.45 + row * ROW_RISE + 0.14 * random();
+      seats.push(new THREE.Vector3(radius * Math.cos(angle), radius * Math.sin(angle), height));
+    }
+  }
+  return seats;
+}
+
+/** Heads and shoulders. Their light is painted on, which costs nothing to draw. */
+function crowd(seats: THREE.Vector3[]): THREE.InstancedMesh {
+  const ball = (around: number) => new THREE.SphereGeometry(1, around, 5).rotateX(Math.PI / 2);
+  const figure = mergeGeometries([
+    ball(7).scale(0.15, 0.25, 0.42).translate(0, 0, 0.2),
+    ball(7).scale(0.1, 0.095, 0.125).translate(-0.02, 0, 0.72),
+  ]);
+  const normals = figure.getAttribute("normal");
+  const toRing = new THREE.Vector3(-0.5, 0.2, 0.84);
+  const shades = Array.from({ length: normals.count }, (_, index) => {
+    const facing = new THREE.Vector3().fromBufferAttribute(normals, index).dot(toRing);
+    return Array<number>(3).fill(0.1 + Math.max(0, facing) ** 2);
+  });
+  figure.setAttribute("color", new THREE.Float32BufferAttribute(shades.flat(), 3));
+
+  const material = new THREE.MeshBasicMaterial({ vertexColors: true });
+  const people = new THREE.InstancedMesh(figure, material, seats.length);
+  seats.forEach((seat, index) => {
+    const heading = Math.atan2(seat.y, seat.x) + 0.7 * (random() - 0.5);
+    people.setMatrixAt(index, new THREE.Matrix4().makeRotationZ(heading).setPosition(seat));
+    const hue = random() < 0.75 ? 0.62 : 0.02;
+    people.setColorAt(index, new THREE.Color().setHSL(hue, 0.4, 0.016 + 0.05 * random() ** 2));
+  });
+  return people;
+}
+
+function phones(seats: THREE.Vector3[]): THREE.Points {
+  const held = seats.filter(() => random() < 0.07)
+    .map((seat) => seat.clone().multiplyScalar(0.97).setZ(seat.z + 0.8));
+  return new THREE.Points(
+    new THREE.BufferGeometry().setFromPoints(held),
+    new THREE.PointsMaterial({
+      map: glowArt(),
+      color: "#b9ccff",
+      size: 0.55,
+      blending: THREE.AdditiveBlending,
+      transparent: true,
+      depthWrite: false,
+    }),
+  );
+}
+
+/** The lit boards in front of the first row. */
+function hoarding(radius: number): THREE.Mesh {
+  const height = 0.7;
+  const map = bannerArt();
+  map.wrapS = THREE.RepeatWrapping;
+  map.repeat.x = -Math.round(2 * Math.PI * radius / (6.4 * height));
+  const boards = new THREE.Mesh(
+    new THREE.CylinderGeometry(radius, radius, height, 64, 1, true).rotateX(Math.PI / 2),
+    new THREE.MeshBasicMaterial({ map, color: "#7c7c88", side: THREE.BackSide }),
+  );
+  boards.position.z = height / 2;
+  return boards;
+}

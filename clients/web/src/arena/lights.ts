@@ -1,0 +1,75 @@
+import * as THREE from "three";
+import { glowArt } from "./artwork.ts";
+
+/** Spots on a rig above the ring. Positions are in units of the distance to the ropes. */
+const SPOTS = [
+  { from: [-0.75, -1.1, 2.6], color: "#fff1e0", intensity: 2.5, shadow: true },
+  { from: [0.6, 1.25, 2.4], color: "#e4ecff", intensity: 2.1, shadow: true },
+  { from: [2, -1.4, 0.85], color: "#ffe6d0", intensity: 0.9, shadow: false },
+  { from: [-2, 1.4, 0.85], color: "#c9d8ff", intensity: 1.3, shadow: false },
+] as const;
+
+export function buildLights(half: number): THREE.Group {
+  const scale = Math.max(half, 2.4);
+  const lights = new THREE.Group().add(lamps(scale));
+  for (const { from, color, intensity, shadow } of SPOTS) {
+    // No falloff with distance: the cone alone shapes the pool of light, at any size of ring.
+    const spot = new THREE.SpotLight(color, intensity, 0, 0, 0.75, 0);
+    spot.position.fromArray(from).multiplyScalar(scale);
+    const distance = spot.position.length();
+    spot.angle = Math.atan(1.95 * scale / distance);
+    spot.castShadow = shadow;
+    spot.shadow.mapSize.setScalar(2048);
+    spot.shadow.camera.near = 0.4 * distance;
+    spot.shadow.camera.far = 2 * distance;
+    spot.shadow.radius = 4;
+    spot.shadow.normalBias = 0.012;
+    lights.add(spot);
+  }
+  return lights;
+}
+
+/** The glare of the rig, for a camera that looks up. */
+function lamps(scale: number): THREE.Points {
+  const places = [-0.75, -0.25, 0.25, 0.75].flatMap((along) =>
+    [[along, 1], [along, -1], [1, along], [-1, along]].map(([x, y]) =>
+      new THREE.Vector3(x, y, 1.5).multiplyScalar(1.35 * scale)
+    )
+  );
+  return new THREE.Points(
+    new THREE.BufferGeometry().setFromPoints(places),
+    new THREE.PointsMaterial({
+      map: glowArt(),
+      color: "#fff4e4",
+      size: scale,
+      blending: THREE.AdditiveBlending,
+      transparent: true,
+      depthWrite: false,
+      toneMapped: false,
+      fog: false,
+    }),
+  );
+}
+
+/** What gloves and skin reflect: a bright canvas below, and panels of lamps above. */
+export function reflections(renderer: THREE.WebGLRenderer): THREE.Texture {
+  const room = new THREE.Scene();
+  room.background = new THREE.Color(0.05, 0.055, 0.08);
+  const panel = (size: number, color: THREE.Color, place: THREE.Vector3) => {
+    const material = new THREE.MeshBasicMaterial({ color, side: THREE.DoubleSide });
+    const mesh = new THREE.Mesh(new THREE.PlaneGeometry(size, size), material);
+    mesh.position.copy(place);
+    mesh.lookAt(0, 0, 0);
+    room.add(mesh);
+  };
+  panel(6, new THREE.Color(0.3, 0.31, 0.36), new THREE.Vector3(0, 0, -1.3));
+  for (let lamp = 0; lamp < 8; lamp++) {
+    const angle = lamp * Math.PI / 4;
+    const place = new THREE.Vector3(4 * Math.cos(angle), 4 * Math.sin(angle), 3.2);
+    panel(0.9, new THREE.Color(5, 4.8, 4.5), place);
+  }
+  const generator = new THREE.PMREMGenerator(renderer);
+  const { texture } = generator.fromScene(room, 0, 0.1, 20, { size: 64 });
+  generator.dispose();
+  return texture;
+}

@@ -1,0 +1,80 @@
+import * as THREE from "three";
+import type { Link, Setup, Shape } from "../protocol.ts";
+import type { Moment } from "../tape.ts";
+import { ContactShadows } from "./contact.ts";
+import { finish } from "./finishes.ts";
+import { sculpt } from "./sculpt.ts";
+import { quaternion } from "./solid.ts";
+
+/** A scene's links as a tree of meshes, posed from `qpos` as MuJoCo's kinematics would. */
+export class Rig {
+  readonly root = new THREE.Group();
+  /** The position of each seat's root link, kept current by `pose`. */
+  readonly fighters: THREE.Vector3[] = [];
+  #nodes: [Link, THREE.Group][] = [];
+  #shadows = new ContactShadows();
+
+  constructor({ stage, scene }: Setup, wanted: (shape: Shape) => boolean) {
+    const strikers = scene.seats.flatMap((entrant, seat) =>
+      entrant.strikers.map((name) => `${seat}/${name}`)
+    );
+    this.root.add(this.#shadows.root);
+    for (const link of stage) {
+      const node = new THREE.Group();
+      node.name = link.name;
+      const glove = link.shapes.find((shape) => strikers.includes(shape.name));
+      const looks = Map.groupBy(link.shapes.filter(wanted), (shape) => String(shape.rgba));
+      for (const shapes of looks.values()) {
+        const glossy = glove !== undefined && shapes.includes(glove);
+        const mesh = new THREE.Mesh(sculpt(shapes), finish(shapes[0]!, glossy));
+        mesh.castShadow = mesh.receiveShadow = true;
+        node.add(mesh);
+      }
+      if (this.#nodes.length > 0 && looks.size > 0) {
+        this.#shadows.add(node, new THREE.Box3().setFromObject(node));
+      }
+      (this.#nodes[link.parent]?.[1] ?? this.root).add(node);
+      this.#nodes.push([link, node]);
+      if (link.joints[0]?.kind === "free" && /^\d+\//.test(link.name)) {
+        this.fighters.push(node.position);
+      }
+    }
+  }
+
+  pose(moment: Moment | undefined): void {
+    this.root.visible = moment !== undefined;
+    if (!moment) return;
+    for (const [link, node] of this.#nodes) place(link, node, moment);
+    this.#shadows.update();
+  }
+}
+
+const turn = new THREE.Quaternion();
+const other = new THREE.Quaternion();
+const vector = new THREE.Vector3();
+
+/** Blending joint values, not link positions, keeps limbs joined between two poses. */
+function place(link: Link, node: THREE.Object3D, { from, to, blend }: Moment): void {
+  const value = (at: number) => THREE.MathUtils.lerp(from.qpos[at] ?? 0, to.qpos[at] ?? 0, blend);
+  const rotation = (at: number) =>
+    quaternion(from.qpos, at, turn).slerp(quaternion(to.qpos, at, other), blend);
+
+  node.position.fromArray(link.pos);
+  quaternion(link.quat, 0, node.quaternion);
+  for (const { kind, address, anchor, axis, rest } of link.joints) {
+    if (kind === "free") {
+      node.position.set(value(address), value(address + 1), value(address + 2));
+      node.quaternion.copy(rotation(address + 3));
+    } else if (kind === "slide") {
+      vector.fromArray(axis).applyQuaternion(node.quaternion);
+      node.position.addScaledVector(vector, value(address) - rest);
+    } else {
+      if (kind === "ball") rotation(address);
+      else turn.setFromAxisAngle(vector.fromArray(axis), value(address) - rest);
+      // Turn about the anchor: step to it, turn, and step back.
+      node.position.add(vector.fromArray(anchor).applyQuaternion(node.quaternion));
+      node.quaternion.multiply(turn);
+      node.position.sub(vector.fromArray(anchor).applyQuaternion(node.quaternion));
+    }
+  }
+}

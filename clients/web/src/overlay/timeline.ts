@@ -1,0 +1,59 @@
+import type { Playhead } from "../playhead.ts";
+import { type BoutEvent, force } from "../protocol.ts";
+import { element, make, setText } from "./dom.ts";
+import { minutes } from "./words.ts";
+
+/** The transport bar: play, scrub, speed, and a marker for each hit and fall. */
+export class Timeline {
+  #root = element("timeline");
+  #markers = element("markers");
+  #scrubber = element("scrubber", HTMLInputElement);
+  #play = element("play");
+  #speed = element("speed");
+  #live = element("live");
+  #elapsed = element("elapsed");
+  #marked = 0;
+
+  attach(playhead: Playhead | undefined): void {
+    this.#markers.replaceChildren();
+    this.#marked = 0;
+    this.#play.onclick = () => playhead?.toggle();
+    this.#speed.onclick = () => playhead?.shiftSpeed(-1, true);
+    this.#live.onclick = () => playhead?.follow();
+    this.#scrubber.oninput = () => {
+      if (!playhead) return;
+      playhead.playing = false;
+      playhead.seek(this.#scrubber.valueAsNumber);
+    };
+  }
+
+  draw(playhead: Playhead | undefined): void {
+    this.#root.hidden = !playhead || playhead.tape.empty;
+    if (!playhead) return;
+    const { tape, time } = playhead;
+    const { rounds = 1, round_seconds = 0 } = tape.setup.scene.rules;
+    const length = Math.max(tape.end, tape.live ? rounds * round_seconds : 0, 1e-3);
+    this.#markers.append(...tape.events.slice(this.#marked).flatMap(marker));
+    this.#marked = tape.events.length;
+    this.#markers.style.setProperty("--length", String(length));
+    this.#markers.style.setProperty("--played", `${(100 * time / length).toFixed(2)}%`);
+    this.#scrubber.max = String(length);
+    this.#scrubber.valueAsNumber = time;
+    this.#play.ariaLabel = playhead.playing && !playhead.atEnd ? "Pause" : "Play";
+    this.#live.hidden = !tape.live;
+    this.#live.ariaPressed = String(playhead.following);
+    setText(this.#elapsed, minutes(time, 1));
+    setText(this.#speed, `${playhead.speed}×`);
+  }
+}
+
+function marker(event: BoutEvent): HTMLElement[] {
+  if (event.kind !== "hit" && event.kind !== "fall") return [];
+  const mark = make("i", `marker ${event.kind}`);
+  mark.style.setProperty("--time", String(event.time));
+  if (event.kind === "hit") {
+    mark.dataset.seat = String(event.by);
+    mark.style.setProperty("--force", String(force(event)));
+  }
+  return [mark];
+}

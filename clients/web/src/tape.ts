@@ -1,0 +1,77 @@
+import type { BoutEvent, Listing, Pose, Setup } from "./protocol.ts";
+
+export type Frame = Omit<Pose, "qpos"> & { qpos: Float32Array };
+
+/** An instant of a bout: `blend` of the way from one frame to the next. */
+export interface Moment {
+  from: Frame;
+  to: Frame;
+  blend: number;
+}
+
+/** Poses further apart than this many seconds say nothing of the motion between them. */
+const LONGEST_BLEND = 0.25;
+const EPSILON = 1e-6;
+
+/** All that has arrived of one bout, live or recorded. */
+export class Tape {
+  readonly bout: string;
+  readonly events: BoutEvent[] = [];
+  state: Listing["state"] = "starting";
+  #frames: Frame[] = [];
+
+  constructor(readonly setup: Setup) {
+    this.bout = setup.bout;
+  }
+
+  get empty(): boolean {
+    return this.#frames.length === 0;
+  }
+
+  get start(): number {
+    return this.#frames[0]?.time ?? 0;
+  }
+
+  get end(): number {
+    return this.#frames.at(-1)?.time ?? 0;
+  }
+
+  /** Whether more poses are on their way at the pace of the bout. */
+  get live(): boolean {
+    return this.state === "running" || this.state === "compiling" || this.state === "starting";
+  }
+
+  addPoses(poses: Pose[]): void {
+    for (const pose of poses) {
+      if (!Number.isFinite(pose.time) || (!this.empty && pose.time <= this.end)) continue;
+      // The copy aligns the floats, and lets go of the message around them.
+      this.#frames.push({ ...pose, qpos: new Float32Array(pose.qpos.slice().buffer) });
+    }
+  }
+
+  /** The events of the `seconds` up to `time`, oldest first. */
+  recent(time: number, seconds: number): BoutEvent[] {
+    return this.events.filter((event) =>
+      event.time <= time + EPSILON && event.time > time - seconds
+    );
+  }
+
+  at(time: number): Moment | undefined {
+    let [low, high] = [0, this.#frames.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (this.#frames[middle]!.time <= time + EPSILON) low = middle;
+      else high = middle - 1;
+    }
+    const [from, to] = [this.#frames[low], this.#frames[low + 1]];
+    if (!from) return undefined;
+    if (!to || this.#jumps(from, to)) return { from, to: from, blend: 0 };
+    return { from, to, blend: Math.max(0, (time - from.time) / (to.time - from.time)) };
+  }
+
+  #jumps(from: Frame, to: Frame): boolean {
+    const gap = to.time - from.time;
+    return gap > LONGEST_BLEND ||
+      this.recent(to.time, gap + EPSILON).some((event) => event.kind === "restart");
+  }
+}
