@@ -1,0 +1,1 @@
+"""Serving bouts to viewers: the protocol, the websocket server and its worker processes."""
