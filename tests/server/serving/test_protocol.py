@@ -1,0 +1,81 @@
+import math
+import re
+from pathlib import Path
+from typing import get_args
+
+import msgpack
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from leitai_server.serving import protocol
+from leitai_server.serving.limits import Allowance, Limits
+from leitai_server.serving.protocol import RequestError, decode_request
+
+ROOT = Path(__file__).parents[3]
+SEATS = [{"strategy": "guard"}] * 2
+
+
+def test_a_request_survives_the_wire():
+    request = protocol.Create((protocol.SeatRequest("guard"),) * 3, seed=7, seconds=2.0)
+    assert decode_request(protocol.encode(request)) == request
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        None,
+        [],
+        {},
+        {"type": "dance"},
+        {"type": "watch"},
+        {"type": "watch", "bout": 3},
+        {"type": "watch", "bout": "a", "extra": 1},
+        {"type": "create", "seats": SEATS[:1]},
+        {"type": "create", "seats": SEATS * 3},
+        {"type": "create", "seats": ["guard", "guard"]},
+        {"type": "create", "seats": SEATS, "seed": -1},
+        {"type": "create", "seats": SEATS, "seconds": 0},
+        {"type": "create", "seats": SEATS, "seconds": math.nan},
+    ],
+)
+def test_a_misshapen_request_is_malformed(message):
+    with pytest.raises(RequestError) as caught:
+        decode_request(msgpack.packb(message))
+    assert caught.value.reply.code == "malformed"
+
+
+def test_nesting_as_deep_as_a_message_allows_is_malformed():
+    with pytest.raises(RequestError):
+        decode_request(b"\x81\xa1x" + b"\x91" * Limits().message_bytes + b"\xc0")
+
+
+@given(st.binary(max_size=8), st.integers(0, 60))
+def test_a_damaged_request_raises_nothing_but_a_typed_error(damage, at):
+    sound = msgpack.packb({"type": "create", "seats": SEATS, "seed": 1})
+    try:
+        decode_request(sound[:at] + damage + sound[at + len(damage) :])
+    except RequestError as error:
+        protocol.encode(error.reply)
+
+
+def test_an_allowance_gives_a_burst_and_then_a_steady_rate():
+    allowance = Allowance(10, now=0.0)
+    assert sum(allowance.spend(100.0) for _ in range(50)) == 10
+    assert sum(allowance.spend(100.55) for _ in range(50)) == 5
+
+
+def test_the_docs_name_every_message_state_code_and_limit():
+    page = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+    kinds = (*get_args(protocol.Message), *get_args(protocol.Request))
+    names = [kind.__struct_config__.tag for kind in kinds]
+    names += [field for kind in kinds for field in kind.__struct_fields__]
+    names += [*get_args(protocol.State), *get_args(protocol.Code)]
+    assert [name for name in names if f"`{name}`" not in page] == []
+    for field in Limits.__struct_fields__:
+        assert f"| `{field}` | {getattr(Limits(), field)} |" in page
+
+
+def test_the_viewer_speaks_the_servers_version():
+    source = (ROOT / "clients" / "web" / "src" / "protocol.ts").read_text(encoding="utf-8")
+    assert re.findall(r"VERSION = (\d+)", source) == [str(protocol.VERSION)]

@@ -1,0 +1,152 @@
+import http.client
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+from websockets.datastructures import Headers
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from leitai_combat.errors import InputError
+from leitai_server.serving.access import is_foreign
+from leitai_server.serving.limits import Limits
+from leitai_server.serving.lobby import Lobby
+from leitai_server.serving.server import Server, listen
+
+
+def fetch(site, path, method="GET", **headers):
+    connection = http.client.HTTPConnection(urlsplit(site.url).netloc, timeout=30)
+    try:
+        connection.request(method, path, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.read()
+    finally:
+        connection.close()
+
+
+def test_the_viewer_and_the_health_check_are_served(site):
+    assert fetch(site, "/healthz") == (200, b"ok\n")
+    assert b"<canvas" in fetch(site, "/?from=chat")[1]
+    assert b"three" in fetch(site, "/licences.txt")[1]
+    assert fetch(site, "/", "POST")[0] == 405
+
+
+def test_head_gets_no_body(site):
+    address = urlsplit(site.url)
+    with socket.create_connection((address.hostname, address.port)) as line:
+        line.sendall(f"HEAD /viewer.js HTTP/1.1\r\nHost: {address.netloc}\r\n\r\n".encode())
+        reply = line.makefile("rb").read()
+    assert reply.startswith(b"HTTP/1.1 200")
+    assert reply.endswith(b"\r\n\r\n")
+
+
+@pytest.mark.parametrize("path", ["/../__init__.py", "/%2e%2e/bout.py", "/viewer.js/"])
+def test_no_path_reaches_another_file(site, path):
+    assert fetch(site, path)[0] == 404
+
+
+def test_a_foreign_page_is_refused_and_the_servers_own_is_not(site, join):
+    with pytest.raises(InvalidStatus, match="403"):
+        join(site.url, origin="http://elsewhere.test")
+    assert fetch(site, "/", Origin="http://elsewhere.test")[0] == 403
+    assert fetch(site, "/", Host="elsewhere.test")[0] == 403
+    assert join(site.url, origin=site.url.rstrip("/")).hello["version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "on_loopback", "foreign"),
+    [
+        ("localhost:80", "http://localhost:80", True, False),
+        ("[::1]:80", "http://[::1]:80", True, False),
+        ("localhost:80", "http://localhost:81", True, True),
+        ("localhost:80", "null", True, True),
+        ("[oops", "http://[oops", True, True),
+        ("rebound.test:80", "http://rebound.test:80", True, True),
+        ("gym.test", "https://gym.test", False, False),
+        ("gym.test", "https://elsewhere.test", False, True),
+    ],
+)
+def test_an_origin_must_be_the_host(host, origin, on_loopback, foreign):
+    assert is_foreign(Headers(Host=host, Origin=origin), on_loopback) == foreign
+
+
+def test_off_loopback_nobody_may_start_a_bout(open_site, join, monkeypatch):
+    with monkeypatch.context() as patch:  # the socket itself stays on loopback
+        patch.setattr("leitai_server.serving.server.is_loopback", lambda host: False)
+        client = join(open_site().url)
+    assert client.hello["strategies"] == []
+    assert client.create("guard", "guard")["code"] == "forbidden"
+
+
+def test_a_strategy_is_a_name_and_never_a_path(site, join, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('extends = "guard"')
+    reply = join(site.url).create(str(path)[-80:], "guard")
+    assert reply["code"] == "unknown_strategy"
+    assert "balanced" in reply["message"]
+
+
+def test_bad_messages_earn_typed_errors_and_the_client_stays(site, join):
+    client = join(site.url)
+    for data in ("text", b"", b"\xc1", b"\x93\x01"):
+        client.socket.send(data)
+        assert client.next("error")["code"] == "malformed"
+    client.send(type="watch", bout="none")
+    assert client.next("error")["code"] == "unknown_bout"
+    assert client.create("guard", "guard", seconds=float("inf"))["code"] == "invalid"
+    assert client.create("guard", "guard", "guard")["code"] == "invalid"
+    client.send(type="watch", bout=site.stage_bout().listing.bout)
+    assert client.next("setup")
+
+
+def test_a_flood_is_slowed(open_site, join):
+    client = join(open_site(messages_per_second=2).url)
+    for _ in range(40):
+        client.send(type="watch", bout="none")
+    codes = [client.next("error")["code"] for _ in range(40)]
+    assert codes[:2] == ["unknown_bout"] * 2
+    assert codes.count("too_fast") > 20
+
+
+def test_an_oversized_message_closes_only_its_own_connection(site, join):
+    loud, quiet = join(site.url), join(site.url)
+    loud.socket.send(bytes(loud.hello["limits"]["message_bytes"] + 1))
+    with pytest.raises(ConnectionClosed, match="1009"):
+        loud.next("error")
+    assert quiet.socket.ping().wait(30)
+
+
+def test_a_full_server_turns_viewers_away_but_stays_healthy(open_site, join):
+    site = open_site(connections=2)
+    first, _ = join(site.url), join(site.url)
+    with pytest.raises(InvalidStatus, match="503"):
+        join(site.url)
+    first.socket.close()
+    assert fetch(site, "/healthz")[0] == 200
+    assert join(site.url).hello
+
+
+def test_compression_is_off(site, join):
+    assert join(site.url).socket.protocol.extensions == []
+
+
+def test_a_server_restarts_twenty_times_on_one_port(open_site, join):
+    port = 0
+    for _ in range(20):
+        site = open_site(port=port)
+        port = urlsplit(site.url).port
+        client = join(site.url)
+        site.close()
+        with pytest.raises(ConnectionClosed, match="1001"):
+            client.next("error")
+
+
+@pytest.mark.parametrize("port", [-1, 65536])
+def test_a_port_out_of_range_is_bad_input(port):
+    with pytest.raises(InputError, match="0 to 65535"):
+        listen("127.0.0.1", port)
+
+
+def test_an_install_without_the_viewer_says_so(monkeypatch, tmp_path):
+    monkeypatch.setattr("leitai_server.serving.pages.VIEWER", tmp_path)
+    with listen("127.0.0.1", 0) as listener, pytest.raises(InputError, match="install"):
+        Server(listener, Lobby(Limits()))
