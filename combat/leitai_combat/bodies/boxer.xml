@@ -82,7 +82,7 @@
         <joint name="spine_bend" class="spine" axis="0 1 0" range="-25 50"/>
         <joint name="spine_side" class="spine" axis="1 0 0" range="-30 30"/>
         <geom name="abdomen" class="hidden" fromto="0 -.04 .08 0 .04 .08" size=".11" mass="9.5"/>
-        <geom class="muscle" pos="0 0 .1" size=".11 .146 .25"/>
+        <geom class="muscle" pos="0 0 .095" size=".111 .148 .205"/>
         <body name="thorax" pos="0 0 .16">
           <joint name="spine_twist" class="spine_twist" axis="0 0 1" range="-50 70"/>
           <geom name="thorax" class="hidden" fromto="0 -.06 .13 0 .06 .13" size=".12" mass="15"/>
