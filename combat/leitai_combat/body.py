@@ -1,9 +1,10 @@
 """A body: an MJCF file, and a role map that says what its parts are for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import mujoco
 import numpy as np
 
@@ -19,6 +20,7 @@ ROOT_QVEL = 6
 
 class Leg(Settings, frozen=True):
     foot: str
+    shin: str
     joints: tuple[str, ...]
 
 
@@ -36,6 +38,9 @@ class Roles(Settings, frozen=True):
     strikers: tuple[str, ...]
     blockers: tuple[str, ...]
     chest: str
+    head: str
+    neck: tuple[str, str]
+    """The joints that turn the head to the left, and nod it down."""
     critical: dict[str, str]
     legs: tuple[Leg, Leg]
     stance: Stance
@@ -71,6 +76,11 @@ class Body:
         """Joint angles of the ready pose, in radians."""
         return np.radians([self.roles.stance.joints.get(joint, 0.0) for joint in self.joints])
 
+    @property
+    def hands(self) -> tuple[str, ...]:
+        feet = [leg.foot for leg in self.roles.legs]
+        return tuple(striker for striker in self.roles.strikers if striker not in feet)
+
     def indices(self, joints: list[str]) -> Ints:
         for joint in set(joints) - set(self.joints):
             raise InputError(f"body {self.name}: {unknown('joint', joint, self.joints)}")
@@ -90,6 +100,15 @@ def load_body(path: Path) -> Body:
     model = mujoco.MjModel.from_xml_string(mjcf)
     joints = tuple(model.joint(index).name for index in range(1, model.njnt))
     return Body(roles, mjcf, joints, model.jnt_range[1:].copy(), float(model.body_mass.sum()))
+
+
+@cache
+def kicking(body: Body) -> Body:
+    """The same body with its feet as strikers and its shins as blockers too."""
+    roles = body.roles
+    strikers = (*body.hands, *(leg.foot for leg in roles.legs))
+    blockers = tuple(dict.fromkeys([*roles.blockers, *(leg.shin for leg in roles.legs)]))
+    return replace(body, roles=msgspec.structs.replace(roles, strikers=strikers, blockers=blockers))
 
 
 @cache

@@ -26,12 +26,18 @@ Record: TypeAlias = Any
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-mj_step: Callable[[int, int], None]
-mj_kinematics: Callable[[int, int], None]
-mj_step, mj_kinematics = (
-    numba.types.ExternalFunction(name, numba.void(numba.intp, numba.intp))
-    for name in ("mj_step", "mj_kinematics")
-)
+
+def _stage(name: str) -> Callable[[int, int], None]:
+    """A MuJoCo function of (model, data), for kernels to call with their `_address`."""
+    function = numba.types.ExternalFunction(name, numba.void(numba.intp, numba.intp))
+    return cast(Callable[[int, int], None], function)
+
+
+mj_step = _stage("mj_step")
+mj_kinematics = _stage("mj_kinematics")
+mj_com_pos = _stage("mj_comPos")
+mj_com_vel = _stage("mj_comVel")
+mj_subtree_vel = _stage("mj_subtreeVel")
 
 
 def kernel(function: _Function) -> _Function:
@@ -82,3 +88,10 @@ def link_mujoco() -> None:
     llvmlite.binding.load_library_permanently(str(library))
     if mujoco.get_mju_user_warning() is None:
         mujoco.set_mju_user_warning(logging.getLogger("leitai.mujoco").debug)
+
+
+@kernel
+def copy(source: Floats, to: Floats) -> None:
+    """`to[:] = source`, which would allocate."""
+    for index in range(len(to)):
+        to[index] = source[index]

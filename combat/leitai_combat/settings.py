@@ -100,7 +100,10 @@ def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
             }
         case inspect.DictType(), dict():
             prefix = where.replace(": ", ".")
-            return {k: _tidy(item, kind.value_type, f"{prefix}{k}: ") for k, item in value.items()}
+            return {
+                _tidy(key, kind.key_type, where): _tidy(item, kind.value_type, f"{prefix}{key}: ")
+                for key, item in value.items()
+            }
         case inspect.VarTupleType(), list() | tuple():
             return [_tidy(item, kind.item_type, where) for item in value]
         case inspect.LiteralType(), str():

@@ -1,0 +1,175 @@
+"""Authoring a graph from key poses with named joints, in TOML or in Python."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta
+
+from leitai_agents.graphs.graph import MAX_MOVES, ControlGraph, Move
+from leitai_agents.graphs.rules import Rule
+from leitai_combat.body import Body, boxer
+from leitai_combat.compiled import Floats
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.scene import TICK
+from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+
+VERSION = 1
+LIBRARY = Path(__file__).with_name("library")
+BUILT_IN = tuple(sorted(path.stem for path in LIBRARY.glob("*.toml")))
+ANY = "*"
+"""In `next`, every move that leaves the legs to footwork."""
+MAX_EXTENDS = 8
+
+_Seconds = Annotated[float, Meta(ge=0, le=10)]
+_Speed = Annotated[float, Meta(ge=-0.8, le=0.8)]
+
+
+class KeyedMove(Settings, frozen=True):
+    """Key poses in degrees. A move starts from the guard, as does any joint that a key omits."""
+
+    times: Annotated[tuple[_Seconds, ...], Meta(min_length=1, max_length=200)]
+    keys: tuple[dict[str, float], ...]
+    next: tuple[str, ...] | None = None
+    """By default the graph's first move."""
+    leave_from: _Seconds | None = None
+    """When another move may take over; by default only at the end."""
+    fragment: Annotated[float, Meta(ge=TICK, le=1)] = 0.1
+    whole_body: bool = False
+    striker: str | None = None
+    target: str | None = None
+    forward: _Speed = 0.0
+    left: _Speed = 0.0
+    crouch: Annotated[float, Meta(ge=0, le=0.16)] = 0.0
+
+
+class KeyedGraph(Settings, frozen=True):
+    moves: Annotated[dict[str, KeyedMove], Meta(min_length=1, max_length=MAX_MOVES)]
+    rules: tuple[Rule, ...] = ()
+    version: Annotated[int, Meta(ge=1)] = VERSION
+
+
+def make_graph(name: str, **table: Any) -> ControlGraph:
+    """Build a graph from `moves`, `rules` and `extends`, given as a TOML file would give them."""
+    return _build(name, _with_parents(table, Path(), name, 0), boxer())
+
+
+def load_graph(source: str | os.PathLike[str]) -> ControlGraph:
+    """A built-in graph by its name, a TOML file of key poses, or a learned file."""
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return _built_in(fold(source))
+    return _load(locate_graph(source, Path()))
+
+
+def locate_graph(source: str | os.PathLike[str], folder: Path) -> Path:
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return LIBRARY / f"{fold(source)}.toml"
+    path = folder / (source.strip() if isinstance(source, str) else source)
+    if not path.suffix:
+        raise InputError(f"{unknown('graph', str(source), BUILT_IN)}, or give a file")
+    return path
+
+
+@cache
+def _built_in(name: str) -> ControlGraph:
+    return _load(LIBRARY / f"{name}.toml")
+
+
+def _load(path: Path) -> ControlGraph:
+    name = path.stem if path.parent == LIBRARY else str(path)
+    return _build(name, _with_parents(read_table(path), path.parent, name, 0), boxer())
+
+
+def _with_parents(table: dict[str, Any], folder: Path, name: str, depth: int) -> dict[str, Any]:
+    """Moves are laid over those of the graph that a table `extends`; its rules come first."""
+    if isinstance(version := table.get("version"), int) and version > VERSION:
+        raise InputError(f"{name}: version: graph format {version} needs a newer Leitai")
+    if (parent := table.get("extends")) is None:
+        return table
+    if not isinstance(parent, str):
+        raise InputError(f"{name}: extends: must be the name of a graph or a file, in quotes")
+    if depth >= MAX_EXTENDS:
+        raise InputError(f"{name}: extends: goes in a circle, or through over {MAX_EXTENDS} files")
+    try:
+        path = locate_graph(parent, folder)
+    except InputError as error:
+        raise InputError(f"{name}: extends: {error}") from None
+    base = _with_parents(read_table(path), path.parent, name, depth + 1)
+    merged = overlay(base, {key: value for key, value in table.items() if key != "extends"})
+    if isinstance(table.get("rules"), list) and isinstance(base.get("rules"), list):
+        merged["rules"] = table["rules"] + base["rules"]
+    return merged
+
+
+def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
+    keyed = convert(table, KeyedGraph, name)
+    upper_body = tuple(move for move, keys in keyed.moves.items() if not keys.whole_body)
+    moves = []
+    for move, keys in keyed.moves.items():
+        listed = (next(iter(keyed.moves)),) if keys.next is None else map(fold, keys.next)
+        following = (one for entry in listed for one in (upper_body if entry == ANY else [entry]))
+        try:
+            moves.append(_sample(move, keys, tuple(dict.fromkeys(following)), body))
+        except InputError as error:
+            raise InputError(f"{name}: moves.{move}: {error}") from None
+    return ControlGraph(name, body, tuple(moves), keyed.rules)
+
+
+def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body) -> Move:
+    if len(keyed.keys) != len(keyed.times):
+        raise InputError(f"there are {len(keyed.keys)} keys for {len(keyed.times)} times")
+    ticks = [round(time / TICK) for time in keyed.times]
+    if ticks[-1] < 1 or (np.diff(ticks) < 1).any():
+        raise InputError("times: must rise by 0.02 s or more from each key to the next")
+    knots = [_pose(key, body, keyed.whole_body) for key in keyed.keys]
+    if ticks[0] > 0:
+        ticks, knots = [0, *ticks], [body.guard, *knots]
+    end = ticks[-1]
+    leave = end if keyed.leave_from is None else min(round(keyed.leave_from / TICK), end)
+    cuts = (*_cut(0, leave, keyed.fragment), *_cut(leave, end, keyed.fragment))
+    action = (ticks[1], ticks[-2]) if len(ticks) > 3 else (0, ticks[-2] or end)
+    strike = (None if part is None else fold(part) for part in (keyed.striker, keyed.target))
+    poses = interpolate(np.array(ticks), np.array(knots))
+    step = (keyed.forward, keyed.left, keyed.crouch)
+    return Move(name, poses, cuts, following, leave, action, keyed.whole_body, *strike, step=step)
+
+
+def _pose(key: dict[str, float], body: Body, whole_body: bool) -> Floats:
+    pose = body.guard
+    for joint, degrees in key.items():
+        if joint not in body.joints:
+            raise InputError(unknown("joint", joint, body.joints))
+        index = body.joints.index(joint)
+        low, high = np.degrees(body.limits[index]).round(3)
+        if not low <= degrees <= high:
+            raise InputError(f"{joint}: must be from {low:g} to {high:g} degrees, not {degrees:g}")
+        if index in body.legs and not whole_body:
+            raise InputError(f"{joint}: footwork drives the legs, unless whole_body = true")
+        pose[index] = np.radians(degrees)
+    return pose
+
+
+def _cut(start: int, end: int, seconds: float) -> list[int]:
+    """The ends of nearly equal fragments of about `seconds`."""
+    count = max(round((end - start) * TICK / seconds), 1) if end > start else 0
+    return [start + round((end - start) * (index + 1) / count) for index in range(count)]
+
+
+def interpolate(ticks: np.ndarray, knots: Floats) -> Floats:
+    """A cubic Hermite through `knots` (keys, joints), at every tick. It never overshoots.
+
+    The slope at a knot is the harmonic mean of the chords beside it, or zero where they disagree.
+    """
+    spans = np.diff(ticks)[:, None]
+    chords, slopes = np.diff(knots, axis=0) / spans, np.zeros_like(knots)
+    product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
+    np.divide(2 * product, total, out=slopes[1:-1], where=product > 0)
+    every = np.arange(ticks[-1] + 1)
+    at = np.minimum(np.searchsorted(ticks, every, side="right"), len(ticks) - 1) - 1
+    u = (every - ticks[at])[:, None] / spans[at]
+    start, end, chord = slopes[at], slopes[at + 1], chords[at]
+    square, cube = 3 * chord - 2 * start - end, start + end - 2 * chord
+    poses: Floats = knots[at] + spans[at] * u * (start + u * (square + u * cube))
+    return poses

@@ -1,0 +1,59 @@
+"""A graph's rules: transitions that follow from bounds on what the fighter senses."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal, TypeAlias
+
+import numpy as np
+from msgspec import Meta
+
+from leitai_combat.scene import TICK
+from leitai_combat.settings import Settings
+
+Sense: TypeAlias = Literal[
+    "distance",  # metres between the hips
+    "incoming_speed",  # m/s at which the opponent's fastest striker closes in
+    "incoming_height",  # of that striker, in metres
+    "incoming_left",  # metres by which that striker is to our left
+    "health",
+    "opponent_health",
+    "time",  # seconds since the bout began
+    "idle",  # seconds since the fighter last left the graph's first move
+]
+
+
+class Bounds(Settings, frozen=True):
+    above: float = -math.inf
+    below: float = math.inf
+
+    def __post_init__(self) -> None:
+        if not self.above < self.below:
+            raise ValueError("`above` must be less than `below`, or it never holds")
+
+
+class Rule(Settings, frozen=True, omit_defaults=True):
+    """Play the moves of `then` in order, when every bound of `when` holds."""
+
+    then: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)]
+    when: dict[Sense, Bounds] = {}
+    during: tuple[str, ...] = ()
+    """The moves in which it applies; by default only the graph's first."""
+    rate: Annotated[float, Meta(gt=0)] | None = None
+    """Fire at random, this often a second, instead of at once."""
+
+
+def first_to_fire(
+    rules: Sequence[Rule],
+    move: str,
+    first_move: str,
+    sense: Callable[[Sense], float],
+    random: np.random.Generator,
+) -> Rule | None:
+    for rule in rules:
+        if move not in (rule.during or (first_move,)):
+            continue
+        if rule.rate is not None and random.random() >= rule.rate * TICK:
+            continue
+        if all(bounds.above < sense(name) < bounds.below for name, bounds in rule.when.items()):
+            return rule
+    return None
