@@ -197,7 +197,7 @@ def _parse_row(line: str, number: int) -> Floats:
             return row
     except ValueError:
         pass
-    word = next(word for word in line.split() if _number(word) is None)
+    word = next((word for word in line.split() if _number(word) is None), line)
     raise ValueError(f"line {number}: expected a number, but found {_quote(word)}")
 
 

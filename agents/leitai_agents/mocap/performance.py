@@ -57,6 +57,7 @@ class Performer:
     def perform(self, frames: range) -> Performance:
         values = self.clip.values[frames.start : frames.stop]
         tracks = _tracks(self.clip, self.skeleton, values, _world(self.up, self.mirrored), self.leg)
+        tracks = _mend_glitches(tracks, self.clip.frame_time)
         turns = {role: tracks[role].rotation @ each for role, each in self.mountings.items()}
         turns["head"] = _mend_head(turns.get("head", turns["chest"]), turns["chest"])
         hinges = {}
@@ -76,7 +77,7 @@ def study(clip: Clip, skeleton: Skeleton) -> Performer:
     opening = clip.values[: 2 * (MAX_POSES + math.ceil(SMEAR / clip.frame_time))]
     posed, lead_in = _lead_in(_tracks(clip, skeleton, opening, raw, leg), clip.frame_time)
     survey = clip.values[lead_in :: 1 + len(clip.values) // SURVEY_FRAMES]
-    tracks = _tracks(clip, skeleton, survey, raw, leg)
+    tracks = _mend_glitches(_tracks(clip, skeleton, survey, raw, leg), clip.frame_time)
     up, mirrored = skeleton.up or _up_axis(tracks), _is_mirrored(tracks)
 
     poses = [*clip.values[:posed, None], clip.rest_values()]
@@ -93,6 +94,25 @@ def _tracks(clip: Clip, skeleton: Skeleton, values: Floats, world: Floats, leg: 
         position, rotation = clip.track(joint, values)
         tracks[role] = Track(position @ world.T / leg, world @ rotation @ world.T)
     return tracks
+
+
+def _points(tracks: Tracks) -> Floats:
+    """(frames, roles, 3)."""
+    return np.stack([track.position for track in tracks.values()], axis=1)
+
+
+def _mend_glitches(tracks: Tracks, frame_time: float) -> Tracks:
+    """A frame that leaps away impossibly fast, and straight back, repeats the one before."""
+    points = _points(tracks)
+    steps = length(np.diff(points, axis=0)).max(axis=1)
+    skips = length(points[2:] - points[:-2]).max(axis=1)
+    frames = np.arange(len(points))
+    frames[1:-1] -= np.minimum(steps[:-1], steps[1:]) > np.maximum(
+        MAX_SPEED * frame_time, 3 * skips
+    )
+    return {
+        role: Track(position[frames], turn[frames]) for role, (position, turn) in tracks.items()
+    }
 
 
 def _mend_head(head: Floats, chest: Floats) -> Floats:
@@ -137,8 +157,7 @@ def _lead_in(tracks: Tracks, frame_time: float) -> tuple[int, int]:
     Converters put a T-pose or a rest pose first, which shows as a jump to the next frame. A filter
     applied afterwards smears that jump over a few more.
     """
-    points = np.stack([track.position for track in tracks.values()], axis=1)
-    steps = length(np.diff(points, axis=0)).max(axis=1)
+    steps = length(np.diff(_points(tracks), axis=0)).max(axis=1)
     for frame in range(min(MAX_POSES, len(steps) - 1)):
         later = steps[frame + 1 : frame + 4].max()
         if steps[frame] > max(0.15, min(4 * later, MAX_SPEED * frame_time)):
@@ -150,7 +169,7 @@ def _lead_in(tracks: Tracks, frame_time: float) -> tuple[int, int]:
 
 def _up_axis(tracks: Tracks) -> str:
     """Up is an axis along which the performer stands at times, over a floor that stays put."""
-    points = np.stack([track.position for track in tracks.values()], axis=1)
+    points = _points(tracks)
     stature = unit(between(tracks, "shoulder") - between(tracks, "ankle"))
 
     def evidence(axis: str) -> float:

@@ -127,6 +127,13 @@ def test_a_head_that_spins_round_for_a_moment_is_held_still(dialect, save):
     assert joint_speeds(retarget(save(dialect().text(qpos)), boxer()).motion).max() < 0.5
 
 
+def test_a_frame_of_zeros_leaves_no_trace(dialect, save):
+    lines = dialect().text([boxer().standing(0.5)] * 20).splitlines()
+    lines[-10] = "0 " * len(lines[-10].split())
+    qpos = retarget(save("\n".join(lines)), boxer()).motion.qpos
+    assert np.ptp(qpos, axis=0).max() < 0.005
+
+
 def test_a_t_pose_that_was_filtered_into_the_motion_is_left_out(dialect, save):
     qpos = np.tile(boxer().standing(), (30, 1))
     t_pose = qpos[0] * (np.arange(MODEL.nq) < ROOT_QPOS)
@@ -140,7 +147,8 @@ def test_a_t_pose_that_was_filtered_into_the_motion_is_left_out(dialect, save):
 
 def test_a_glove_is_kept_out_of_the_head(dialect, save):
     qpos = boxer().standing()[None]
-    qpos[0, ROOT_QPOS + boxer().indices(["right_shoulder_flex", "right_elbow"])] = 1.35, 2.45
+    arm = ["right_shoulder_flex", "right_shoulder_out", "right_shoulder_twist", "right_elbow"]
+    qpos[0, ROOT_QPOS + boxer().indices(arm)] = np.radians([77, -20, 30, 140])
     assert next(posed(qpos)).contact.dist.min() < -0.05
     fitted = retarget(save(dialect().text(qpos)), boxer()).motion.qpos
     assert next(posed(fitted)).contact.dist.min() > -0.015
@@ -203,7 +211,7 @@ def test_impossible_skeletons_and_distances_are_refused(dialect, known, save):
     with pytest.raises(InputError, match="at the same place"):
         retarget(save(dialect(unit=1e9).text()), boxer())
     qpos = known()
-    qpos[20, 0] = 1e6
+    qpos[20:, 0] = 1e6
     with pytest.raises(InputError, match="frame 20 is past the limit"):
         retarget(save(dialect().text(qpos)), boxer())
 
