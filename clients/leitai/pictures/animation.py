@@ -1,6 +1,7 @@
 """Footage as a GIF that plays in real time."""
 
 import io
+import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +9,7 @@ from PIL import Image
 
 from leitai.pictures.camera import direct
 from leitai.pictures.footage import SLACK, Footage, caption, marker
-from leitai.pictures.lettering import PAPER, band_height, mark, write
+from leitai.pictures.lettering import BLOCK, HIT, PAPER, Colour, band_height, mark, write
 from leitai.pictures.strips import check_view
 from leitai.pictures.studio import Studio
 from leitai_combat.errors import InputError
@@ -66,16 +67,18 @@ def animate(
         pictures.append(picture)
         if progress:
             progress(len(pictures), len(times))
-    return _encode(pictures)
+    inks = list(dict.fromkeys([PAPER, HIT, BLOCK, *(ink for _, ink in footage.title(start))]))
+    return _encode(pictures, inks)
 
 
-def _encode(pictures: list[Image.Image]) -> bytes:
+def _encode(pictures: list[Image.Image], inks: list[Colour]) -> bytes:
     """One palette and no dithering keep the background still, so a frame stores only what moved."""
     pixels = np.concatenate([np.asarray(each).reshape(-1, 3)[::37] for each in pictures])
     # Each colour counts by the root of its area, or the floor and the hall would take them all.
     colours, counts = np.unique(pixels.astype(np.int32) @ [1, 2**8, 2**16], return_counts=True)
     sample = np.repeat(colours, np.sqrt(counts).astype(int))[None, :, None] >> [0, 8, 16]
-    palette = Image.fromarray(sample.astype(np.uint8)).quantize(255)
+    palette = Image.fromarray(sample.astype(np.uint8)).quantize(255 - len(inks))
+    palette.putpalette([*itertools.chain(*inks), *(palette.getpalette() or ())][: 3 * 255])
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
     file = io.BytesIO()
     milliseconds = round(1000 * FRAME_SECONDS)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from leitai.pictures.shapes import multiply
 from leitai_combat.compiled import Floats, Singles
 
 ELEVATION = math.radians(-9)
@@ -63,7 +64,7 @@ class Camera:
 
     def project(self, points: Floats | Singles) -> Singles:
         """Column, row and depth of (3, n) world points. Pixel (0, 0) spans 0 to 1 in both."""
-        seen = self.axes.astype(np.float32) @ (points - self.eye[:, None].astype(points.dtype))
+        seen = multiply(self.axes, points - self.eye[:, None].astype(points.dtype))
         seen[:2] *= self.focal / np.maximum(seen[2], 1e-3)
         seen[0] += self.width / 2
         seen[1] += self.height / 2

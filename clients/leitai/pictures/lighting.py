@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from leitai.pictures.camera import Camera
-from leitai.pictures.shapes import Reals, dot
+from leitai.pictures.shapes import Reals, dot, multiply
 from leitai.pictures.solids import Solid, look
 from leitai_combat.compiled import Ints
 
@@ -54,11 +54,15 @@ class Lights:
         """The colour of surface points, from their own colour and a gloss of 0 to 1."""
         normals = _unit(normals)
         lit = self._reached(points + normals * (2.5 * self._texel))
-        key = np.maximum(self._key @ normals + 0.12, 0) / 1.12 * (0.3 + 0.7 * lit)
-        fill = np.maximum(self._fill @ normals, 0)
-        rim = np.maximum(self._rim @ normals, 0) * (1 - np.abs(self._view @ normals))
+        key = np.maximum(multiply(self._key, normals) + 0.12, 0) / 1.12 * (0.3 + 0.7 * lit)
+        fill = np.maximum(multiply(self._fill, normals), 0)
+        rim = np.maximum(multiply(self._rim, normals), 0) * (
+            1 - np.abs(multiply(self._view, normals))
+        )
         light = _KEY * key + _FILL * fill + _SKY * (0.8 + 0.2 * normals[2])
-        glint = np.maximum(_unit(self._key + self._view) @ normals, 0.2) ** (12 + 36 * gloss)
+        glint = np.maximum(multiply(_unit(self._key + self._view), normals), 0.2) ** (
+            12 + 36 * gloss
+        )
         colour: Reals = paint * light + _RIM * rim * (0.25 + paint)
         colour += glint * lit * (0.04 + 0.3 * gloss)
         return colour

@@ -26,6 +26,13 @@ def dot(a: Reals, b: Reals) -> Reals:
     return product
 
 
+def multiply(matrix: Reals, vectors: Reals) -> Reals:
+    """`matrix @ vectors` in single precision, without the BLAS threads that would only spin."""
+    rows = "ij" if matrix.ndim == 2 else "j"
+    product: Reals = np.einsum(f"{rows},j...->{rows[:-1]}...", matrix.astype(np.float32), vectors)
+    return product
+
+
 def sphere(start: Reals, step: Reals, size: Reals) -> Meeting:
     t, _ = _through_ball(start, step, size[0])
     return t, _reached(start, step, t)

@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from leitai.pictures.camera import Camera
-from leitai.pictures.shapes import SHAPES
+from leitai.pictures.shapes import SHAPES, multiply
 from leitai_combat.compiled import Floats, Ints, Singles
 
 VISIBLE_GROUPS = 3
@@ -117,5 +117,5 @@ def _cast(camera: Camera, solid: Solid, rows: slice, columns: slice, sight: Sigh
     nearer = (t < sight.depth[rows, columns]) & (t > NEAREST)
     np.copyto(sight.depth[rows, columns], t, where=nearer)
     np.copyto(sight.geom[rows, columns], solid.geom, where=nearer)
-    normal = np.einsum("ij,j...->i...", solid.turn.astype(np.float32), normal)
+    normal = multiply(solid.turn, normal)
     np.copyto(sight.normal[:, rows, columns], normal, where=nearer)

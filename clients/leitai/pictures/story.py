@@ -6,8 +6,8 @@ from leitai.pictures.footage import SLACK, Footage, worth
 from leitai_combat.compiled import Floats
 from leitai_combat.events import Blow
 
-WIND_UP = 0.28
-RECOVERY = 0.32
+WIND_UP = 0.26
+RECOVERY = 0.26
 """Seconds that a strike's story takes before its impact, and after."""
 EXCHANGE = 1.0
 """Blows within about this many seconds of each other make an exchange."""
@@ -32,8 +32,8 @@ def story_times(footage: Footage, blow: Blow, count: int) -> Floats:
     """`count` times from wind-up to recovery, closest together at the impact, which is one."""
     impact = footage.times[footage.frame_from(blow.time)]
     start, end = _take(footage, blow.time)
-    before = np.linspace(1, 0, count // 2, endpoint=False) ** 1.5 * min(WIND_UP, impact - start)
-    after = np.linspace(0, 1, count - count // 2) ** 1.5 * min(RECOVERY, end - impact)
+    before = np.linspace(1, 0, count // 2, endpoint=False) ** 2 * min(WIND_UP, impact - start)
+    after = np.linspace(0, 1, count - count // 2) ** 2 * min(RECOVERY, end - impact)
     return np.concatenate([impact - before, impact + after])
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from leitai.pictures.camera import Camera
 from leitai.pictures.lighting import GAMMA, HALL, Lights, ramp
-from leitai.pictures.shapes import SHAPES, Reals, dot
+from leitai.pictures.shapes import SHAPES, Reals, dot, multiply
 from leitai.pictures.solids import VISIBLE_GROUPS, Solid, colours, look, pieces, place
 from leitai_combat.compiled import Floats, Ints
 
@@ -105,7 +105,7 @@ class Studio:
         cover = np.full(len(rays), SAMPLES**-2, np.float32)
         for plane in self._planes:
             if not plane.size[:2].any():
-                cover *= plane.turn[:, 2] @ points >= plane.turn[:, 2] @ plane.centre
+                cover *= multiply(plane.turn[:, 2], points) >= plane.turn[:, 2] @ plane.centre
         if fading:
             behind = _past(camera, points)
             cover *= ramp(behind, *FADE)
@@ -131,7 +131,7 @@ class Studio:
         pixels = np.flatnonzero((descent > 1e-3) & (depth > 0) & (depth < nearest))
         depth, descent = depth[pixels], descent[pixels]
         points = _points(camera, *np.divmod(pixels, camera.width), depth)
-        local = (plane.turn.T[:2] @ (points - plane.centre[:, None])).astype(np.float32)
+        local = multiply(plane.turn.T[:2], points - plane.centre[:, None].astype(np.float32))
 
         # A pixel's footprint on the plane, along each of the plane's axes, blurs what is drawn.
         sideways, lengthways = np.abs(camera.axes[::2] @ plane.turn[:, :2]).astype(np.float32)
@@ -162,13 +162,12 @@ class Studio:
 
 def _past(camera: Camera, points: Reals) -> Reals:
     """How far (3, n) points lie beyond the camera's target, measured along the floor."""
-    return np.asarray(camera.axes[2, :2] @ (points[:2] - camera.target[:2, None]), np.float32)
+    return multiply(camera.axes[2, :2], points[:2] - camera.target[:2, None].astype(np.float32))
 
 
 def _points(camera: Camera, rows: Ints, columns: Ints, depth: Reals) -> Reals:
     seen = np.array([camera.slopes[0][columns] * depth, camera.slopes[1][rows] * depth, depth])
-    points: Reals = camera.axes.T.astype(np.float32) @ seen
-    return points + camera.eye[:, None].astype(np.float32)
+    return multiply(camera.axes.T, seen) + camera.eye[:, None].astype(np.float32)
 
 
 def _openness(points: Reals, plane: Solid, figures: Sequence[Solid]) -> Reals:
@@ -177,7 +176,7 @@ def _openness(points: Reals, plane: Solid, figures: Sequence[Solid]) -> Reals:
     for solid in figures:
         height = float((solid.centre - plane.centre) @ plane.turn[:, 2])
         if 0 < height < 0.2:
-            local = solid.turn.T.astype(np.float32) @ points
+            local = multiply(solid.turn.T, points)
             local -= (solid.centre @ solid.turn).astype(np.float32)[:, None]
             local /= solid.reach.astype(np.float32)[:, None] + 0.03
             openness *= 1 - 0.5 / (1 + dot(local, local) ** 2)
