@@ -4,7 +4,7 @@ import type { Setup, Vector } from "../protocol.ts";
 import { FollowCamera } from "./camera.ts";
 import { Flashes } from "./flashes.ts";
 import { buildHall, HAZE } from "./hall.ts";
-import { buildLights, reflections } from "./lights.ts";
+import { buildLights } from "./lights.ts";
 import { Resolution } from "./resolution.ts";
 import { Rig } from "./rig.ts";
 import { isRingPart, measureRing, Ring } from "./ring.ts";
@@ -33,12 +33,7 @@ export class Arena {
     this.camera = new FollowCamera(canvas);
     this.#scene.background = new THREE.Color(HAZE);
     this.#scene.add(this.#venue, this.#flashes.root);
-    const reflect = () => {
-      this.#scene.environment = reflections(this.#renderer);
-      this.#drawn = undefined;
-    };
-    canvas.addEventListener("webglcontextrestored", reflect);
-    reflect();
+    canvas.addEventListener("webglcontextrestored", () => this.#drawn = undefined);
     this.stage(undefined);
   }
 
@@ -56,6 +51,8 @@ export class Arena {
     if (this.#rig) discard(this.#rig.root);
     this.#rig = setup && new Rig(setup, (shape) => !isRingPart(shape));
     if (this.#rig) this.#scene.add(this.#rig.root);
+    // Now, rather than with a stutter at the first pose and the first hit.
+    this.#renderer.compile(this.#scene, this.camera.lens);
     this.#drawn = undefined;
   }
 

@@ -68,6 +68,23 @@ export function bannerArt(): THREE.Texture {
   });
 }
 
+/** A head and shoulders, lit from above. So few pixels leave it out of focus, as it should be. */
+export function spectatorArt(): THREE.Texture {
+  return paint(16, 24, (brush) => {
+    for (
+      const [top, width, height, radius] of [[-2.6, 11.5, 15, 3.6], [-10, 5.6, 7.2, 3]] as const
+    ) {
+      const light = brush.createLinearGradient(-1, top, 1, top + 0.9 * height);
+      light.addColorStop(0, "#fff");
+      light.addColorStop(1, "#555");
+      brush.fillStyle = light;
+      brush.beginPath();
+      brush.roundRect(-width / 2, top, width, height, radius);
+      brush.fill();
+    }
+  });
+}
+
 /** A soft white spot. */
 export function glowArt(): THREE.Texture {
   return paint(128, 128, (brush) => {
@@ -118,7 +135,7 @@ function paint(width: number, height: number, draw: (brush: Brush) => void): THR
   draw(brush);
   const texture = new THREE.CanvasTexture(canvas);
   texture.colorSpace = THREE.SRGBColorSpace;
-  texture.anisotropy = 8;
+  if (width >= 1024) texture.anisotropy = 4;
   return texture;
 }
 

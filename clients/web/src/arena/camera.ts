@@ -51,7 +51,10 @@ export class FollowCamera {
 
     const aim = new THREE.Vector3();
     for (const position of sound) aim.addScaledVector(position, 1 / sound.length);
-    aim.z = sound.length > 0 ? AIM_HEIGHT + 0.6 * Math.min(0, aim.z - 0.8) : 0.3;
+    // The aim rises to the heads as the camera closes in, and sinks when a fighter is down.
+    const closeUp = 1 - THREE.MathUtils.smoothstep(this.#controls.getDistance(), 1.5, 4);
+    const height = AIM_HEIGHT + 0.45 * closeUp + 0.6 * Math.min(0, aim.z - 0.8);
+    aim.z = sound.length > 0 ? height : 0.3;
     const pan = aim.clone().sub(this.target).multiplyScalar(share(PAN));
     this.target.add(pan);
     this.lens.position.add(pan);

@@ -1,8 +1,7 @@
 /** The dark hall around the ring: its floor, its crowd and its far lights. */
 
 import * as THREE from "three";
-import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import { bannerArt, glowArt } from "./artwork.ts";
+import { bannerArt, glowArt, spectatorArt } from "./artwork.ts";
 import { PLATFORM_HEIGHT } from "./ring.ts";
 
 export const HAZE = "#06070e";
@@ -44,29 +43,23 @@ function seating(front: number): THREE.Vector3[] {
   return seats;
 }
 
-/** Heads and shoulders. Their light is painted on, which costs nothing to draw. */
+/** Cut-outs that face the ring. They come back row first, the order in which they must blend. */
 function crowd(seats: THREE.Vector3[]): THREE.InstancedMesh {
-  const ball = (around: number) => new THREE.SphereGeometry(1, around, 5).rotateX(Math.PI / 2);
-  const figure = mergeGeometries([
-    ball(7).scale(0.15, 0.25, 0.42).translate(0, 0, 0.2),
-    ball(7).scale(0.1, 0.095, 0.125).translate(-0.02, 0, 0.72),
-  ]);
-  const normals = figure.getAttribute("normal");
-  const toRing = new THREE.Vector3(-0.5, 0.2, 0.84);
-  const shades = Array.from({ length: normals.count }, (_, index) => {
-    const facing = new THREE.Vector3().fromBufferAttribute(normals, index).dot(toRing);
-    return Array<number>(3).fill(0.1 + Math.max(0, facing) ** 2);
+  const figure = new THREE.PlaneGeometry(0.66, 0.99).rotateX(Math.PI / 2).translate(0, 0, 0.4);
+  const material = new THREE.MeshBasicMaterial({
+    map: spectatorArt(),
+    transparent: true,
+    depthWrite: false,
   });
-  figure.setAttribute("color", new THREE.Float32BufferAttribute(shades.flat(), 3));
-
-  const material = new THREE.MeshBasicMaterial({ vertexColors: true });
   const people = new THREE.InstancedMesh(figure, material, seats.length);
-  seats.forEach((seat, index) => {
-    const heading = Math.atan2(seat.y, seat.x) + 0.7 * (random() - 0.5);
-    people.setMatrixAt(index, new THREE.Matrix4().makeRotationZ(heading).setPosition(seat));
-    const hue = random() < 0.75 ? 0.62 : 0.02;
-    people.setColorAt(index, new THREE.Color().setHSL(hue, 0.4, 0.016 + 0.05 * random() ** 2));
+  seats.toReversed().forEach((seat, index) => {
+    const place = new THREE.Matrix4().makeRotationZ(Math.atan2(seat.y, seat.x) - Math.PI / 2);
+    place.multiply(new THREE.Matrix4().makeRotationY(0.25 * (random() - 0.5))).setPosition(seat);
+    people.setMatrixAt(index, place);
+    const hue = random() < 0.82 ? 0.63 : 0.99;
+    people.setColorAt(index, new THREE.Color().setHSL(hue, 0.38, 0.016 + 0.04 * random() ** 2));
   });
+  people.renderOrder = -1;
   return people;
 }
 

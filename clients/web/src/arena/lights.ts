@@ -12,6 +12,8 @@ const SPOTS = [
 export function buildLights(half: number): THREE.Group {
   const scale = Math.max(half, 2.4);
   const lights = new THREE.Group().add(lamps(scale));
+  // The bright canvas lights the fighters from below more than the dark hall does from above.
+  lights.add(new THREE.HemisphereLight("#7f8cb0", "#b4b4c4", 1.1));
   for (const { from, color, intensity, shadow } of SPOTS) {
     // No falloff with distance: the cone alone shapes the pool of light, at any size of ring.
     const spot = new THREE.SpotLight(color, intensity, 0, 0, 0.75, 0);
@@ -19,11 +21,11 @@ export function buildLights(half: number): THREE.Group {
     const distance = spot.position.length();
     spot.angle = Math.atan(1.95 * scale / distance);
     spot.castShadow = shadow;
-    spot.shadow.mapSize.setScalar(2048);
+    spot.shadow.mapSize.setScalar(1024);
     spot.shadow.camera.near = 0.4 * distance;
     spot.shadow.camera.far = 2 * distance;
-    spot.shadow.radius = 4;
-    spot.shadow.normalBias = 0.012;
+    spot.shadow.radius = 2;
+    spot.shadow.normalBias = 0.02;
     lights.add(spot);
   }
   return lights;
@@ -49,27 +51,4 @@ function lamps(scale: number): THREE.Points {
       fog: false,
     }),
   );
-}
-
-/** What gloves and skin reflect: a bright canvas below, and panels of lamps above. */
-export function reflections(renderer: THREE.WebGLRenderer): THREE.Texture {
-  const room = new THREE.Scene();
-  room.background = new THREE.Color(0.05, 0.055, 0.08);
-  const panel = (size: number, color: THREE.Color, place: THREE.Vector3) => {
-    const material = new THREE.MeshBasicMaterial({ color, side: THREE.DoubleSide });
-    const mesh = new THREE.Mesh(new THREE.PlaneGeometry(size, size), material);
-    mesh.position.copy(place);
-    mesh.lookAt(0, 0, 0);
-    room.add(mesh);
-  };
-  panel(6, new THREE.Color(0.3, 0.31, 0.36), new THREE.Vector3(0, 0, -1.3));
-  for (let lamp = 0; lamp < 8; lamp++) {
-    const angle = lamp * Math.PI / 4;
-    const place = new THREE.Vector3(4 * Math.cos(angle), 4 * Math.sin(angle), 3.2);
-    panel(0.9, new THREE.Color(5, 4.8, 4.5), place);
-  }
-  const generator = new THREE.PMREMGenerator(renderer);
-  const { texture } = generator.fromScene(room, 0, 0.1, 20, { size: 64 });
-  generator.dispose();
-  return texture;
 }

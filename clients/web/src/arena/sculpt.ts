@@ -19,22 +19,29 @@ export function sculpt(shapes: Shape[]): THREE.BufferGeometry {
   );
 }
 
-/** Move each vertex that is not buried onto the smooth union of `solids`, by Newton's method. */
+/** Move the vertices onto the smooth union of `solids` by Newton's method, and drop buried faces. */
 function melt(mesh: THREE.BufferGeometry, solids: Solid[]): THREE.BufferGeometry {
   const [positions, normals] = [mesh.getAttribute("position"), mesh.getAttribute("normal")];
   const [point, normal] = [new THREE.Vector3(), new THREE.Vector3()];
+  const buried = new Set<number>();
   for (let index = 0; index < positions.count; index++) {
     point.fromBufferAttribute(positions, index);
     for (let step = 0; step < 3; step++) {
       const distance = smoothUnion(solids, point, normal);
       normal.normalize();
-      if (distance < -0.6 * BLEND || Math.abs(distance) < 1e-5) break;
+      if (distance < -0.6 * BLEND) buried.add(index);
+      if (buried.has(index) || Math.abs(distance) < 1e-5) break;
       point.addScaledVector(normal, -distance);
     }
     positions.setXYZ(index, point.x, point.y, point.z);
     normals.setXYZ(index, normal.x, normal.y, normal.z);
   }
-  return mesh;
+  const corners = [...mesh.index!.array];
+  const faces = Array.from(
+    { length: corners.length / 3 },
+    (_, at) => corners.slice(3 * at, 3 * at + 3),
+  );
+  return mesh.setIndex(faces.filter((face) => !face.every((corner) => buried.has(corner))).flat());
 }
 
 const slope = new THREE.Vector3();

@@ -49,7 +49,7 @@ export class Solid {
   /** three.js builds along y what MuJoCo builds along z. */
   #primitive(): THREE.BufferGeometry {
     const [x, y, z] = this.shape.size;
-    const around = THREE.MathUtils.clamp(Math.round(12 + 220 * x), 12, 36);
+    const around = THREE.MathUtils.clamp(Math.round(8 + 200 * Math.max(x, z / 2)), 10, 30);
     const upright = Math.PI / 2;
     switch (this.shape.kind) {
       case "box":
@@ -57,7 +57,7 @@ export class Solid {
       case "cylinder":
         return new THREE.CylinderGeometry(x, x, 2 * y, around).rotateX(upright);
       case "capsule":
-        return new THREE.CapsuleGeometry(x, 2 * y, 6, around, 14).rotateX(upright);
+        return new THREE.CapsuleGeometry(x, 2 * y, 5, around, 8).rotateX(upright);
       default:
         return new THREE.SphereGeometry(1, around, Math.round(0.8 * around))
           .rotateX(upright).scale(...this.#radii.toArray());

@@ -35,7 +35,7 @@ function choose({ status, hello, featured, tape }: Tuner): Notice | undefined {
     case "compiling":
       return [
         "Compiling the fighters",
-        `This happens once, and takes about a minute. Then: ${billing}.`,
+        "This takes about a minute, and only happens the first time.",
         "busy",
       ];
     case "failed":
