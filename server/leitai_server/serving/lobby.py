@@ -64,7 +64,10 @@ class Lobby:
 
     def add_replay(self, replay: Replay, model: mujoco.MjModel) -> Broadcast:
         broadcast = self.add(seat.strategy for seat in replay.scene.seats)
-        broadcast.load(replay, describe_stage(model))
+        try:
+            broadcast.load(replay, describe_stage(model))
+        except (TypeError, RecursionError):  # the rules are the one field of any type
+            raise InputError("the replay is damaged: its rules are not plain data") from None
         return broadcast
 
     def start(

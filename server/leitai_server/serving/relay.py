@@ -31,6 +31,9 @@ async def relay(order: worker.Order, broadcast: Broadcast) -> None:
         reason = await _supervise(order, broadcast)
     except OSError as error:
         reason = f"no worker could be started: {error.strerror}"
+    except Exception as error:  # a bout that stayed live would hold its place for good
+        _log.exception("Relaying bout %s raised an error", broadcast.listing.bout)
+        reason = f"the server raised {type(error).__name__}; its log has more"
     if reason is not None:
         _log.warning("Bout %s failed: %s", broadcast.listing.bout, reason)
     broadcast.enter("finished" if reason is None else "failed", reason)

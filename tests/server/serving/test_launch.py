@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from datetime import UTC, datetime
 
 import mujoco
 import pytest
@@ -51,10 +52,10 @@ def errors_once_all_have_exited(process):
     return process.communicate(timeout=5)[1]
 
 
-def record(path, mjcf=BALL, poses=1):
+def record(path, mjcf=BALL, poses=1, **rules):
     qpos = mujoco.MjModel.from_xml_string(BALL).qpos0.astype("<f4").tobytes()
     with ReplayWriter(path) as writer:
-        writer.write([Scene(mjcf, (Entrant("ann", "ball", ()),), {}, 1, "test")])
+        writer.write([Scene(mjcf, (Entrant("ann", "ball", ()),), rules, 1, "test")])
         writer.write([Pose(n * 0.02, qpos, 1, 9.0, (0.0,), (1.0,)) for n in range(poses)])
         writer.write([Inspector(0.0, 0, {"plan": "secret"})])
     return path
@@ -121,6 +122,11 @@ def test_watch_refuses_a_replay_that_would_read_a_file(tmp_path):
     mjcf = f'<mujoco><include file="{tmp_path / "ball.xml"}"/></mujoco>'
     with pytest.raises(InputError, match=r"a\.leitai: .*<include>"):
         watch(str(record(tmp_path / "a.leitai", mjcf)))
+
+
+def test_watch_refuses_a_replay_whose_rules_are_not_plain_data(tmp_path):
+    with pytest.raises(InputError, match="damaged"):
+        watch(str(record(tmp_path / "a.leitai", rounds=datetime.fromtimestamp(0, UTC))))
 
 
 @pytest.mark.parametrize("url", ["http://127.0.0.1:1/", "ws://127.0.0.1:1/ws"])
