@@ -1,6 +1,7 @@
 """Authoring a graph from key poses with named joints, in TOML or in Python."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,9 +10,10 @@ import numpy as np
 from msgspec import Meta
 
 from leitai_agents.graphs.graph import MAX_MOVES, ControlGraph, Move
+from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
 from leitai_agents.graphs.rules import Rule
-from leitai_combat.body import Body, boxer
-from leitai_combat.compiled import Floats
+from leitai_agents.graphs.store import open_graph
+from leitai_combat.body import ROOT_QPOS, Body, boxer
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.scene import TICK
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table
@@ -22,6 +24,7 @@ BUILT_IN = tuple(sorted(path.stem for path in LIBRARY.glob("*.toml")))
 ANY = "*"
 """In `next`, every move that leaves the legs to footwork."""
 MAX_EXTENDS = 8
+_SAME = 1e-3  # radians or metres within which two references are one motion
 
 _Seconds = Annotated[float, Meta(ge=0, le=10)]
 _Speed = Annotated[float, Meta(ge=-0.8, le=0.8)]
@@ -48,6 +51,8 @@ class KeyedMove(Settings, frozen=True):
 class KeyedGraph(Settings, frozen=True):
     moves: Annotated[dict[str, KeyedMove], Meta(min_length=1, max_length=MAX_MOVES)]
     rules: tuple[Rule, ...] = ()
+    learned: str | None = None
+    """The file that `leitai learn` made of the whole-body moves, which are taken from it."""
     version: Annotated[int, Meta(ge=1)] = VERSION
 
 
@@ -61,6 +66,11 @@ def load_graph(source: str | os.PathLike[str]) -> ControlGraph:
     if isinstance(source, str) and fold(source) in BUILT_IN:
         return _built_in(fold(source))
     return _load(locate_graph(source, Path()))
+
+
+def load_unlearned(source: str | os.PathLike[str]) -> ControlGraph:
+    """A graph as its key poses give it, whatever has been learned from them before."""
+    return _load(locate_graph(source, Path()), learned=None)
 
 
 def locate_graph(source: str | os.PathLike[str], folder: Path) -> Path:
@@ -77,15 +87,19 @@ def _built_in(name: str) -> ControlGraph:
     return _load(LIBRARY / f"{name}.toml")
 
 
-def _load(path: Path) -> ControlGraph:
+def _load(path: Path, **changes: object) -> ControlGraph:
+    if path.suffix.lower() == ".npz":
+        return open_graph(path)
     name = path.stem if path.parent == LIBRARY else str(path)
-    return _build(name, _with_parents(read_table(path), path.parent, name, 0), boxer())
+    return _build(name, _with_parents(read_table(path), path.parent, name, 0) | changes, boxer())
 
 
 def _with_parents(table: dict[str, Any], folder: Path, name: str, depth: int) -> dict[str, Any]:
     """Moves are laid over those of the graph that a table `extends`; its rules come first."""
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{name}: version: graph format {version} needs a newer Leitai")
+    if isinstance(learned := table.get("learned"), str):
+        table = table | {"learned": str(folder / learned.strip())}
     if (parent := table.get("extends")) is None:
         return table
     if not isinstance(parent, str):
@@ -96,6 +110,8 @@ def _with_parents(table: dict[str, Any], folder: Path, name: str, depth: int) ->
         path = locate_graph(parent, folder)
     except InputError as error:
         raise InputError(f"{name}: extends: {error}") from None
+    if path.suffix.lower() == ".npz":
+        raise InputError(f"{name}: extends: {path} has no key poses; extend its TOML file")
     base = _with_parents(read_table(path), path.parent, name, depth + 1)
     merged = overlay(base, {key: value for key, value in table.items() if key != "extends"})
     if isinstance(table.get("rules"), list) and isinstance(base.get("rules"), list):
@@ -114,7 +130,26 @@ def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
             moves.append(_sample(move, keys, tuple(dict.fromkeys(following)), body))
         except InputError as error:
             raise InputError(f"{name}: moves.{move}: {error}") from None
+    if keyed.learned is not None:
+        try:
+            learned = open_graph(Path(keyed.learned))
+        except InputError as error:
+            raise InputError(f"{name}: learned: {error}") from None
+        moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]
     return ControlGraph(name, body, tuple(moves), keyed.rules)
+
+
+def _as_learned(move: Move, learned: ControlGraph, name: str) -> Move:
+    for known in learned.moves:
+        alike = (known.name, known.cuts) == (move.name, move.cuts)
+        if alike and known.reference is not None and move.reference is not None:
+            if np.abs(known.reference - move.reference).max() < _SAME:
+                return replace(move, poses=known.poses, feedback=known.feedback)
+            break
+    raise InputError(
+        f"{name}: moves.{move.name}: is new or has changed since {learned.name} was learned; "
+        f"run `leitai learn {name} --out FILE.npz`, and name that file as `learned`"
+    )
 
 
 def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body) -> Move:
@@ -123,53 +158,22 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
     ticks = [round(time / TICK) for time in keyed.times]
     if ticks[-1] < 1 or (np.diff(ticks) < 1).any():
         raise InputError("times: must rise by 0.02 s or more from each key to the next")
-    knots = [_pose(key, body, keyed.whole_body) for key in keyed.keys]
+    keys = list(keyed.keys)
     if ticks[0] > 0:
-        ticks, knots = [0, *ticks], [body.guard, *knots]
+        ticks, keys = [0, *ticks], [{}, *keys]
     end = ticks[-1]
     leave = end if keyed.leave_from is None else min(round(keyed.leave_from / TICK), end)
     cuts = (*_cut(0, leave, keyed.fragment), *_cut(leave, end, keyed.fragment))
     action = (ticks[1], ticks[-2]) if len(ticks) > 3 else (0, ticks[-2] or end)
     strike = (None if part is None else fold(part) for part in (keyed.striker, keyed.target))
-    poses = interpolate(np.array(ticks), np.array(knots))
+    reference = whole_body_motion(ticks, keys, body) if keyed.whole_body else None
+    poses = upper_body_poses(ticks, keys, body) if reference is None else reference[:, ROOT_QPOS:]
     step = (keyed.forward, keyed.left, keyed.crouch)
-    return Move(name, poses, cuts, following, leave, action, keyed.whole_body, *strike, step=step)
-
-
-def _pose(key: dict[str, float], body: Body, whole_body: bool) -> Floats:
-    pose = body.guard
-    for joint, degrees in key.items():
-        if joint not in body.joints:
-            raise InputError(unknown("joint", joint, body.joints))
-        index = body.joints.index(joint)
-        low, high = np.degrees(body.limits[index]).round(3)
-        if not low <= degrees <= high:
-            raise InputError(f"{joint}: must be from {low:g} to {high:g} degrees, not {degrees:g}")
-        if index in body.legs and not whole_body:
-            raise InputError(f"{joint}: footwork drives the legs, unless whole_body = true")
-        pose[index] = np.radians(degrees)
-    return pose
+    move = Move(name, poses, cuts, following, leave, action, keyed.whole_body, *strike)
+    return replace(move, step=step, reference=reference)
 
 
 def _cut(start: int, end: int, seconds: float) -> list[int]:
     """The ends of nearly equal fragments of about `seconds`."""
     count = max(round((end - start) * TICK / seconds), 1) if end > start else 0
     return [start + round((end - start) * (index + 1) / count) for index in range(count)]
-
-
-def interpolate(ticks: np.ndarray, knots: Floats) -> Floats:
-    """A cubic Hermite through `knots` (keys, joints), at every tick. It never overshoots.
-
-    The slope at a knot is the harmonic mean of the chords beside it, or zero where they disagree.
-    """
-    spans = np.diff(ticks)[:, None]
-    chords, slopes = np.diff(knots, axis=0) / spans, np.zeros_like(knots)
-    product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
-    np.divide(2 * product, total, out=slopes[1:-1], where=product > 0)
-    every = np.arange(ticks[-1] + 1)
-    at = np.minimum(np.searchsorted(ticks, every, side="right"), len(ticks) - 1) - 1
-    u = (every - ticks[at])[:, None] / spans[at]
-    start, end, chord = slopes[at], slopes[at + 1], chords[at]
-    square, cube = 3 * chord - 2 * start - end, start + end - 2 * chord
-    poses: Floats = knots[at] + spans[at] * u * (start + u * (square + u * cube))
-    return poses

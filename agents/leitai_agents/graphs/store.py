@@ -1,0 +1,190 @@
+"""The learned graph file: a whole control graph as an NPZ file of plain arrays plus JSON."""
+
+import io
+import json
+import math
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from tokenize import TokenError
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, ControlGraph, Feedback, Move
+from leitai_agents.graphs.rules import Rule
+from leitai_combat.body import ROOT_QPOS, Body, boxer
+from leitai_combat.compiled import Floats
+from leitai_combat.errors import InputError
+from leitai_combat.settings import Settings, convert
+
+VERSION = 1
+MAX_BYTES = 32 * 2**20
+"""The limit on a file, and on its arrays unpacked."""
+MAX_JSON_BYTES = 2**20
+MAX_NUMBER = 1e4
+"""No angle, position or gain is larger, so that the targets made from them stay finite."""
+
+_DAMAGE = (
+    *(EOFError, OSError, OverflowError, RuntimeError, SyntaxError, TokenError, TypeError),
+    *(ValueError, zipfile.BadZipFile, zlib.error),
+)
+
+_Name = Annotated[str, Meta(min_length=1, max_length=200)]
+_Tick = Annotated[int, Meta(ge=0, le=2**20)]
+_Speed = Annotated[float, Meta(ge=-1, le=1)]
+
+
+class _Entry(Settings, frozen=True):
+    """The fields of a move that are not arrays."""
+
+    name: _Name
+    cuts: tuple[_Tick, ...]
+    next: Annotated[tuple[_Name, ...], Meta(max_length=MAX_MOVES)]
+    leave_from: _Tick
+    action: tuple[_Tick, _Tick]
+    whole_body: bool
+    striker: _Name | None
+    target: _Name | None
+    step: tuple[_Speed, _Speed, _Speed]
+
+
+class _Contents(Settings, frozen=True):
+    body: _Name
+    joints: tuple[_Name, ...]
+    moves: Annotated[tuple[_Entry, ...], Meta(max_length=MAX_MOVES)]
+    rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)]
+
+
+def graph_bytes(graph: ControlGraph) -> bytes:
+    """The contents of the file for `graph`. They do not depend on the graph's name."""
+    contents = {
+        "body": graph.body.name,
+        "joints": graph.body.joints,
+        "moves": [
+            {field: getattr(move, field) for field in _Entry.__struct_fields__}
+            for move in graph.moves
+        ],
+        "rules": [_without_open_bounds(rule) for rule in graph.rules],
+    }
+    text = json.dumps(contents, default=lambda number: number.item())
+    arrays: dict[str, Any] = {"graph": np.frombuffer(text.encode(), np.uint8)}
+    for index, move in enumerate(graph.moves):
+        own = {"poses": move.poses, "reference": move.reference}
+        for name, array in (own | (move.feedback._asdict() if move.feedback else {})).items():
+            if array is not None:
+                arrays[f"{index}.{name}"] = np.ascontiguousarray(array, np.float64)
+    file = io.BytesIO()
+    np.savez_compressed(file, version=VERSION, **arrays)
+    return file.getvalue()
+
+
+def save_graph(path: Path, graph: ControlGraph) -> None:
+    replace_file(path, graph_bytes(graph))
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Write `data`, replacing any older file in a single move."""
+    draft = path.with_name(f".leitai-{os.getpid()}.part")
+    try:
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def open_graph(path: Path) -> ControlGraph:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    return read_graph(data, str(path))
+
+
+def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph:
+    """Check `data`, which may come from anyone, and make the graph for `body`, or the boxer."""
+    body = body or boxer()
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name}: larger than the limit of {MAX_BYTES // 2**20} MB")
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES // 2**20} MB")
+            if "qpos.npy" in archive.namelist():
+                raise ValueError("it holds a motion; `leitai learn` makes a graph from one")
+            version = int(_read(archive, "version", "i", 0))
+            if version > VERSION:
+                raise InputError(f"{name}: learned graph format {version} needs a newer Leitai")
+            contents = convert(_read_json(archive), _Contents, name)
+            if (contents.body, contents.joints) != (body.name, body.joints):
+                raise InputError(
+                    f"{name}: made for the body {contents.body!r}, not for this {body.name!r}"
+                )
+            moves = tuple(_read_move(archive, *entry, body) for entry in enumerate(contents.moves))
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"{name}: not a learned graph: {error}") from None
+    return ControlGraph(name, body, moves, contents.rules)
+
+
+def _without_open_bounds(rule: Rule) -> dict[str, Any]:
+    """JSON has no infinity."""
+    table: dict[str, Any] = msgspec.to_builtins(rule)
+    table["when"] = {
+        sense: {side: value for side, value in bounds.items() if math.isfinite(value)}
+        for sense, bounds in table.get("when", {}).items()
+    }
+    return table
+
+
+def _read_json(archive: zipfile.ZipFile) -> dict[str, Any]:
+    text = _read(archive, "graph", "u", 1).tobytes()
+    if len(text) > MAX_JSON_BYTES:
+        raise ValueError(f"its JSON is larger than the limit of {MAX_JSON_BYTES // 2**20} MB")
+    return msgspec.json.decode(text, type=dict[str, Any])
+
+
+def _read_move(archive: zipfile.ZipFile, index: int, entry: _Entry, body: Body) -> Move:
+    def numbers(name: str, dimensions: int) -> Floats:
+        array = _read(archive, f"{index}.{name}", "f", dimensions)
+        if not (np.abs(array) <= MAX_NUMBER).all():
+            raise ValueError(
+                f"moves.{entry.name}: {name}: holds a number that is not finite, "
+                f"or is past the limit of {MAX_NUMBER:g}"
+            )
+        return np.array(array, np.float64, order="C")
+
+    poses, feedback, reference = numbers("poses", 2), None, None
+    if f"{index}.gains.npy" in archive.namelist():
+        feedback = Feedback(numbers("gains", 3), numbers("states", 2), numbers("offsets", 2))
+    if f"{index}.reference.npy" in archive.namelist():
+        reference = numbers("reference", 2)
+        if reference.shape != (len(poses), ROOT_QPOS + len(body.joints)):
+            raise ValueError(f"moves.{entry.name}: its reference does not fit its poses")
+    fields = msgspec.structs.asdict(entry)
+    return Move(poses=poses, feedback=feedback, reference=reference, **fields)
+
+
+def _read(archive: zipfile.ZipFile, name: str, kind: str, dimensions: int) -> NDArray[Any]:
+    """Unlike `np.load`, this sets no memory aside for a shape that the bytes do not bear out."""
+    if f"{name}.npy" not in archive.namelist():
+        raise ValueError(f"it has no array named {name!r}")
+    member = archive.getinfo(f"{name}.npy")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name!r} is not packed as NumPy packs arrays")
+    with archive.open(member) as file:
+        np.lib.format.read_magic(file)
+        shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
+        if (dtype.kind, len(shape)) != (kind, dimensions):
+            raise ValueError(f"{name!r} cannot be of type {dtype} and shape {shape}")
+        numbers = np.frombuffer(file.read(member.file_size), dtype)
+    return numbers.reshape(shape, order="F" if fortran else "C")
