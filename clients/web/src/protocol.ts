@@ -106,6 +106,6 @@ export function isLive({ state }: Listing): boolean {
 
 /** A blow's weight from 0 to 1, for whatever is drawn in proportion to it. */
 export function force(blow: Blow): number {
-  const heavyImpulse = 25;
+  const heavyImpulse = 20;
   return Math.min(1, Math.sqrt(Math.max(0, blow.impulse) / heavyImpulse));
 }
