@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from leitai_agents.graphs.graph import MAX_MOVES, ControlGraph, Move
+from leitai_agents.graphs.graph import MAX_MOVES, ControlGraph, Move, cut
 from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
 from leitai_agents.graphs.rules import Rule
 from leitai_agents.graphs.store import open_graph
@@ -163,7 +163,7 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
         ticks, keys = [0, *ticks], [{}, *keys]
     end = ticks[-1]
     leave = end if keyed.leave_from is None else min(round(keyed.leave_from / TICK), end)
-    cuts = (*_cut(0, leave, keyed.fragment), *_cut(leave, end, keyed.fragment))
+    cuts = (*cut(0, leave, keyed.fragment), *cut(leave, end, keyed.fragment))
     action = (ticks[1], ticks[-2]) if len(ticks) > 3 else (0, ticks[-2] or end)
     strike = (None if part is None else fold(part) for part in (keyed.striker, keyed.target))
     reference = whole_body_motion(ticks, keys, body) if keyed.whole_body else None
@@ -171,9 +171,3 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
     step = (keyed.forward, keyed.left, keyed.crouch)
     move = Move(name, poses, cuts, following, leave, action, keyed.whole_body, *strike)
     return replace(move, step=step, reference=reference)
-
-
-def _cut(start: int, end: int, seconds: float) -> list[int]:
-    """The ends of nearly equal fragments of about `seconds`."""
-    count = max(round((end - start) * TICK / seconds), 1) if end > start else 0
-    return [start + round((end - start) * (index + 1) / count) for index in range(count)]

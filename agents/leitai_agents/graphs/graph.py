@@ -142,3 +142,9 @@ def _spread(start: str, edges: dict[str, set[str]]) -> set[str]:
     while frontier := set().union(*(edges[name] for name in frontier)) - found:
         found |= frontier
     return found
+
+
+def cut(start: int, end: int, seconds: float) -> list[int]:
+    """The ends of nearly equal fragments of about `seconds`."""
+    count = max(round((end - start) * TICK / seconds), 1) if end > start else 0
+    return [start + round((end - start) * (index + 1) / count) for index in range(count)]
