@@ -3,98 +3,180 @@
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
+from leitai_agents.graphs.feedback import Scratch
+from leitai_agents.graphs.graph import ControlGraph, Move
+from leitai_agents.graphs.player import NONE, arrange
+from leitai_agents.graphs.rules import first_to_fire
 from leitai_agents.motor import build_rig, control, new_motor
-from leitai_agents.planner import plan as plans
-from leitai_agents.planner.moves import repertoire
 from leitai_agents.planner.budget import budget
 from leitai_agents.planner.forecast import Intent
+from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, carry_on, shift
 from leitai_agents.planner.search import Planner
+from leitai_agents.senses import sense
+from leitai_agents.shadows.coordinator import Coordinator
 from leitai_agents.strategy import Strategy
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
+from leitai_combat.errors import InputError
 from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules
 from leitai_combat.scene import STEP, TICK
+from leitai_combat.settings import fold
+
+MAX_REQUESTS = 16
 
 _WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
+_SLACK = 0.15  # metres past its range at which it does
 _RESPECT = 1.6  # metres to keep from a fighter who is down
 
 
+class _Course(msgspec.Struct):
+    """The agent's counters, and the moves that are asked for after the motor's request."""
+
+    age: int = 0
+    """Steps since the plan was made."""
+    idle: float = 0.0
+    queue: list[int] = []
+    rollouts: int = 0
+
+
 class Agent:
-    """Each tick, call `prepare`, then `think` if it said so, then `act` for every step."""
+    """Each tick, call `prepare`, then `think` if it said so, then `act` for every step.
+
+    At a fragment's end the graph follows a request, else one of its rules, else the planner.
+    """
 
     def __init__(
-        self, strategy: Strategy, rules: Rules, bodies: Sequence[Body], seat: int, seed: int
+        self,
+        strategy: Strategy,
+        rules: Rules,
+        bodies: tuple[Body, Body],
+        their_graph: ControlGraph,
+        random: np.random.Generator,
     ) -> None:
-        self.strategy, self.seat = strategy, seat
-        self._body = body = bodies[seat]
-        self._rig, self._moves = build_rig(body), repertoire(body)
-        self._motor, self._plan = new_motor(body), plans.ready(self._moves)
-        self._targets: Floats = self._motor["targets"][0]
-        self._age = 0  # steps since the plan was made
-        self.rollouts = 0
+        self.strategy, self.graph = strategy, strategy.graph.load()
+        self._body, self._random = bodies[0], random
+        self.coordinator = Coordinator(strategy.blend, self._body)
+        self._scratch = Scratch(self._body)
+        self._rig = build_rig(self._body, arrange(self.graph), self._scratch)
+        self._motors, self._still = new_motor(self._body), carry_on(self._body)
+        self._motor, self._plan = self._motors[0], self._still.copy()
+        self.targets: Floats = self._motor["targets"]
+        self._course = _Course()
+        self._rules = [
+            rule
+            for rule in self.graph.rules
+            if strategy.graph.rules and all(map(self._is_allowed, rule.then))
+        ]
         self.planner = None
         if budget(strategy, rules).rollouts:
-            random = np.random.default_rng([seed, seat])
-            self.planner = Planner(strategy, rules, body, bodies[seat - 1], random)
+            shown = their_graph if rules.planning.joint else None
+            self.planner = Planner(strategy, rules, bodies, shown, random)
+
+    @property
+    def rollouts(self) -> int:
+        return self._course.rollouts
+
+    @property
+    def move(self) -> Move:
+        frame = self._motor["player"]["frame"]
+        return self.graph.moves[int(self._rig.score.frames["move"][frame])]
+
+    def request(self, moves: Sequence[str]) -> None:
+        """Play `moves` in order, each as soon as the graph allows, in place of any asked before."""
+        if len(moves) > MAX_REQUESTS:
+            raise InputError(f"a request holds at most {MAX_REQUESTS} moves, not {len(moves)}")
+        queue = [self.graph.index(fold(name)) for name in moves]
+        for name in map(fold, moves):
+            if not self._is_allowed(name):
+                raise InputError(f"{name}: is a kick, which the rules do not allow")
+        self._motor["request"], self._course.queue = queue[0] if queue else NONE, queue[1:]
 
     def restart(self) -> None:
         """Take up the guard afresh, because the referee has placed the fighters."""
-        self._motor[:], self._plan, self._age = new_motor(self._body), plans.ready(self._moves), 0
+        self._motors[:], self._plan = new_motor(self._body), self._still.copy()
+        self._course = _Course(rollouts=self._course.rollouts)
 
-    def prepare(self, observation: Observation) -> bool:
+    def prepare(self, seen: Observation) -> bool:
         """Take in the tick's observation, and say whether a replan is due."""
-        me = observation.fighters[self.seat]
-        other = observation.fighters[observation.nearest(self.seat)]
-        self._motor["focus"], self._motor["strength"] = other.position, me.strength
-        if self.planner is None or not observation.boxing:
-            distance = me.distance_to(other)
-            far = observation.boxing and distance > self.strategy.style.distance + 0.2
-            near = not observation.boxing and distance < _RESPECT
-            self._plan, self._age = plans.ready(self._moves), 0
-            self._plan[plans.FORWARD] = _WALK * (far - near)
+        motor, move = self._motor, self.move
+        motor["focus"], motor["strength"] = seen.opponent.position, seen.me.strength
+        motor["mix"] = self.coordinator.update(seen, motor["shadows"], move.whole_body)
+        self._follow_rules(seen, move)
+        if self.planner is None or not seen.boxing:
+            self._walk(seen, move)
             return False
-        if round(observation.time / TICK) % self.planner.budget.ticks:
+        if move.whole_body or round(seen.time / TICK) % self.planner.budget.ticks:
             return False
-        plans.shift(self._moves.keys, self._plan[None], self._age * STEP)
-        self.planner.carry(self._age * STEP)
-        self._age = 0
+        self._plan, self._course.age = self._present_plan(), 0
+        self.planner.carry(int(motor["begun"]))
         return True
 
     def intent(self) -> Intent:
         """What the joint mode shows the opponent: the present plan first, then the held samples."""
-        samples = self._plan[None].copy()
-        if self.planner is not None:
-            samples = np.concatenate([samples, self.planner.sampler.samples[0]])
-        plans.shift(self._moves.keys, samples, self._age * STEP)
-        return Intent(self._motor.copy(), samples)
+        held = [] if self.planner is None else [self.planner.sampler.samples[0]]
+        samples = np.concatenate([self._present_plan()[None], *held])
+        shift(samples, int(self._motor["begun"]))
+        return Intent(self._motors.copy(), samples)
 
-    def think(self, observation: Observation, intent: Intent | None) -> dict[str, Any]:
+    def think(self, seen: Observation, intent: Intent | None) -> dict[str, Any]:
         """Replan, and return notes for the inspector. Agents may think side by side."""
         assert self.planner is not None
-        me = observation.fighters[self.seat]
-        other = observation.fighters[observation.nearest(self.seat)]
-        self._plan, notes = self.planner.replan(me, self._motor, self._plan, other, intent)
-        self.rollouts += self.planner.budget.rollouts
-        return notes
+        self._plan, notes = self.planner.replan(seen.me, self._motors, self._plan, seen.opponent, intent)
+        self._course.rollouts += self.planner.budget.rollouts
+        goal = round(self._plan[GOAL])
+        return {"move": self.move.name, "goal": None if goal == NONE else self.graph.names[goal], **notes}
 
     def act(self, qpos: Floats, qvel: Floats) -> Floats:
         """The joint targets for the next step."""
-        control(self._rig, self._motor, self._plan, self._age * STEP, STEP, qpos, qvel)
-        self._age += 1
-        return self._targets
+        control(self._rig, self._motors, self._plan, self._course.age * STEP, STEP, qpos, qvel)
+        self._course.age += 1
+        return self.targets
 
-    def save(self) -> tuple[int, int, list[bytes]]:
-        planner = [] if self.planner is None else self.planner.save()
-        return self._age, self.rollouts, [self._motor.tobytes(), self._plan.tobytes(), *planner]
+    def _is_allowed(self, move: str) -> bool:
+        return self.graph.moves[self.graph.index(move)].striker in (None, *self._body.roles.strikers)
 
-    def restore(self, saved: tuple[int, int, list[bytes]]) -> None:
-        self._age, self.rollouts, (motor, plan, *planner) = saved
-        self._motor[:], self._plan = (
-            np.frombuffer(motor, self._motor.dtype),
-            np.frombuffer(plan).copy(),
-        )
+    def _present_plan(self) -> Floats:
+        """The plan as it stands now: once its goal is reached, it is to carry on."""
+        plan = self._plan.copy()
+        if self._motor["goal"] == NONE:
+            plan[GOAL], plan[RESIDUAL:] = NONE, self._motor["residual"].ravel()
+        return plan
+
+    def _follow_rules(self, seen: Observation, move: Move) -> None:
+        course, first = self._course, self.graph.names[0]
+        course.idle = course.idle + TICK if move.name == first else 0.0
+        if self._motor["request"] != NONE:
+            return
+        if course.queue:
+            self._motor["request"] = course.queue.pop(0)
+        elif self._rules and seen.boxing:
+            senses = lambda name: sense(name, seen, course.idle)  # noqa: E731
+            if rule := first_to_fire(self._rules, move.name, first, senses, self._random):
+                self.request(rule.then)
+
+    def _walk(self, seen: Observation, move: Move) -> None:
+        """With no planner, take the move's own step, and otherwise keep in range."""
+        distance, self._plan, self._course.age = seen.me.distance_to(seen.opponent), self._still.copy(), 0
+        self._plan[FORWARD : CROUCH + 1] = move.step
+        if not seen.boxing:
+            self._plan[FORWARD] = -_WALK * (distance < _RESPECT)
+        elif distance > self.strategy.style.distance + _SLACK:
+            self._plan[FORWARD] = max(_WALK, self._plan[FORWARD])
+
+    def save(self) -> list[bytes]:
+        course = msgspec.json.encode((self._course, self._random.bit_generator.state))
+        own = [course, self._motors.tobytes(), self._plan.tobytes(), self.coordinator.save()]
+        return own + ([] if self.planner is None else self.planner.save())
+
+    def restore(self, saved: list[bytes]) -> None:
+        course, motor, plan, coordinator, *planner = saved
+        kind = tuple[_Course, dict[str, Any]]
+        self._course, self._random.bit_generator.state = msgspec.json.decode(course, type=kind)
+        self._motors[:], self._plan = np.frombuffer(motor, self._motors.dtype), np.frombuffer(plan).copy()
+        self.coordinator.restore(coordinator)
         if self.planner is not None:
             self.planner.restore(planner)

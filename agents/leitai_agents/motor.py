@@ -1,6 +1,7 @@
 """The control step: from a plan and a body's state to joint targets.
 
-Bouts and rollouts both call `control`, so a fighter plans with the very code that moves it.
+Bouts and rollouts both call `control`, so a fighter plans with the very code that moves it. It
+runs the three compiled controllers, each into its own shadow, and mixes them as the blend tree says.
 """
 
 import math
@@ -9,28 +10,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.blend import Shadow, blend, fighter_tree, flatten
-from leitai_agents.footwork.gait import COMMAND, advance
-from leitai_agents.footwork.tracker import (
-    Network,
-    Senses,
-    decide,
-    footwork_state,
-    observe,
-    write_legs,
-)
+from leitai_agents.footwork.gait import COMMAND, advance, clamp
+from leitai_agents.footwork.tracker import Network, Senses, decide, footwork_state, observe, write_legs
 from leitai_agents.footwork.weights import shipped_footwork
-from leitai_agents.planner.moves import KeyPoses, repertoire
-from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT, follow
+from leitai_agents.graphs.feedback import Probe, Scratch
+from leitai_agents.graphs.player import NONE, RECOVERY, Score, move_now, next_frame, player_state, pose
+from leitai_agents.planner.plan import (
+    CROUCH,
+    FORWARD,
+    LEFT,
+    STAGES,
+    free_joints,
+    goal_of,
+    hermite,
+    residual,
+)
+from leitai_agents.shadows.coordinator import (
+    CONSTANT,
+    FOOTWORK,
+    GRAPH,
+    ON_FOOT,
+    PLANNER,
+    WHOLE_BODY,
+    plain_mix,
+)
 from leitai_combat.body import Body
-from leitai_combat.compiled import Floats, Record, kernel
-from leitai_combat.scene import TICK
+from leitai_combat.compiled import Floats, Ints, Record, copy, kernel
+from leitai_combat.scene import STEP, TICK
 from leitai_combat.terrain import flat
 
 DEAD_ZONE = 0.12
 """A plan slower than this, in m/s, stands still; otherwise no sampled plan ever would."""
+STILL = 0.15
+"""A whole-body move waits until the feet are planted and the hips slower than this, in m/s."""
 
-FOOTWORK, PLANNER = int(Shadow.FOOTWORK), int(Shadow.PLANNER)
+_HANDOVER = 2 * TICK  # seconds over which the legs pass between footwork and the graph
+_KNOT_SECONDS = 3 * TICK  # a new residual is reached this soon, or by the end of its stage
+# A coarse step moves a joint towards its target too soon; taking the target from this much
+# earlier in the step halves the error of a rollout's hands.
+_COARSE_LAG = 0.6
 
 
 class Rig(NamedTuple):
@@ -38,39 +56,98 @@ class Rig(NamedTuple):
 
     senses: Senses
     network: Network
-    keys: KeyPoses
-    blend: Floats
+    score: Score
+    probe: Probe
+    free: Ints
 
 
-@cache
-def build_rig(body: Body) -> Rig:
+def build_rig(body: Body, score: Score, scratch: Scratch) -> Rig:
+    """The rig points into `scratch`, which the caller must keep."""
     gait, network = shipped_footwork(body)
-    weights = flatten(fighter_tree(body), len(body.joints))
-    return Rig(Senses(gait, flat(), body.legs, body.upper), network, repertoire(body).keys, weights)
+    senses = Senses(gait, flat(), body.legs, body.upper)
+    return Rig(senses, network, score, scratch.probe, free_joints(body))
 
 
 @cache
-def _motor_record(body: Body) -> np.dtype[np.void]:
-    joints = len(body.joints)
+def _at_rest(body: Body) -> Record:
+    joints, free = len(body.joints), len(free_joints(body))
     fields = [
         ("footwork", footwork_state(body)),
         ("command", COMMAND),
         ("focus", "f8", 2),  # the point on the floor to face
         ("strength", "f8"),
-        ("shadows", "f8", (len(Shadow), joints)),
-        ("slope", "f8", joints),  # of the planner's shadow
-        ("knots", "f8", (2, joints)),
+        ("player", player_state(body)),
+        ("request", "i8"),  # the move that the client or a rule asks for; it overrules the plan
+        ("goal", "i8"),  # the plan's, until it is reached
+        ("begun", "i8"),  # the plan's goal, once it is
+        ("residual", "f8", (STAGES, free)),  # of the present move
+        ("slope", "f8", free),  # of the planner's shadow
+        ("whole_body", "f8"),
+        ("shadows", "f8", (CONSTANT + 1, joints)),
+        ("mix", "f8", (2, CONSTANT + 1, joints)),
         ("targets", "f8", joints),
     ]
-    return np.dtype(fields, align=True)
+    motor = np.zeros(1, np.dtype(fields, align=True))
+    motor["shadows"][0, [GRAPH, FOOTWORK]] = motor["targets"] = body.guard
+    motor["shadows"][0, CONSTANT] = motor["strength"] = 1.0
+    motor["request"] = motor["goal"] = motor["begun"] = NONE
+    motor["mix"] = plain_mix(body)
+    return motor
 
 
 def new_motor(body: Body) -> Record:
     """The changing part of a fighter's control, at rest in the guard: an array of one record."""
-    motor = np.zeros(1, _motor_record(body))
-    motor["shadows"] = motor["targets"] = body.guard
-    motor["strength"] = 1.0
-    return motor
+    return _at_rest(body).copy()
+
+
+@kernel
+def _take_residual(motor: Record, plan: Floats) -> None:
+    for stage in range(STAGES):
+        copy(plan[residual(plan, stage)], motor.residual[stage])
+
+
+@kernel
+def _play_graph(rig: Rig, motor: Record, plan: Floats, qpos: Floats, qvel: Floats) -> bool:
+    """Go on to the graph's next frame. Return whether footwork should halt."""
+    score, gait = rig.score, motor.footwork.gait
+    goal, move = motor.goal if motor.request == NONE else motor.request, move_now(score, motor.player)
+    halt = goal != NONE and score.whole_body[score.routes[move, goal]]
+    moving = gait.stepping or math.hypot(gait.drift[0], gait.drift[1]) > STILL
+    if halt and moving and not score.whole_body[move]:
+        goal = NONE
+    begun = next_frame(score, rig.probe, motor.player, goal, qpos, qvel)
+    if begun != NONE and begun == motor.request:
+        motor.request = NONE
+    if begun != NONE and begun == motor.goal:
+        motor.goal, motor.begun = NONE, begun
+        _take_residual(motor, plan)
+    elif begun != NONE:
+        for stage in range(RECOVERY):
+            copy(motor.residual[RECOVERY], motor.residual[stage])
+    return bool(halt or score.whole_body[move_now(score, motor.player)])
+
+
+@kernel
+def _step_feet(rig: Rig, motor: Record, plan: Floats, halt: bool, qpos: Floats, qvel: Floats) -> None:
+    command, footwork = motor.command, motor.footwork
+    going = not halt and math.hypot(plan[FORWARD], plan[LEFT]) > DEAD_ZONE
+    command.forward, command.left = going * plan[FORWARD], going * plan[LEFT]
+    command.crouch = 0.0 if halt else plan[CROUCH]
+    command.facing = math.atan2(motor.focus[1] - qpos[1], motor.focus[0] - qpos[0])
+    advance(rig.senses.gait, footwork.gait, command, qpos, qvel)
+    observe(rig.senses, footwork, qpos, qvel, motor.targets, motor.strength)
+    decide(rig.network, footwork)
+    write_legs(rig.senses, footwork, motor.shadows[FOOTWORK])
+
+
+@kernel
+def _bend(rig: Rig, motor: Record, seconds: float, dt: float) -> None:
+    """Move the planner's shadow along its spline. Whole-body moves are too delicate to bend."""
+    frame, shadow = rig.score.frames[motor.player.frame], motor.shadows[PLANNER]
+    span = max(min(_KNOT_SECONDS, frame.stage_ticks * TICK) - seconds, dt)
+    for index, joint in enumerate(rig.free):
+        knot = 0.0 if rig.score.whole_body[frame.move] else motor.residual[frame.stage, index]
+        shadow[joint], motor.slope[index] = hermite(shadow[joint], motor.slope[index], knot, span, dt)
 
 
 @kernel
@@ -79,18 +156,23 @@ def control(
 ) -> None:
     """Set `motors[0].targets` for the step of `dt` that starts `now` seconds into the plan.
 
-    The planner's shadow moves at every step. Footwork decides once a tick and holds.
+    Transitions and footwork are decided once a tick; poses move at every step.
     """
-    motor = motors[0]
-    if abs(now / TICK - round(now / TICK)) < 1e-6:
-        command, footwork = motor.command, motor.footwork
-        going = math.hypot(plan[FORWARD], plan[LEFT]) > DEAD_ZONE
-        command.forward, command.left = going * plan[FORWARD], going * plan[LEFT]
-        command.crouch = plan[CROUCH]
-        command.facing = math.atan2(motor.focus[1] - qpos[1], motor.focus[0] - qpos[0])
-        advance(rig.senses.gait, footwork.gait, command, qpos, qvel)
-        observe(rig.senses, footwork, qpos, qvel, motor.targets, motor.strength)
-        decide(rig.network, footwork)
-        write_legs(rig.senses, footwork, motor.shadows[FOOTWORK])
-    follow(rig.keys, plan, now, dt, motor.shadows[PLANNER], motor.slope, motor.knots)
-    blend(rig.blend, motor.shadows, motor.targets)
+    motor, seconds = motors[0], (now + 1e-9) % TICK
+    if now == 0:
+        motor.goal, motor.begun = goal_of(plan), NONE
+        if motor.goal == NONE:
+            _take_residual(motor, plan)
+    if seconds < STEP / 2:
+        _step_feet(rig, motor, plan, _play_graph(rig, motor, plan, qpos, qvel), qpos, qvel)
+    pose(rig.score, motor.player, seconds + dt - _COARSE_LAG * (dt - STEP), motor.shadows[GRAPH])
+    _bend(rig, motor, seconds, dt)
+
+    change = dt / _HANDOVER if rig.score.whole_body[move_now(rig.score, motor.player)] else -dt / _HANDOVER
+    whole = motor.whole_body = clamp(motor.whole_body + change, 0.0, 1.0)
+    for joint in range(len(motor.targets)):
+        target = 0.0
+        for row in range(CONSTANT + 1):
+            weight = (1 - whole) * motor.mix[ON_FOOT, row, joint] + whole * motor.mix[WHOLE_BODY, row, joint]
+            target += weight * motor.shadows[row, joint]
+        motor.targets[joint] = target

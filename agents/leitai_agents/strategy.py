@@ -9,8 +9,14 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
+from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
+from leitai_agents.graphs.authoring import load_graph, locate_graph
+from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.sampler.smc import SamplerSettings
+from leitai_agents.shadows.tree import Node, order
+from leitai_combat.body import boxer
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table
 
@@ -66,6 +72,15 @@ class PlannerSettings(Settings, frozen=True):
     memories: _Share
 
 
+class GraphSettings(Settings, frozen=True):
+    source: Any
+    """A built-in graph's name, or a `ControlGraph`. A path given here is loaded at once."""
+    rules: bool
+
+    def load(self) -> ControlGraph:
+        return self.source if isinstance(self.source, ControlGraph) else load_graph(self.source)
+
+
 class Strategy(Settings, frozen=True, kw_only=True):
     """Objective weights, style and planner settings. Get one from `load_strategy`."""
 
@@ -78,14 +93,24 @@ class Strategy(Settings, frozen=True, kw_only=True):
     style: Style
     planner: PlannerSettings
     sampler: SamplerSettings
+    graph: GraphSettings
+    blend: dict[str, Node]
 
     def __post_init__(self) -> None:
         if not self.name.isprintable():
             raise ValueError("name: must be printable text on one line")
+        order(self.blend, boxer())
 
     def changed(self, **changes: Any) -> "Strategy":
         """A checked copy, as in `strategy.changed(name="wary", weights={"defence": 2})`."""
-        return convert(overlay(msgspec.to_builtins(self), changes), Strategy, self.name)
+        return _checked(overlay(as_table(self), changes), self.name, Path())
+
+
+def as_table(strategy: Strategy) -> dict[str, Any]:
+    """The values as a TOML file would give them, except that a loaded graph stays an object."""
+    table: dict[str, Any] = msgspec.to_builtins(replace(strategy, graph=replace(strategy.graph, source="")))
+    table["graph"]["source"] = strategy.graph.source
+    return table
 
 
 def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:
@@ -110,7 +135,7 @@ def _load(path: Path, heirs: tuple[Path, ...]) -> Strategy:
     if isinstance(table["name"], str):
         table["name"] = table["name"].strip()
     if path == FOLDER / f"{DEFAULT}.toml":
-        return convert(table, Strategy, path)
+        return _checked(table, path, FOLDER)
 
     parent = table.pop("extends", DEFAULT)
     if not isinstance(parent, str):
@@ -123,5 +148,21 @@ def _load(path: Path, heirs: tuple[Path, ...]) -> Strategy:
         raise InputError(
             f"{heirs[0]}: extends: goes in a circle, or through over {MAX_EXTENDS} files"
         )
-    base = msgspec.to_builtins(_load(parent_path, (*heirs, path)))
-    return convert(overlay(base, table), Strategy, path)
+    base = as_table(_load(parent_path, (*heirs, path)))
+    return _checked(overlay(base, table), path, path.parent)
+
+
+def _checked(table: dict[str, Any], source: object, folder: Path) -> Strategy:
+    """Convert a table, loading the graph file that it may name from `folder`."""
+    strategy = convert(table, Strategy, source)
+    graph = strategy.graph.source
+    try:
+        if isinstance(graph, str) and fold(graph) in BUILT_IN_GRAPHS:
+            graph = fold(graph)
+        elif isinstance(graph, str | os.PathLike):
+            graph = load_graph(locate_graph(graph, folder))
+        elif not isinstance(graph, ControlGraph):
+            raise InputError("must be the name of a graph or a file, in quotes")
+    except InputError as error:
+        raise InputError(f"{source}: graph.source: {error}") from None
+    return replace(strategy, graph=replace(strategy.graph, source=graph))

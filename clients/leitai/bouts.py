@@ -13,6 +13,7 @@ from leitai_combat.replay import ReplayWriter
 from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
 from leitai_combat.trace import Trace
 from leitai_server.bout import Bout
+from leitai_server.corner import Corner
 from leitai_server.result import Result
 
 
@@ -24,6 +25,7 @@ def fight(
     workers: int | None = None,
     replay: str | os.PathLike[str] | None = None,
     trace: str | os.PathLike[str] | None = None,
+    coach: Callable[[list[Corner]], None] | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Result:
     """Play a bout between strategies: built-in names, TOML files or `Strategy` objects.
@@ -31,7 +33,8 @@ def fight(
     `seconds` is the length of the whole bout, shared evenly among the rules' rounds. `workers`
     counts planning threads, by default one for each fighter; it never changes the outcome.
     `replay` is written as the bout goes, and `trace` (an NPZ file of every step) at its end.
-    `progress` is called every 20 ms of the bout with the seconds played and their total.
+    Every 20 ms of the bout, `coach` is called with each seat's corner, and `progress` with the
+    seconds played and their total.
     """
     strategies = [one if isinstance(one, Strategy) else load_strategy(one) for one in fighters]
     rules = rules if isinstance(rules, Rules) else load_rules(rules)
@@ -57,6 +60,8 @@ def fight(
             stack.callback(bout.arena.trace.save, Path(trace))
         began = time.perf_counter()
         while not bout.over:
+            if coach is not None:
+                coach(bout.corners())
             entries = bout.tick()
             if writer is not None:
                 writer.write(entries)

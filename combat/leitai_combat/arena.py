@@ -7,7 +7,8 @@ import mujoco
 import numpy as np
 
 from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.compiled import Floats, Ints
+from leitai_combat.observation import Layout
 from leitai_combat.scene import STEP, compose, find_seats
 from leitai_combat.trace import Trace
 
@@ -30,6 +31,7 @@ class Arena:
         self.qpos = [self.data.qpos[seat.qpos] for seat in self.seats]
         self.qvel = [self.data.qvel[seat.qvel] for seat in self.seats]
         self._ctrl = [self.data.ctrl[seat.ctrl] for seat in self.seats]
+        self._parts = [self._find_parts(seat.index) for seat in self.seats]
 
     @property
     def time(self) -> float:
@@ -47,7 +49,7 @@ class Arena:
             x, y = -_MARK_RADIUS * np.cos(facing), -_MARK_RADIUS * np.sin(facing)
             qpos[:] = seat.body.standing(x, y, facing)
         self.data.qvel = self.data.qacc_warmstart = 0
-        mujoco.mj_kinematics(self.model, self.data)
+        self.refresh()
         if self.trace is not None and self.steps:
             self.trace.restarts.append(self.steps)
 
@@ -67,6 +69,26 @@ class Arena:
         self.steps += 1
         self.digest = hashlib.sha256(self.digest + self.data.qpos.tobytes()).digest()
 
+    def refresh(self) -> None:
+        """Bring the parts' places and velocities up to the present state."""
+        mujoco.mj_kinematics(self.model, self.data)
+        mujoco.mj_comPos(self.model, self.data)
+        mujoco.mj_comVel(self.model, self.data)
+
+    def layout(self, seat: int) -> Layout:
+        """A copy of where a fighter's named parts were at the last `refresh`."""
+        (rows, geoms, bodies), data = self._parts[seat], self.data
+        centre = data.subtree_com[bodies[0]].copy()
+        return Layout(rows, data.geom_xpos[geoms], data.xmat[bodies], data.cvel[bodies], centre)
+
+    def _find_parts(self, seat: int) -> tuple[dict[str, int], Ints, Ints]:
+        """The root's geoms come first."""
+        prefix = f"{seat}/"
+        named = (self.model.geom(geom).name for geom in range(self.model.ngeom))
+        names = [name.removeprefix(prefix) for name in named if name.startswith(prefix)]
+        geoms = self.seats[seat].geoms(names)
+        return {name: row for row, name in enumerate(names)}, geoms, self.model.geom_bodyid[geoms]
+
     def save(self) -> tuple[int, bytes, bytes]:
         """The state, with the solver's warm start: without it a restored bout drifts."""
         state = np.empty(mujoco.mj_stateSize(self.model, _STATE))
@@ -76,3 +98,4 @@ class Arena:
     def restore(self, saved: tuple[int, bytes, bytes]) -> None:
         self.steps, self.digest, state = saved
         mujoco.mj_setState(self.model, self.data, np.frombuffer(state), _STATE)
+        self.refresh()

@@ -20,6 +20,8 @@ REST_STEPS = 20
 """A hand that was just judged cannot score again for 100 ms."""
 THROW_TRAVEL = 0.12
 """Metres that a hand must gain on an opponent in one motion to count as thrown."""
+KICK_HEIGHT = 0.45
+"""A foot that moves below this many metres is stepping."""
 
 
 class _Impact(msgspec.Struct):
@@ -33,12 +35,13 @@ class _Impact(msgspec.Struct):
     peak_force: float = 0.0
 
 
-class Hand(msgspec.Struct):
+class Striker(msgspec.Struct):
     """What the judge remembers about one striker."""
 
     seat: int
     name: str
     geom: int
+    is_foot: bool
     impacts: list[_Impact] = []
     rests_until: int = 0
     thrown: int = 0
@@ -55,8 +58,8 @@ class Judge:
 
     def __init__(self, arena: Arena, rules: Hits) -> None:
         self._arena, self._rules = arena, rules
-        self.hands = [
-            Hand(seat.index, name, int(seat.geoms([name])[0]))
+        self.strikers = [
+            Striker(seat.index, name, int(seat.geoms([name])[0]), name not in seat.body.hands)
             for seat in arena.seats
             for name in seat.body.roles.strikers
         ]
@@ -71,12 +74,12 @@ class Judge:
             self._blockers |= dict(zip(blockers.tolist(), roles.blockers, strict=True))
             self._owner[critical] = self._owner[blockers] = seat.index
         self._strikes = np.zeros((arena.model.ngeom, arena.model.ngeom), dtype=bool)
-        for hand in self.hands:
-            self._strikes[hand.geom] = (self._owner >= 0) & (self._owner != hand.seat)
+        for limb in self.strikers:
+            self._strikes[limb.geom] = (self._owner >= 0) & (self._owner != limb.seat)
         self._matters = self._strikes | self._strikes.T
         self._aims = {
-            hand.geom: [geom for geom in self._critical if self._strikes[hand.geom, geom]]
-            for hand in self.hands
+            limb.geom: [geom for geom in self._critical if self._strikes[limb.geom, geom]]
+            for limb in self.strikers
         }
 
     def feel(self) -> None:
@@ -88,36 +91,36 @@ class Judge:
             mujoco.mj_contactForce(self._arena.model, data, index, force)
             first, second = pairs[index].tolist()
             normal, position = data.contact.frame[index, :3], data.contact.pos[index]
-            for hand in self.hands if force[0] > 0 else ():
-                if hand.geom == first and self._strikes[first, second]:
-                    self._press(hand, second, normal, position, float(force[0]))
-                elif hand.geom == second and self._strikes[second, first]:
-                    self._press(hand, first, -normal, position, float(force[0]))
+            for limb in self.strikers if force[0] > 0 else ():
+                if limb.geom == first and self._strikes[first, second]:
+                    self._press(limb, second, normal, position, float(force[0]))
+                elif limb.geom == second and self._strikes[second, first]:
+                    self._press(limb, first, -normal, position, float(force[0]))
 
     def decide(self, *, bell: bool = False) -> Iterator[Hit | Block]:
         """Count throws, and yield the blows that have settled; at the `bell`, all of them."""
-        for hand in self.hands:
-            self._follow(hand)
-            if hand.impacts and (bell or self._arena.steps >= hand.impacts[0].step + SETTLE_STEPS):
-                if blow := self._judge(hand):
-                    hand.rests_until = self._arena.steps + REST_STEPS
+        for limb in self.strikers:
+            self._follow(limb)
+            if limb.impacts and (bell or self._arena.steps >= limb.impacts[0].step + SETTLE_STEPS):
+                if blow := self._judge(limb):
+                    limb.rests_until = self._arena.steps + REST_STEPS
                     yield blow
-                hand.impacts = []
+                limb.impacts = []
 
     def forget(self) -> None:
         """Drop all motion in progress, because the fighters were moved by hand."""
-        self.hands = [Hand(h.seat, h.name, h.geom, thrown=h.thrown) for h in self.hands]
+        self.strikers = [Striker(h.seat, h.name, h.geom, h.is_foot, thrown=h.thrown) for h in self.strikers]
 
-    def _press(self, hand: Hand, geom: int, normal: Floats, point: Floats, force: float) -> None:
+    def _press(self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float) -> None:
         step = self._arena.steps - 1
-        impact = next((impact for impact in hand.impacts if impact.geom == geom), None)
+        impact = next((impact for impact in limb.impacts if impact.geom == geom), None)
         if impact is None:
-            own = float(self._velocity(hand.geom, point) @ normal)
+            own = float(self._velocity(limb.geom, point) @ normal)
             speed = own - float(self._velocity(geom, point) @ normal)
-            if speed < self._rules.min_speed or own < speed / 2 or step < hand.rests_until:
+            if speed < self._rules.min_speed or own < speed / 2 or step < limb.rests_until:
                 return
             impact = _Impact(geom, step, speed, tuple(point.round(3).tolist()))
-            hand.impacts.append(impact)
+            limb.impacts.append(impact)
         if step < impact.step + IMPACT_STEPS:
             impact.impulse += force * STEP
             impact.peak_force = max(impact.peak_force, force)
@@ -128,34 +131,35 @@ class Judge:
         velocity: Floats = twist[3:] + np.cross(twist[:3], point - data.geom_xpos[geom])
         return velocity
 
-    def _follow(self, hand: Hand) -> None:
+    def _follow(self, limb: Striker) -> None:
         """A throw is one motion that gains on a critical part, far enough and at hitting speed."""
         places = self._arena.data.geom_xpos
-        place, before = places[hand.geom], hand.place
-        hand.place = tuple(place.tolist())
-        if before is None:
+        place, before = places[limb.geom], limb.place
+        limb.place = tuple(place.tolist())
+        if before is None or (limb.is_foot and place[2] < KICK_HEIGHT):
+            limb.travel, limb.fast, limb.counted = 0.0, False, False
             return
-        ways = places[self._aims[hand.geom]] - before
+        ways = places[self._aims[limb.geom]] - before
         gain = float((ways @ (place - before) / np.sqrt(np.square(ways).sum(axis=1))).max())
         if gain < 0.25 * self._rules.min_speed * TICK:
-            hand.travel, hand.fast, hand.counted = 0.0, False, False
+            limb.travel, limb.fast, limb.counted = 0.0, False, False
             return
-        hand.travel += gain
-        hand.fast |= gain >= self._rules.min_speed * TICK
-        if hand.fast and hand.travel >= THROW_TRAVEL:
-            hand.thrown += not hand.counted
-            hand.counted, hand.last_in_flight = True, self._arena.steps
+        limb.travel += gain
+        limb.fast |= gain >= self._rules.min_speed * TICK
+        if limb.fast and limb.travel >= THROW_TRAVEL:
+            limb.thrown += not limb.counted
+            limb.counted, limb.last_in_flight = True, self._arena.steps
 
-    def _judge(self, hand: Hand) -> Hit | Block | None:
-        solid = [impact for impact in hand.impacts if impact.impulse >= self._rules.min_impulse]
+    def _judge(self, limb: Striker) -> Hit | Block | None:
+        solid = [impact for impact in limb.impacts if impact.impulse >= self._rules.min_impulse]
         if not solid:
             return None
         impact = max(solid, key=lambda impact: (impact.geom in self._critical, impact.impulse))
-        when = (round(impact.step * STEP, 3), hand.seat, int(self._owner[impact.geom]), hand.name)
+        when = (round(impact.step * STEP, 3), limb.seat, int(self._owner[impact.geom]), limb.name)
         how = (round(impact.speed, 2), round(impact.impulse, 2), round(impact.peak_force, 0))
         if part := self._critical.get(impact.geom):
             points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse)
             return Hit(*when, part, *how, impact.position, round(points, 2))
-        if hand.last_in_flight >= impact.step - IMPACT_STEPS:  # not a parry that met an arm
+        if limb.last_in_flight >= impact.step - IMPACT_STEPS:  # not a parry that met an arm
             return Block(*when, self._blockers[impact.geom], *how, impact.position)
         return None

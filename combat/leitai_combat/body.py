@@ -1,5 +1,6 @@
 """A body: an MJCF file, and a role map that says what its parts are for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -81,10 +82,13 @@ class Body:
         feet = [leg.foot for leg in self.roles.legs]
         return tuple(striker for striker in self.roles.strikers if striker not in feet)
 
-    def indices(self, joints: list[str]) -> Ints:
-        for joint in set(joints) - set(self.joints):
-            raise InputError(f"body {self.name}: {unknown('joint', joint, self.joints)}")
-        return np.array([self.joints.index(joint) for joint in joints], dtype=np.int64)
+    def index(self, joint: str) -> int:
+        if joint not in self.joints:
+            raise InputError(unknown("joint", joint, self.joints))
+        return self.joints.index(joint)
+
+    def indices(self, joints: Iterable[str]) -> Ints:
+        return np.array([self.index(joint) for joint in joints], dtype=np.int64)
 
     def standing(self, x: float = 0.0, y: float = 0.0, facing: float = 0.0) -> Floats:
         """The `qpos` of the ready pose at (x, y), facing the given world yaw in radians."""
@@ -100,6 +104,12 @@ def load_body(path: Path) -> Body:
     model = mujoco.MjModel.from_xml_string(mjcf)
     joints = tuple(model.joint(index).name for index in range(1, model.njnt))
     return Body(roles, mjcf, joints, model.jnt_range[1:].copy(), float(model.body_mass.sum()))
+
+
+@cache
+def solo_model(body: Body) -> mujoco.MjModel:
+    """The body by itself, with no floor and no prefix on its names: for kinematics."""
+    return mujoco.MjModel.from_xml_string(body.mjcf)
 
 
 @cache

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from leitai_combat.arena import Arena
-from leitai_combat.blows import Hand, Judge
+from leitai_combat.blows import Judge, Striker
 from leitai_combat.events import Block, Event, Fall, Foul, Hit, Reason, Restart, Verdict
 from leitai_combat.observation import Fighter, Observation
 from leitai_combat.rules import Rules
@@ -75,20 +75,27 @@ class Referee:
             return 0.0
         return (weakest + (1 - weakest) * card.health) * max(0.0, 1 - card.daze)
 
-    def observe(self) -> Observation:
-        arena = self._arena
+    def observe(self) -> list[Observation]:
+        """One for each seat."""
+        arena, boxing = self._arena, self.standing.count_ends is None
         fighters = tuple(
-            Fighter(seat.body, qpos.copy(), qvel.copy(), card.health, self.strength(seat.index))
-            for seat, qpos, qvel, card in zip(
-                arena.seats, arena.qpos, arena.qvel, self.standing.cards, strict=True
+            Fighter(
+                arena.seats[seat].body,
+                arena.qpos[seat].copy(),
+                arena.qvel[seat].copy(),
+                card.health,
+                self.strength(seat),
+                arena.layout(seat),
             )
+            for seat, card in enumerate(self.standing.cards)
         )
-        return Observation(arena.time, fighters, boxing=self.standing.count_ends is None)
+        return [Observation(arena.time, fighters, boxing, seat) for seat in range(len(fighters))]
 
     def review(self) -> list[Event]:
         """Rule on the tick that has just been simulated."""
         if self._arena.diverged:
             return [self._end(None, "no_contest")]
+        self._arena.refresh()
         boxing, events = self.standing.count_ends is None, []
         for card in self.standing.cards:
             card.daze *= math.exp(-TICK / self._rules.damage.recovery_seconds)
@@ -97,11 +104,11 @@ class Referee:
         return [*events, *self._falls(), *(self._fouls() if boxing else ()), *self._calls()]
 
     def save(self) -> bytes:
-        return msgspec.msgpack.encode((self.standing, self.judge.hands))
+        return msgspec.msgpack.encode((self.standing, self.judge.strikers))
 
     def restore(self, saved: bytes) -> None:
-        kind = tuple[Standing, list[Hand]]
-        self.standing, self.judge.hands = msgspec.msgpack.decode(saved, type=kind)
+        kind = tuple[Standing, list[Striker]]
+        self.standing, self.judge.strikers = msgspec.msgpack.decode(saved, type=kind)
 
     def _score(self, blow: Hit | Block) -> Hit | Block:
         victim = self.standing.cards[blow.on]

@@ -69,7 +69,16 @@ class Inspector(_Entry, frozen=True):
     notes: dict[str, Any]
 
 
-Entry: TypeAlias = Scene | Pose | Events | Inspector
+class Command(_Entry, frozen=True):
+    """An order from a seat's corner, and when it took effect."""
+
+    time: float
+    seat: int
+    order: str
+    arguments: tuple[Any, ...]
+
+
+Entry: TypeAlias = Scene | Pose | Events | Inspector | Command
 _CHANNELS = tuple(kind.__struct_config__.tag for kind in get_args(Entry))
 
 
@@ -104,6 +113,7 @@ class Replay:
     poses: tuple[Pose, ...]
     events: tuple[Event, ...]
     inspector: tuple[Inspector, ...]
+    commands: tuple[Command, ...] = ()
 
     @property
     def times(self) -> Floats:
@@ -128,7 +138,8 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
         raise InputError(f"{path}: the replay is damaged: its poses differ in size")
     events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
     notes = (entry for entry in entries if isinstance(entry, Inspector))
-    return Replay(entries[0], poses, tuple(events), tuple(notes))
+    commands = (entry for entry in entries if isinstance(entry, Command))
+    return Replay(entries[0], poses, tuple(events), tuple(notes), tuple(commands))
 
 
 def _read_entries(path: Path) -> list[Entry]:

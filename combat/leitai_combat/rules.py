@@ -63,6 +63,7 @@ class Rules(Settings, frozen=True, kw_only=True):
     rounds: _Count
     round_seconds: _Seconds
     ring_size: Annotated[float, Meta(ge=2.5, le=50)]
+    kicks: bool
     hits: Hits
     damage: Damage
     falls: Falls

@@ -90,6 +90,8 @@ def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
     match kind, value:
         case inspect.Metadata(), _:
             return _tidy(value, kind.type, where)
+        case inspect.UnionType(types=(inner, inspect.NoneType())), _ if value is not None:
+            return _tidy(value, inner, where)
         case inspect.StructType(), dict():
             fields = {field.encode_name: field.type for field in kind.fields}
             for key in value.keys() - fields.keys():

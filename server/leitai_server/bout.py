@@ -6,18 +6,20 @@ from importlib.metadata import version
 from typing import Self
 
 import msgspec
+import numpy as np
 
 from leitai_agents.agent import Agent
 from leitai_agents.strategy import Strategy
 from leitai_combat.arena import Arena
-from leitai_combat.body import boxer
+from leitai_combat.body import boxer, kicking
 from leitai_combat.errors import InputError
 from leitai_combat.events import Block, Event, Fall, Hit, Restart
 from leitai_combat.observation import Observation
 from leitai_combat.referee import Referee
-from leitai_combat.replay import Entrant, Entry, Events, Inspector, Pose, Scene
+from leitai_combat.replay import Command, Entrant, Entry, Events, Inspector, Pose, Scene
 from leitai_combat.rules import Rules
 from leitai_combat.scene import STEPS_PER_TICK
+from leitai_server.corner import Corner
 from leitai_server.result import Result, Scorecard
 
 SEATS = 2
@@ -27,7 +29,7 @@ MAX_SEED = 2**63 - 1
 class _Checkpoint(msgspec.Struct):
     arena: tuple[int, bytes, bytes]
     referee: bytes
-    agents: list[tuple[int, int, list[bytes]]]
+    agents: list[list[bytes]]
     events: list[Event]
 
 
@@ -46,14 +48,23 @@ class Bout:
             raise InputError(f"seed: must be from 0 to {MAX_SEED}, not {seed}")
         if workers < 1:
             raise InputError(f"workers: must be 1 or more, not {workers}")
-        bodies = [boxer() for _ in strategies]
+        bodies = [kicking(boxer()) if rules.kicks else boxer() for _ in strategies]
         self.rules = rules
         self.arena = Arena(bodies, rules.ring_size)
         self.referee = Referee(self.arena, rules)
         self.agents = [
-            Agent(strategy, rules, bodies, seat, seed) for seat, strategy in enumerate(strategies)
+            Agent(
+                strategy,
+                rules,
+                (bodies[seat], bodies[seat - 1]),
+                strategies[seat - 1].graph.load(),
+                np.random.default_rng([seed, seat]),
+            )
+            for seat, strategy in enumerate(strategies)
         ]
+        self.observations = self.referee.observe()
         self.events: list[Event] = []
+        self._commands: list[Command] = []
         entrants = tuple(
             Entrant(strategy.name, body.name, body.roles.strikers)
             for strategy, body in zip(strategies, bodies, strict=True)
@@ -73,21 +84,30 @@ class Bout:
     def over(self) -> bool:
         return self.referee.standing.verdict is not None
 
+    def corners(self) -> list[Corner]:
+        """Each seat's corner, for orders before the next tick."""
+        pairs = zip(self.agents, self.observations, strict=True)
+        return [Corner(agent, seen, self._commands) for agent, seen in pairs]
+
     def tick(self) -> list[Entry]:
-        """Play 20 ms, and return what a replay or a viewer should be told of them."""
-        arena, observation = self.arena, self.referee.observe()
-        notes = self._think(observation)
-        strengths = [fighter.strength for fighter in observation.fighters]
+        """Play 20 ms, and return what a replay should be told of them."""
+        arena, entries = self.arena, [*self._commands, *self._think()]
+        self._commands.clear()
+        strengths = [seen.me.strength for seen in self.observations]
+        seats = list(zip(self.agents, arena.qpos, arena.qvel, strict=True))
         for _ in range(STEPS_PER_TICK):
-            targets = [a.act(arena.qpos[a.seat], arena.qvel[a.seat]) for a in self.agents]
-            arena.step(targets, strengths)
+            arena.step([agent.act(qpos, qvel) for agent, qpos, qvel in seats], strengths)
             self.referee.judge.feel()
         events = self.referee.review()
         self.events += events
-        if any(isinstance(event, Restart) for event in events):
-            for agent in self.agents:
-                agent.restart()
-        return [*notes, self.pose(), *([Events(tuple(events))] if events else [])]
+        self.observations = self.referee.observe()
+        for event in events:
+            if isinstance(event, Hit):
+                self.agents[event.on].coordinator.tell(event)
+            elif isinstance(event, Restart):
+                for agent in self.agents:
+                    agent.restart()
+        return [*entries, self.pose(), *([Events(tuple(events))] if events else [])]
 
     def pose(self) -> Pose:
         standing = self.referee.standing
@@ -105,11 +125,13 @@ class Bout:
         if verdict is None:
             raise RuntimeError("the bout is not over")
         hits = tuple(sorted((e for e in events if isinstance(e, Hit)), key=lambda hit: hit.time))
+        strikers = self.referee.judge.strikers
         fighters = tuple(
             Scorecard(
                 strategy=agent.strategy.name,
                 score=round(card.score, 2),
-                thrown=sum(hand.thrown for hand in self.referee.judge.hands if hand.seat == seat),
+                thrown=sum(s.thrown for s in strikers if s.seat == seat and not s.is_foot),
+                kicks=sum(s.thrown for s in strikers if s.seat == seat and s.is_foot),
                 landed=sum(hit.by == seat for hit in hits),
                 blocks=sum(isinstance(e, Block) and e.on == seat for e in events),
                 falls=card.falls,
@@ -137,21 +159,18 @@ class Bout:
         self.referee.restore(saved.referee)
         for agent, state in zip(self.agents, saved.agents, strict=True):
             agent.restore(state)
-        self.events = saved.events
+        self.events, self.observations = saved.events, self.referee.observe()
 
-    def _think(self, observation: Observation) -> list[Inspector]:
-        due = [agent for agent in self.agents if agent.prepare(observation)]
+    def _think(self) -> list[Inspector]:
+        due = [seen for seen in self.observations if self.agents[seen.seat].prepare(seen)]
         joint = self.rules.planning.joint
-        intents = {
-            agent.seat: self.agents[observation.nearest(agent.seat)].intent() if joint else None
-            for agent in due
-        }
+        intents = {seen.seat: self.agents[seen.opponent_seat].intent() for seen in due if joint}
 
-        def think(agent: Agent) -> Inspector:
-            notes = agent.think(observation, intents[agent.seat])
-            return Inspector(observation.time, agent.seat, notes)
+        def think(seen: Observation) -> Inspector:
+            notes = self.agents[seen.seat].think(seen, intents.get(seen.seat))
+            return Inspector(seen.time, seen.seat, notes)
 
         if self._helpers is None:
-            return [think(agent) for agent in due]
+            return [think(seen) for seen in due]
         others = self._helpers.map(think, due[1:])
         return [*map(think, due[:1]), *others]

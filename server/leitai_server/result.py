@@ -14,7 +14,10 @@ class Scorecard(msgspec.Struct, frozen=True):
     score: float
     thrown: int
     """Punches, judged from hand motion alone."""
+    kicks: int
+    """Kicks thrown, judged from foot motion alone."""
     landed: int
+    """Punches and kicks that scored."""
     blocks: int
     """Blows that this fighter's arms stopped."""
     falls: int

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
+from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
 from leitai_combat.compiled import Floats, Record, kernel
 from leitai_combat.scene import TICK
 
@@ -56,7 +56,7 @@ class Gait(NamedTuple):
 
 def fit_gait(body: Body) -> Gait:
     """Solve the legs' inverse kinematics for many foot offsets, and fit the cubic to them."""
-    model = mujoco.MjModel.from_xml_string(body.mjcf)
+    model = solo_model(body)
     data = mujoco.MjData(model)
     reach = np.array([[-0.17, -0.17, 0.0, -0.35], [0.17, 0.17, MAX_CROUCH + LIFT, 0.35]])
     offsets = np.random.default_rng(0).uniform(*reach, size=(400, 4))

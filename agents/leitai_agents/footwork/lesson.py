@@ -74,7 +74,7 @@ class Lesson:
             + 0.1 * np.exp(-60 * (1 - drill.uprightness))
             + 0.1 * np.exp(-2 * lift_error)
             + 0.2 * (drill.touching == (lifts == 0)).mean(1)
-            - 0.35 * self.difficulty * np.minimum(sliding, 0.5).sum(1)
+            - 0.6 * self.difficulty**2 * np.minimum(sliding, 0.5).sum(1)
             - 0.01 * np.square(action_change).sum(1)
             - 0.002 * np.square(states["action"]).sum(1)
         )

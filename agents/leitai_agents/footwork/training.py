@@ -22,7 +22,7 @@ from leitai_combat.scene import STEP, TICK
 
 TICKS_PER_UPDATE = 24
 _CHECKPOINT_EVERY = 25
-_RAMP = 0.25  # the share of the run over which disturbances grow to full size
+_RAMP = 0.3  # the share of the run over which disturbances grow to full size
 
 
 class Update(NamedTuple):

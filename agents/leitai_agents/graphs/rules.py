@@ -12,9 +12,9 @@ from leitai_combat.settings import Settings
 
 Sense: TypeAlias = Literal[
     "distance",  # metres between the hips
-    "incoming_speed",  # m/s at which the opponent's fastest striker closes in
-    "incoming_height",  # of that striker, in metres
-    "incoming_left",  # metres by which that striker is to our left
+    "incoming_speed",  # m/s at which the opponent's faster hand closes in
+    "incoming_height",  # of that hand, in metres
+    "incoming_left",  # metres by which that hand is to our left
     "health",
     "opponent_health",
     "time",  # seconds since the bout began

@@ -1,7 +1,7 @@
 """Forecasts: what the opponent may do next, judged from its body alone.
 
 The first forecasts read the move that the opponent is in, by matching its joints' angles and rates
-against every moment of every rehearsed move. The last ones are threats that it has not begun.
+against every moment of every move in a textbook graph. The last is a threat that it has not begun.
 """
 
 import math
@@ -10,20 +10,22 @@ from typing import NamedTuple
 import numpy as np
 
 from leitai_agents.footwork.gait import rotate
-from leitai_agents.motor import PLANNER, new_motor
-from leitai_agents.planner.guesses import aim_strike, pick_move
-from leitai_agents.planner.moves import READY, KeyPoses, repertoire
-from leitai_agents.planner.plan import CLOCK, FORWARD, LEFT, RECOVERY, residual
+from leitai_agents.graphs.authoring import load_graph
+from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.graphs.player import NONE, RECOVERY, arrange
+from leitai_agents.motor import new_motor
+from leitai_agents.planner.guesses import aim_strike, pick
+from leitai_agents.planner.plan import FORWARD, GOAL, LEFT, free_joints, residual
 from leitai_agents.planner.rehearsal import Rehearsal, rehearse
 from leitai_agents.planner.rollouts import Paths, Rollouts, Start
+from leitai_agents.shadows.coordinator import PLANNER
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
-from leitai_combat.compiled import Floats, Record, kernel
+from leitai_combat.compiled import Floats, Ints, Record, copy, kernel
 from leitai_combat.observation import Fighter
 from leitai_combat.scene import TICK
 
 READINGS = 2
-THREATS = 1
-FORECASTS = READINGS + THREATS
+FORECASTS = READINGS + 1
 
 _ANGLE_NOISE = 0.45  # rad; how far a real move strays from its rehearsal
 _RATE_NOISE = 2.5  # rad/s
@@ -46,14 +48,34 @@ class Forecast(NamedTuple):
     paths: Paths
 
 
+class _Book(NamedTuple):
+    rehearsal: Rehearsal
+    entries: Ints
+    free: Ints
+    trust: Floats
+    """How much each joint tells: legs say less, since they also walk."""
+
+
+def textbook(body: Body) -> ControlGraph:
+    """What every fighter expects of an opponent, whatever graph that one really has."""
+    return load_graph("boxing" if body.roles.strikers == body.hands else "kickboxing")
+
+
 class Forecaster:
-    """Simulates the opponent alone, once for each forecast. `caution` is the threats' odds."""
+    """Simulates the opponent alone, once for each forecast. `caution` is the threat's odds."""
 
     def __init__(
-        self, body: Body, ring: float, steps: int, caution: float, random: np.random.Generator
+        self,
+        body: Body,
+        graph: ControlGraph,
+        ring: float,
+        steps: int,
+        caution: float,
+        random: np.random.Generator,
     ) -> None:
-        self.rollouts = Rollouts([body], ring, steps, FORECASTS)
-        self._keys, self._rehearsal = repertoire(body).keys, rehearse(body)
+        self.rollouts = Rollouts([body], [arrange(graph)], ring, steps, FORECASTS)
+        trust = np.where(np.isin(range(len(body.joints)), body.legs), 0.3, 1.0)
+        self._book = _Book(rehearse(body, graph), arrange(graph).entries, free_joints(body), trust)
         self._at_rest = np.repeat(new_motor(body), FORECASTS)
         self._caution, self._random = caution, random
 
@@ -61,9 +83,8 @@ class Forecaster:
         """Guess from the opponent's body. We stand at `place`, with our parts at `marks`."""
         start = Start(other.qpos.copy(), other.qvel.copy(), self._at_rest.copy())
         start.motors["strength"] = other.strength
-        plans, odds = self._rehearsal.plans[:FORECASTS].copy(), np.empty(FORECASTS)
-        view = (place, marks, self._caution, self._random)
-        _imagine(self._keys, self._rehearsal, start, *view, plans, odds)
+        plans, odds = np.empty((FORECASTS, self._book.rehearsal.plans.shape[1])), np.empty(FORECASTS)
+        _imagine(self._book, start, place, marks, self._caution, self._random, plans, odds)
         return Forecast(start, plans, odds, *self.rollouts.run([start], [plans]))
 
     def overhear(self, other: Fighter, intent: Intent) -> Forecast:
@@ -74,28 +95,42 @@ class Forecaster:
 
 
 @kernel
-def _read(
-    keys: KeyPoses, rehearsal: Rehearsal, qpos: Floats, qvel: Floats, skip: int
-) -> tuple[int, int, float]:
-    """The move and step that best explain the body, other than move `skip`, and the misfit."""
-    best = (READY, 0, math.inf)
-    for move in range(len(keys.counts)):
-        steps = 1 if move == READY else int(keys.times[move, keys.counts[move] - 1] / TICK)
-        for step in range(0 if move == READY else 2, 0 if move == skip else steps):
+def _read(book: _Book, qpos: Floats, qvel: Floats, skip: int) -> tuple[int, int, float]:
+    """The move and tick that best explain the body, other than move `skip`, and the misfit."""
+    best, rehearsal = (0, 1, math.inf), book.rehearsal
+    for move in range(len(rehearsal.ticks)):
+        first, end = (1, 2) if move == 0 else (2, rehearsal.ticks[move])
+        for tick in range(first, 0 if move == skip else end):
             misfit = 0.0
-            for index, joint in enumerate(keys.free):
-                angle = qpos[ROOT_QPOS + joint] - rehearsal.angles[move, step, index]
-                rate = qvel[ROOT_QVEL + joint] - rehearsal.rates[move, step, index]
-                misfit += ((angle / _ANGLE_NOISE) ** 2 + (rate / _RATE_NOISE) ** 2) / 2
+            for joint, trust in enumerate(book.trust):
+                angle = qpos[ROOT_QPOS + joint] - rehearsal.angles[move, tick, joint]
+                rate = qvel[ROOT_QVEL + joint] - rehearsal.rates[move, tick, joint]
+                misfit += trust * (angle**2 * _ANGLE_NOISE**-2 + rate**2 * _RATE_NOISE**-2) / 2
             if misfit < best[2]:
-                best = (move, step, misfit)
+                best = (move, tick, misfit)
     return best
 
 
 @kernel
+def _resume(book: _Book, move: int, tick: int, start: Start, motor: Record, plan: Floats) -> None:
+    """Carry on with `move` from `tick`, as far off its rehearsal as the body is now."""
+    rehearsal, qpos, qvel = book.rehearsal, start.qpos, start.qvel
+    copy(rehearsal.plans[move], plan)
+    plan[GOAL], motor.player.frame = NONE, book.entries[move] + tick - 1
+    if rehearsal.aims[move] == NONE:
+        facing = math.atan2(motor.focus[1] - qpos[1], motor.focus[0] - qpos[0])
+        plan[FORWARD], plan[LEFT] = rotate(qvel[0], qvel[1], -facing)
+    for index, joint in enumerate(book.free):
+        stray = qpos[ROOT_QPOS + joint] - rehearsal.angles[move, tick, joint]
+        stray += _LEAD * (qvel[ROOT_QVEL + joint] - rehearsal.rates[move, tick, joint])
+        motor.shadows[PLANNER, joint] = stray
+        for stage in range(RECOVERY):
+            plan[residual(plan, stage)][index] = stray
+
+
+@kernel
 def _imagine(
-    keys: KeyPoses,
-    rehearsal: Rehearsal,
+    book: _Book,
     start: Start,
     place: Floats,
     marks: Floats,
@@ -106,42 +141,23 @@ def _imagine(
 ) -> None:
     """Write the opponent's `plans`, their `odds`, and its control state under each."""
     qpos, qvel, motors = start
-    facing = math.atan2(place[1] - qpos[1], place[0] - qpos[0])
-    move, least = -1, math.inf
-    for index in range(FORECASTS):
-        plan, motor = plans[index], motors[index]
-        pose, gait = motor.shadows[PLANNER], motor.footwork.gait
-        for axis in range(2):
-            motor.focus[axis] = place[axis]
-            gait.velocity[axis] = gait.drift[axis] = qvel[axis]
-        for joint in range(len(pose)):
-            pose[joint] = qpos[ROOT_QPOS + joint] + _LEAD * qvel[ROOT_QVEL + joint]
-            motor.targets[joint], motor.slope[joint] = pose[joint], 0.0
-        if index >= READINGS:
-            move = pick_move(rehearsal, 0, len(rehearsal.shields), random)
-            aim_strike(
-                keys, rehearsal, move, qpos, place, marks[rehearsal.aims[move]], random, plan
-            )
-            odds[index] = caution / THREATS
-            continue
+    for motor in motors:
+        copy(place, motor.focus)
+        copy(qvel, motor.footwork.gait.velocity)
+        copy(qvel, motor.footwork.gait.drift)
+        copy(qpos[ROOT_QPOS:], motor.targets)
 
-        move, step, misfit = _read(keys, rehearsal, qpos, qvel, move)
+    move, least, total = NONE, math.inf, 0.0
+    for index in range(READINGS):
+        move, tick, misfit = _read(book, qpos, qvel, move)
+        _resume(book, move, tick, start, motors[index], plans[index])
         least = min(least, misfit)
         odds[index] = math.exp((least - misfit) / 2)
-        for at in range(len(plan)):
-            plan[at] = rehearsal.plans[move, at]
-        plan[CLOCK] = step * TICK
-        if rehearsal.hands[move] < 0:
-            plan[FORWARD], plan[LEFT] = rotate(qvel[0], qvel[1], -facing)
-        for at, joint in enumerate(keys.free):
-            known = rehearsal.angles[move, step, at] + _LEAD * rehearsal.rates[move, step, at]
-            stray = pose[joint] - known
-            pose[joint] = rehearsal.targets[move, step, at] + stray
-            for stage in range(RECOVERY):
-                plan[residual(keys, stage)][at] = stray
-
-    total = 0.0
-    for index in range(READINGS):
         total += odds[index]
     for index in range(READINGS):
         odds[index] *= (1 - caution) / total
+
+    move = pick(book.rehearsal.strikes, random)
+    mark = marks[max(book.rehearsal.aims[move], 0)]
+    aim_strike(book.rehearsal, move, qpos, place, mark, random, plans[READINGS])
+    odds[READINGS] = caution

@@ -4,18 +4,23 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
-from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT
+from leitai_agents.planner.mood import new_mood
+from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT, free_joints
 from leitai_agents.planner.principles import Principle, blocked, closeness, landed
 from leitai_agents.planner.rollouts import Parts, Paths
 from leitai_agents.planner.touches import sweep
-from leitai_combat.body import ROOT_QPOS
+from leitai_agents.strategy import Strategy
+from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats, Ints, Record, kernel
+from leitai_combat.rules import Rules
 from leitai_combat.scene import TICK
 
 TERMS = ("attack", "defence", "impact", "guard", "range", "balance", "effort", "ropes", "circling")
 ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING = range(len(TERMS))
 
+HEAD_PARTS = ("head", "neck")
 FULL_SPEED = 5.0
 """The closing speed, in m/s, at which `impact` is one."""
 
@@ -34,14 +39,34 @@ class Objective(NamedTuple):
     worth: Floats
     """Of a hit on each of the opponent's critical parts."""
     free: Ints
+    their_free: Ints
     guard: Floats
     height: float
     half_ring: float
     mood: Record
 
 
-MOOD = np.dtype([("distance", "f8"), ("circling", "f8"), ("fatigue", "f8")])
-"""The range to keep in metres, the sideways speed to keep in m/s, and a factor on effort."""
+def build_objective(
+    strategy: Strategy, rules: Rules, bodies: tuple[Body, Body], parts: tuple[Parts, Parts]
+) -> Objective:
+    (body, other), style, points = bodies, strategy.style, rules.hits.points
+    worth = [
+        points[part] / (max(points.values()) or 1) * (style.head if part in HEAD_PARTS else style.body)
+        for part in other.roles.critical
+    ]
+    return Objective(
+        np.array([getattr(strategy.weights, name) for name in TERMS]),
+        Principle(**asdict(strategy.attack)),
+        Principle(**asdict(strategy.defence)),
+        *parts,
+        np.array(worth),
+        free_joints(body),
+        free_joints(other),
+        body.guard,
+        body.roles.stance.height,
+        rules.ring_size / 2,
+        new_mood(style),
+    )
 
 
 @kernel

@@ -1,113 +1,108 @@
 """Each move, simulated once from the guard: the yardstick for aiming moves and for reading them."""
 
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
 
+from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.graphs.player import NONE, arrange
 from leitai_agents.motor import new_motor
-from leitai_agents.planner.moves import READY, repertoire
-from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT, MOVE, ready
-from leitai_agents.planner.rollouts import Rollouts, Start, part_names
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
+from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, carry_on, free_joints, freedom
+from leitai_agents.planner.rollouts import Paths, Rollouts, Start, part_names
+from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
 from leitai_combat.compiled import Floats, Ints
-from leitai_combat.scene import TICK, find_seats
+from leitai_combat.scene import TICK
 
-_EXTENSION = 0.75  # the share of its travel at which a strike should meet the target
+TICKS = 40
+"""How much of each move is rehearsed."""
+
+_EXTENSION = 0.7  # the share of its travel at which a strike should meet the target
 _DAMPING = 0.02  # m^2; keeps the aim calm where a straight arm can reach no further
 
 
 class Rehearsal(NamedTuple):
-    """Arrays start with the move; points are from the floor below the root, x ahead."""
+    """Most arrays start with the move. Points are from the floor below the root, x ahead."""
 
     plans: Floats
     """Each move as a plan, with no residual."""
+    ticks: Ints
+    """How much of each move can be read; none of one that is not allowed."""
     angles: Floats
-    """(moves, time, free joints), and likewise the next two."""
+    """(moves, time, joints), and likewise `rates`. Legs under footwork are left in the stance."""
     rates: Floats
-    targets: Floats
-    hands: Ints
-    """Which striker a move throws, or -1."""
+    strikes: Ints
+    """The moves that strike, if the rules allow it and no whole-body move must come first."""
+    defences: Ints
+    """The first move, and the others that change the upper body's pose without striking."""
     aims: Ints
-    """The critical part that a strike is shaped for."""
+    """The critical part that each move is shaped for, or NONE."""
     impact_times: Floats
     impact_points: Floats
     steering: Floats
     """(moves, free joints, 3): the residual that shifts the point of impact by a metre."""
     shields: Floats
-    """(strikers, 3): the middle of glove and forearm, in the guard."""
+    """(hands, 3): the middle of glove and forearm, in the guard."""
     shield_steering: Floats
 
 
-@cache
-def rehearse(body: Body) -> Rehearsal:
-    moves, names = repertoire(body), part_names(body)
-    count, free = len(moves.names), moves.keys.free
-    plans = np.tile(ready(moves), (count, 1))
-    plans[:, MOVE] = np.arange(count)
-    plans[:, [FORWARD, LEFT, CROUCH]] = [(m.forward, m.left, m.crouch) for m in moves.moves]
+@lru_cache(maxsize=32)
+def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
+    moves, names = graph.moves, part_names(body)
+    plans = np.tile(carry_on(body), (len(moves), 1))
+    plans[:, GOAL], plans[:, FORWARD : CROUCH + 1] = range(len(moves)), [m.step for m in moves]
+    rollouts, paths = _perform(body, graph, plans)
+    angles = paths.qpos[:, :, ROOT_QPOS:].copy()
+    on_foot = np.flatnonzero([not move.whole_body for move in moves])
+    angles[np.ix_(on_foot, range(TICKS + 1), body.legs)] = body.guard[body.legs]
+    rates = np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK
 
-    rollouts = Rollouts([body], None, round(moves.keys.times.max() / TICK), count)
+    aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
+    points, steering = np.zeros((len(moves), 3)), np.zeros((len(moves), len(freedom(body)), 3))
+    for index, move in enumerate(moves):
+        at_hand = not move.whole_body or move.name in moves[0].next
+        if at_hand and move.striker in body.roles.strikers and move.target is not None:
+            path, launch = paths.centres[index, :, names.index(move.striker)], min(move.action[0], TICKS)
+            ahead = path[launch : move.ticks + 1, 0] - path[launch, 0]
+            step = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
+            aims[index] = list(body.roles.critical).index(move.target)
+            times[index], points[index] = step * TICK, path[step]
+            steering[index] = _steering(body, paths.qpos[index, step], move.striker, path[step])
+
+    strikes = np.flatnonzero(aims != NONE)
+    defences = [0] + [i for i in on_foot if i and not moves[i].striker and np.ptp(moves[i].poses, 0).any()]
+    ticks = np.zeros(len(moves), dtype=np.int64)
+    for index in (*strikes, *defences):
+        ticks[index] = min(moves[index].ticks, TICKS)
+    parts, guard, hands = rollouts.parts[0], paths.centres[0, 0], range(len(body.hands))
+    shields = (guard[parts.strikers[hands]] + guard[parts.forearms[hands]]) / 2
+    reaches = [_steering(body, body.standing(), *pair) for pair in zip(body.hands, shields, strict=True)]
+    aiming = (aims, times, points, steering, shields, np.array(reaches))
+    return Rehearsal(plans, ticks, angles, rates, strikes, np.array(defences), *aiming)
+
+
+def _perform(body: Body, graph: ControlGraph, plans: Floats) -> tuple[Rollouts, Paths]:
+    """Go from the stance straight into every move, whether or not the graph has that edge."""
+    score, count = arrange(graph), len(graph.moves)
+    score = score._replace(frames=score.frames.copy(), routes=np.tile(np.arange(count), (count, 1)))
+    score.frames["exit"][0] = True
+    rollouts = Rollouts([body], [score], None, TICKS, count)
     motor = new_motor(body)
     motor["focus"] = (10.0, 0.0)
     start = Start(body.standing(), np.zeros(ROOT_QVEL + len(body.joints)), motor)
-    (paths,) = rollouts.run([start], [plans])
-    angles = paths.qpos[:, :, ROOT_QPOS + free]
-    rates = np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK
-    targets = np.roll(paths.ctrl[:, :, free], 1, axis=1)
-    targets[:, 0] = body.guard[free]
+    return rollouts, rollouts.run([start], [plans])[0]
 
-    model, parts = rollouts.model, rollouts.parts[0]
-    geoms, data = find_seats(model, [body])[0].geoms(names), mujoco.MjData(model)
 
-    def steer(qpos: Floats, part: int, point: Floats, joints: Ints) -> Floats:
-        """The damped pseudo-inverse of a point's Jacobian, using only some free joints."""
-        data.qpos, jacobian = qpos, np.empty((3, model.nv))
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
-        mujoco.mj_jac(model, data, jacobian, None, point, model.geom_bodyid[geoms[part]])
-        jacobian = jacobian[:, ROOT_QVEL + free] * np.isin(np.arange(len(free)), joints)
-        ease = moves.freedom / moves.freedom.max()
-        eased = ease**2 * jacobian
-        inverse: Floats = eased.T @ np.linalg.inv(eased @ jacobian.T + _DAMPING * np.eye(3))
-        return inverse
-
-    hands, aims = np.full(count, -1), np.zeros(count, dtype=np.int64)
-    times, points, steering = np.zeros(count), np.zeros((count, 3)), np.zeros((count, len(free), 3))
-    for index, move in enumerate(moves.moves):
-        if move.striker is None or move.target is None:
-            continue
-        hands[index], aims[index] = (
-            body.roles.strikers.index(move.striker),
-            names.index(move.target),
-        )
-        path = paths.centres[index, :, names.index(move.striker)]
-        launch = round(move.times[0] / TICK)
-        ahead = path[launch:, 0] - path[launch, 0]
-        step = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
-        times[index], points[index] = step * TICK, path[step]
-        every = np.arange(len(free))
-        steering[index] = steer(
-            paths.qpos[index, step], names.index(move.striker), path[step], every
-        )
-
-    guard = paths.centres[READY, 0]
-    shields = (guard[parts.strikers] + guard[parts.forearms]) / 2
-    reaches = [
-        steer(body.standing(), part, point, np.arange(len(free)))
-        for part, point in zip(parts.strikers, shields, strict=True)
-    ]
-    return Rehearsal(
-        plans,
-        angles,
-        rates,
-        targets,
-        hands,
-        aims,
-        times,
-        points,
-        steering,
-        shields,
-        np.array(reaches),
-    )
+def _steering(body: Body, qpos: Floats, part: str, point: Floats) -> Floats:
+    """The damped pseudo-inverse of the Jacobian of a point on a part; freer joints do more."""
+    model = solo_model(body)
+    data, jacobian = mujoco.MjData(model), np.empty((3, model.nv))
+    data.qpos = qpos
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_comPos(model, data)
+    mujoco.mj_jac(model, data, jacobian, None, point, model.geom(part).bodyid[0])
+    jacobian = jacobian[:, ROOT_QVEL + free_joints(body)]
+    eased = (freedom(body) / freedom(body).max()) ** 2 * jacobian
+    inverse: Floats = eased.T @ np.linalg.inv(eased @ jacobian.T + _DAMPING * np.eye(3))
+    return inverse

@@ -9,9 +9,11 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from leitai_agents.graphs.feedback import Scratch
+from leitai_agents.graphs.player import Score
 from leitai_agents.motor import Rig, build_rig, control, new_motor
 from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Bools, Floats, Ints, Record, kernel, mj_kinematics, mj_step
+from leitai_combat.compiled import Bools, Floats, Ints, Record, copy, kernel, mj_kinematics, mj_step
 from leitai_combat.scene import TICK, Seat, compile_coarse, compose, find_seats
 
 
@@ -25,15 +27,17 @@ class Start(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """The capsules that rollouts trace: first the critical parts, then the blockers."""
+    """The capsules that rollouts trace: the critical parts, the blockers, then any other strikers."""
 
     radius: Floats
     half_length: Floats
     critical: int
     """How many of the parts are critical."""
+    solid: int
+    """How many are critical or blockers."""
     strikers: Ints
     forearms: Ints
-    """For each striker, the blocker that it is fixed to."""
+    """For each striker, the next part up its limb."""
     arm_of: Ints
     """For each part, the striker whose limb it is on."""
 
@@ -72,7 +76,8 @@ class _Stage(NamedTuple):
 
 
 def part_names(body: Body) -> list[str]:
-    return [*body.roles.critical.values(), *body.roles.blockers]
+    roles = body.roles
+    return list(dict.fromkeys([*roles.critical.values(), *roles.blockers, *roles.strikers]))
 
 
 def _find_parts(seat: Seat) -> Parts:
@@ -82,13 +87,16 @@ def _find_parts(seat: Seat) -> Parts:
     strikers = np.array([names.index(name) for name in roles.strikers])
     forearms, arm_of = strikers.copy(), np.zeros(len(names), dtype=np.int64)
     for arm, striker in enumerate(strikers):
-        for part in np.flatnonzero(bodies == bodies[striker]):
-            forearms[arm] = forearms[arm] if part == striker else part
-        limb = bodies[striker]
-        while limb:
-            arm_of[bodies == limb], limb = arm, model.body_parentid[limb]
+        limb, link = [], bodies[striker]
+        while link:
+            limb += [part for part in np.flatnonzero(bodies == link) if part != striker]
+            link = model.body_parentid[link]
+        forearms[arm], arm_of[[striker, *limb]] = limb[0] if limb else striker, arm
     radius, half_length = model.geom_size[geoms, :2].T.copy()
-    return Parts(radius, half_length, len(roles.critical), strikers, forearms, arm_of)
+    boxes = model.geom_type[geoms] == mujoco.mjtGeom.mjGEOM_BOX  # a foot is taken for a ball
+    radius[boxes], half_length[boxes] = model.geom_size[geoms[boxes]].mean(axis=1), 0
+    counts = (len(roles.critical), len(roles.critical) + len(roles.blockers))
+    return Parts(radius, half_length, *counts, strikers, forearms, arm_of)
 
 
 class Rollouts:
@@ -97,7 +105,9 @@ class Rollouts:
     The paths that `run` returns are overwritten by its next call.
     """
 
-    def __init__(self, bodies: Sequence[Body], ring: float | None, steps: int, most: int) -> None:
+    def __init__(
+        self, bodies: Sequence[Body], scores: Sequence[Score], ring: float | None, steps: int, most: int
+    ) -> None:
         self.steps = steps
         self.model = model = compile_coarse(compose(bodies, ring), TICK)
         self._data = data = mujoco.MjData(model)
@@ -106,11 +116,12 @@ class Rollouts:
         self.parts: list[Parts] = []
         self._puppets: list[_Puppet] = []
         self._paths: list[Paths] = []
-        for seat in find_seats(model, bodies):
+        self._scratch = [Scratch(body) for body in bodies]
+        for seat, score, scratch in zip(find_seats(model, bodies), scores, self._scratch, strict=True):
             body, geoms = seat.body, seat.geoms(part_names(seat.body))
             self.parts.append(_find_parts(seat))
             state = (data.qpos[seat.qpos], data.qvel[seat.qvel], data.ctrl[seat.ctrl])
-            self._puppets.append(_Puppet(build_rig(body), new_motor(body), geoms, *state))
+            self._puppets.append(_Puppet(build_rig(body, score, scratch), new_motor(body), geoms, *state))
             shapes = ((len(geoms), 3), (len(geoms), 3), state[0].shape, state[2].shape)
             traces = (np.zeros((most, steps + 1, *shape)) for shape in shapes)
             self._paths.append(Paths(*traces, np.zeros(most, dtype=np.bool_)))  # type: ignore[call-arg]
@@ -122,12 +133,6 @@ class Rollouts:
             raise ValueError(f"{count} plans are more than these rollouts have room for")
         _roll(self._stage, *map(tuple, (self._puppets, starts, plans, self._paths)))
         return [Paths(*(array[:count] for array in paths)) for paths in self._paths]
-
-
-@kernel
-def _copy(source: Floats, to: Floats) -> None:
-    for index in range(len(to)):
-        to[index] = source[index]
 
 
 @kernel
@@ -154,8 +159,8 @@ def _roll(
         for index in range(len(stage.warnings)):
             stage.warnings[index] = 0
         for who in range(len(puppets)):
-            _copy(starts[who].qpos, puppets[who].qpos)
-            _copy(starts[who].qvel, puppets[who].qvel)
+            copy(starts[who].qpos, puppets[who].qpos)
+            copy(starts[who].qvel, puppets[who].qvel)
             puppets[who].motor[0] = starts[who].motors[rollout % len(starts[who].motors)]
 
         for step in range(steps):
@@ -165,8 +170,8 @@ def _roll(
                 for joint in range(len(ctrl)):
                     angle = qpos[ROOT_QPOS + joint]
                     ctrl[joint] = angle + motor[0].strength * (motor[0].targets[joint] - angle)
-                _copy(qpos, paths[who].qpos[rollout, step])
-                _copy(ctrl, paths[who].ctrl[rollout, step])
+                copy(qpos, paths[who].qpos[rollout, step])
+                copy(ctrl, paths[who].ctrl[rollout, step])
             mj_step(stage.model, stage.data)  # leaves the geoms where they were before the step
             for who in range(len(puppets)):
                 path = paths[who]
@@ -183,5 +188,5 @@ def _roll(
             _trace(
                 stage, puppets[who].geoms, path.centres[rollout, steps], path.axes[rollout, steps]
             )
-            _copy(puppets[who].qpos, path.qpos[rollout, steps])
+            copy(puppets[who].qpos, path.qpos[rollout, steps])
             path.valid[rollout] = warnings == 0

@@ -87,7 +87,7 @@ def sweep(
             squared += (glove[step + 1, axis] - glove[step, axis]) ** 2
         speed, gap_before = math.sqrt(squared) / TICK, touch.gap
         if speed >= min_speed:
-            for part in range(len(parts.radius) - 1, -1, -1):  # blockers first
+            for part in range(parts.solid - 1, -1, -1):  # blockers first
                 reach = radius + parts.radius[part] + SKIN
                 gap, closing = _pass_by(
                     glove, centres[:, part], axes[:, part], step, parts.half_length[part], reach

@@ -9,8 +9,9 @@ from itertools import repeat
 import numpy as np
 
 from leitai_agents.strategy import Strategy
-from leitai_combat.arena import Arena
 from leitai_combat.compiled import Floats
+from leitai_combat.events import Event
+from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.scene import TICK
 from leitai_server.bout import Bout
@@ -29,6 +30,7 @@ class Tape:
     result: Result
     first: int
     seconds_in_range: float
+    events: list[Event]
     absences: list[float]
     """The seconds that each hand spent away from the guard, each time that it left."""
 
@@ -67,27 +69,28 @@ class Series:
 def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int) -> Tape:
     first = seed % 2
     bout = Bout(pair[::-1] if first else pair, rules, seed)
-    hands = np.array([hand.geom for hand in bout.referee.judge.hands])
-    seats = [bout.arena.seats[hand.seat] for hand in bout.referee.judge.hands]
-    chests = np.concatenate([seat.geoms([seat.body.roles.chest]) for seat in seats])
-    guard, away = _hand_places(bout.arena, hands, chests), np.zeros(len(hands))
-    in_range, absences = 0.0, []
+    guard = _hand_places(bout.observations[0])
+    in_range, absences, away = 0.0, [], np.zeros(len(guard))
     while not bout.over:
         bout.tick()
-        seen = bout.referee.observe()
+        seen = bout.observations[0]
         if not seen.boxing:
             away[:] = 0
             continue
-        in_range += TICK * (seen.fighters[0].distance_to(seen.fighters[1]) < IN_RANGE)
-        strays = np.linalg.norm(_hand_places(bout.arena, hands, chests) - guard, axis=1)
+        in_range += TICK * (seen.me.distance_to(seen.opponent) < IN_RANGE)
+        strays = np.linalg.norm(_hand_places(seen) - guard, axis=1)
         absences += away[(away > 0) & (strays < HOME)].tolist()
         away = (away + TICK) * (strays > np.where(away > 0, HOME, AWAY))
     absences += away[away > 1].tolist()  # hands that never came back count too
-    return Tape(bout.result(0.0), first, in_range, absences)
+    return Tape(bout.result(0.0), first, in_range, bout.events, absences)
 
 
-def _hand_places(arena: Arena, hands: np.ndarray, chests: np.ndarray) -> Floats:
+def _hand_places(seen: Observation) -> Floats:
     """Each hand in the frame of its own chest."""
-    places, frames = arena.data.geom_xpos, arena.data.geom_xmat.reshape(-1, 3, 3)
-    local: Floats = np.einsum("hij,hi->hj", frames[chests], places[hands] - places[chests])
-    return local
+    return np.array(
+        [
+            (one.place(hand) - one.place(one.body.roles.chest)) @ one.frame(one.body.roles.chest)
+            for one in seen.fighters
+            for hand in one.body.hands
+        ]
+    )

@@ -16,7 +16,7 @@ train = App(name="train", help="Rebuild learned weights.")
 def footwork(
     *,
     out: Path = Path("footwork.npz"),
-    updates: int = 2000,
+    updates: int = 1600,
     seed: int = 0,
     workers: int | None = None,
 ) -> None:
@@ -41,6 +41,8 @@ def footwork(
             raise InputError(f"{name}: must be {least} or more, not {value}")
     check_writable(out)
 
+    # Torch's idle threads would otherwise spin on the cores that the simulation needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     from leitai_agents.footwork.training import train_footwork
     from leitai_combat.body import boxer
 

@@ -1,0 +1,152 @@
+"""The coordinator: runs the controllers, carries their messages, and flattens the blend tree.
+
+The tree is linear, so each tick it comes down to a mix: for every joint, a weight on each compiled
+shadow and a constant, which holds all that the Python controllers wrote. The compiled control step
+applies the mix until the next tick, and rollouts hold it. There are two mixes: the second is for
+whole-body moves, during which footwork lets go of the legs.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from leitai_agents.shadows.controller import COMPILED, REGISTER, Controller, Shadow
+from leitai_agents.shadows.tree import STANCE, Node, feeds_of, joint_weights, order, source_of
+from leitai_combat.body import Body
+from leitai_combat.compiled import Floats
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.events import Hit
+from leitai_combat.observation import Observation
+from leitai_combat.scene import TICK
+
+GRAPH, FOOTWORK, PLANNER, CONSTANT = range(len(COMPILED) + 1)
+"""The rows of a mix, and of the shadows that it weighs; the last shadow is all ones."""
+ON_FOOT, WHOLE_BODY = range(2)
+
+
+def _only(body: Body, row: int, values: Floats | float = 1.0) -> Floats:
+    mix = np.zeros((2, CONSTANT + 1, len(body.joints)))
+    mix[:, row] = values
+    return mix
+
+
+def plain_mix(body: Body) -> Floats:
+    """Graph and planner everywhere, and footwork on the legs: what to assume of an opponent."""
+    mix = _only(body, GRAPH) + _only(body, PLANNER)
+    mix[ON_FOOT][:, body.legs] = _only(body, FOOTWORK)[ON_FOOT][:, body.legs]
+    return mix
+
+
+@dataclass
+class _Stage:
+    """A node at work. `slider` is its weight now, on the way to `goal`."""
+
+    feeds: list[str]
+    source: str | None
+    controller: Controller | None
+    joints: Floats
+    fade: float
+    goal: float
+    slider: float
+
+
+class Coordinator:
+    def __init__(self, nodes: dict[str, Node], body: Body) -> None:
+        self._body = body
+        self._stance = _only(body, CONSTANT, body.guard)
+        self._compiled = {name: _only(body, row) for row, name in enumerate(COMPILED)}
+        self._post: list[tuple[str, Any]] = []
+        self._stages: dict[str, _Stage] = {}
+        for name in order(nodes, body):
+            node, source = nodes[name], source_of(name, nodes[name])
+            controller = REGISTER[source](body, self._mail) if source in REGISTER else None
+            slider = node.weight * (controller is None or controller.active)
+            joints = joint_weights(node, body)
+            stage = _Stage(feeds_of(node), source, controller, joints, node.fade, node.weight, slider)
+            self._stages[name] = stage
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {name: round(stage.slider, 3) for name, stage in self._stages.items()}
+
+    def fade(self, node: str, weight: float, seconds: float | None = None) -> None:
+        """Move a node's weight to `weight`; a full crossing takes `seconds`, or the node's own."""
+        stage = self._stage(node)
+        if not 0 <= weight <= 1 or not (seconds is None or 0 <= seconds <= 60):
+            raise InputError(f"{node}: a weight is from 0 to 1, and a fade from 0 to 60 seconds")
+        stage.goal, stage.fade = weight, stage.fade if seconds is None else seconds
+
+    def send(self, node: str, message: Any) -> None:
+        controller = self._stage(node).controller
+        if controller is None:
+            raise InputError(f"{node}: this node takes no messages")
+        controller.receive(message)
+
+    def tell(self, hit: Hit) -> None:
+        for stage in self._stages.values():
+            if stage.controller is not None:
+                stage.controller.receive(hit)
+
+    def update(self, observation: Observation, shadows: Floats, whole_body: bool) -> Floats:
+        """Advance sliders and controllers by a tick, given the compiled shadows. Return the mix."""
+        post, self._post = self._post, []
+        for node, message in post:
+            self.send(node, message)
+        mixes = {STANCE: self._stance}
+        for name, stage in self._stages.items():
+            wanted = stage.goal * (stage.controller is None or stage.controller.active)
+            most = TICK / max(stage.fade, TICK)
+            stage.slider += min(max(wanted - stage.slider, -most), most)
+            mix = mixes[stage.feeds[0]]
+            if stage.slider > 1e-9 and stage.controller is not None:
+                given = (mix[int(whole_body)] * shadows).sum(axis=0)
+                mix = self._run(stage, stage.controller, observation, mix, given)
+            elif stage.slider > 1e-9:
+                mix = self._lay(stage, mix, mixes[stage.feeds[-1]])
+            mixes[name] = mix
+        return mix
+
+    def _lay(self, stage: _Stage, mix: Floats, branch: Floats) -> Floats:
+        share = stage.slider * stage.joints
+        over = branch if stage.source is None else self._compiled[stage.source]
+        if stage.source == COMPILED[PLANNER]:  # its shadow is a residual, added to its input
+            return mix + share * over
+        laid = mix + share * (over - mix)
+        if stage.source == COMPILED[FOOTWORK]:
+            laid[WHOLE_BODY] = mix[WHOLE_BODY]
+        return laid
+
+    def _run(
+        self, stage: _Stage, controller: Controller, seen: Observation, mix: Floats, given: Floats
+    ) -> Floats:
+        shadow = Shadow(self._body, given.copy())
+        controller.update(seen, shadow)
+        share = stage.slider * stage.joints * shadow.written
+        laid = mix.copy() if controller.modifies else mix * (1 - share)
+        laid[:, CONSTANT] += share * (shadow.angles - given * controller.modifies)
+        return laid
+
+    def _mail(self, node: str, message: Any) -> None:
+        self._stage(node)
+        self._post.append((node, message))
+
+    def _stage(self, node: str) -> _Stage:
+        if node not in self._stages:
+            raise InputError(unknown("blend node", node, self._stages))
+        return self._stages[node]
+
+    def save(self) -> bytes:
+        stages = [
+            (s.fade, s.goal, s.slider, s.controller and (s.controller.active, s.controller.memory))
+            for s in self._stages.values()
+        ]
+        return msgspec.msgpack.encode((stages, self._post))
+
+    def restore(self, saved: bytes) -> None:
+        stages, self._post = msgspec.msgpack.decode(saved)
+        for stage, (*numbers, controller) in zip(self._stages.values(), stages, strict=True):
+            stage.fade, stage.goal, stage.slider = numbers
+            if stage.controller is not None:
+                stage.controller.active, stage.controller.memory = controller

@@ -1,0 +1,29 @@
+"""Gaze: turns the head of whatever pose it is given."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from leitai_agents.shadows.controller import Controller, Shadow
+from leitai_agents.shadows.messages import point_in
+from leitai_combat.events import Hit
+from leitai_combat.observation import Observation
+
+
+class Gaze(Controller):
+    """Looks at the opponent's head. Send it a point in the world to look at, or None to go back."""
+
+    modifies = True
+
+    def receive(self, message: Any) -> None:
+        if not isinstance(message, Hit):
+            self.memory["point"] = None if message is None else point_in(message, "gaze")
+
+    def update(self, observation: Observation, shadow: Shadow) -> None:
+        me, other, roles = observation.me, observation.opponent, self.body.roles
+        point = self.memory.get("point")
+        target = other.place(other.body.roles.head) if point is None else np.array(point)
+        x, y, z = ((target - me.place(roles.head)) @ me.frame(roles.chest)).tolist()
+        turn, nod = roles.neck
+        shadow[turn], shadow[nod] = math.atan2(y, x), -math.atan2(z, math.hypot(x, y))
