@@ -165,9 +165,11 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
     leave = end if keyed.leave_from is None else min(round(keyed.leave_from / TICK), end)
     cuts = (*cut(0, leave, keyed.fragment), *cut(leave, end, keyed.fragment))
     action = (ticks[1], ticks[-2]) if len(ticks) > 3 else (0, ticks[-2] or end)
-    strike = (None if part is None else fold(part) for part in (keyed.striker, keyed.target))
+    striker, target = (
+        None if part is None else fold(part) for part in (keyed.striker, keyed.target)
+    )
     reference = whole_body_motion(ticks, keys, body) if keyed.whole_body else None
     poses = upper_body_poses(ticks, keys, body) if reference is None else reference[:, ROOT_QPOS:]
     step = (keyed.forward, keyed.left, keyed.crouch)
-    move = Move(name, poses, cuts, following, leave, action, keyed.whole_body, *strike)
+    move = Move(name, poses, cuts, following, leave, action, keyed.whole_body, striker, target)
     return replace(move, step=step, reference=reference)

@@ -53,7 +53,7 @@ def whole_body_motion(ticks: list[int], keys: list[dict[str, float]], body: Body
     frames = interpolate(np.array(ticks), knots)
     every = np.arange(len(frames))
     before, after = np.searchsorted(ticks, every, "right") - 1, np.searchsorted(ticks, every)
-    return np.array(list(map(place, frames, planted[before] & planted[after], every)))
+    return np.array(list(map(place, frames, planted[before] & planted[after], every.tolist())))
 
 
 def _root(key: dict[str, float]) -> Floats:

@@ -73,6 +73,13 @@ def yaw(places: Floats) -> Floats:
     return angles
 
 
+def seen_from(places: Floats, vectors: Floats) -> Floats:
+    """(places, vectors, 2 or 3): world vectors in a frame that turns with each place."""
+    cos, sin = np.cos(yaw(places))[:, None], np.sin(yaw(places))[:, None]
+    x, y, *up = np.moveaxis(vectors, -1, 0)
+    return np.stack([cos * x + sin * y, cos * y - sin * x, *up], axis=-1)
+
+
 def carried(motion: Floats, source: Floats, to: Floats) -> Floats:
     """`motion` (frames, nq) turned and slid along the floor as takes the place `source` to `to`."""
     angle = float(yaw(to) - yaw(source))

@@ -1,0 +1,1 @@
+"""Learning whole-body moves: from reference motions, by sampling, to fragments with feedback."""

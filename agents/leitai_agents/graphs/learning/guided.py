@@ -1,0 +1,94 @@
+"""Guided SAMCON (Liu, van de Panne and Yin 2016): linear feedback, learned along random walks.
+
+An iteration runs SAMCON with actions drawn about the present policy, a ~ N(M s + b, sigma^2),
+collects (state, action) tuples for each fragment, and fits M and b to them by ridge regression.
+The paper takes its tuples from the winning path alone. Here every sample gives one, with the action
+that hindsight prefers.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from leitai_agents.graphs.feedback import FEATURES
+from leitai_agents.graphs.graph import Feedback
+from leitai_agents.graphs.learning.cost import Cost
+from leitai_agents.graphs.learning.fragments import Walk
+from leitai_agents.graphs.learning.hindsight import Experience, better_actions, on_features
+from leitai_agents.graphs.learning.samcon import Stage, acting_joints, search, survived
+from leitai_agents.graphs.learning.simulation import CHEST, STRIKER, Simulator
+from leitai_agents.graphs.learning.starts import perturbed_starts
+from leitai_agents.graphs.posing import seen_from
+from leitai_combat.compiled import Ints, Record
+
+SAMPLES, KEPT = 48, 28
+SIGMA = 0.04
+"""Radians."""
+CHEST_PUSH, STRIKER_PUSH = 25.0, 35.0
+"""The standard deviations, in newtons, of the pushes during a fragment and during a strike."""
+BACK_UP, RETRIES = 10, 2
+"""When every sample has fallen, go back this many fragments, then twice as many."""
+_FEWEST = 2 * SAMPLES  # tuples from which a fragment is fitted
+
+
+def explore(
+    simulator: Simulator, cost: Cost, walk: Walk, random: np.random.Generator
+) -> list[Stage]:
+    """SAMCON along `walk` from perturbed starts, guided by the simulator's policy."""
+    acting, fragments = acting_joints(simulator.body), simulator.fragments
+    starts = perturbed_starts(simulator, walk[0], KEPT, random)
+    path: list[Stage] = []
+    everything: list[Stage] = []
+
+    def draw(position: int, samples: Record) -> None:
+        fragment = fragments.all[walk[len(path) + position]]
+        move = fragments.graph.moves[fragment.move]
+        striking = move.striker and move.action[0] < fragment.start < move.action[1]
+        samples["noise"][:, acting] = random.normal(0, SIGMA, (len(samples), len(acting)))
+        samples["push"][:, CHEST] = random.normal(0, CHEST_PUSH, (len(samples), 2))
+        samples["push"][:, STRIKER] = random.normal(
+            0, STRIKER_PUSH * bool(striking), (len(samples), 2)
+        )
+        samples["pushed"] = 0, fragment.end - fragment.start
+
+    for attempt in range(1 + RETRIES):
+        ends = path[-1].samples[~path[-1].fallen] if path else starts
+        stages = search(simulator, cost, walk[len(path) :], ends, draw, SAMPLES, KEPT)
+        everything += stages
+        path += stages[: survived(stages)]
+        if len(path) == len(walk):
+            break
+        path = path[: -BACK_UP * 2**attempt]
+    return everything
+
+
+def fit(
+    simulator: Simulator, cost: Cost, policy: Feedback, stages: Iterable[Stage], step: float
+) -> Feedback:
+    """The policy that follows from `stages`, which were sampled under `policy`."""
+    acting = acting_joints(simulator.body)
+    parts: dict[int, list[Experience]] = {}
+    for stage in stages:
+        parts.setdefault(stage.fragment, []).append(_experience(stage, acting))
+    seen = {
+        at: Experience(*map(np.concatenate, zip(*own, strict=True)))
+        for at, own in parts.items()
+        if sum(len(part.before) for part in own) >= _FEWEST
+    }
+
+    gains, states, offsets = (array.copy() for array in policy)
+    for at, actions in better_actions(seen, simulator.fragments, cost, step).items():
+        features = seen[at].before[:, :FEATURES]
+        # Fitting the change leaves the gains as they were where the states did not vary.
+        gains[at, acting] += on_features(features, actions - seen[at].actions)
+        states[at], offsets[at, acting] = features.mean(axis=0), actions.mean(axis=0)
+    return Feedback(gains, states, offsets)
+
+
+def _experience(stage: Stage, acting: Ints) -> Experience:
+    samples = stage.samples
+    noise = samples["noise"][:, acting]
+    actions = samples["player"]["correction"][:, acting] - noise
+    pushes = seen_from(samples["qpos"], samples["push"]).reshape(len(samples), -1)
+    rows = (stage.before, actions, noise, pushes, stage.after)
+    return Experience(*(array[~stage.fallen] for array in rows))
