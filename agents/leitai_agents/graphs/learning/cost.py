@@ -1,9 +1,9 @@
 """SAMCON's cost: how far the end of a fragment is from its reference.
 
-A sample is described by numbers that do not depend on where it stands or which way it faces. The
-cost is the sum of their squared errors, each over its tolerance. Pose, root, end-effector and
-balance terms are those of Liu et al. (2010); two more keep the feet from creeping, and the body
-from drifting off its line.
+A sample is described by numbers that do not depend on where its move began or which way it faced.
+The cost is the sum of their squared errors, each over its tolerance. There are pose, root,
+end-effector and balance terms, as in Liu et al. (2010). End effectors are measured from the
+fragment's anchor, so that a blow keeps its aim, and one more term keeps the feet from creeping.
 """
 
 import numpy as np
@@ -25,8 +25,8 @@ _FEATURE_TOLERANCES = np.concatenate(
     ]
 )
 _ANGLE, _RATE, _SPIN = 0.2, 5.0, 2.0  # radians and rad/s of a joint, and rad/s of the root
-_FOOT_HEIGHT, _HAND, _CREEP, _DRIFT = 0.025, 0.06, 0.025, 0.05  # metres
-_TURN = 0.06  # radians
+_FOOT, _HAND = (0.04, 0.04, 0.025), (0.08, 0.08, 0.08)  # end effectors: metres along each axis
+_CREEP, _TURN = 0.025, 0.1  # metres that a foot moves in the fragment, and radians of heading
 ACTION = 0.25
 """The tolerance for a correction to a target, in radians."""
 
@@ -37,9 +37,8 @@ _FALLEN_TILT, _FALLEN_HEIGHT = 0.7, 0.25
 class Cost:
     def __init__(self, simulator: Simulator) -> None:
         joints, hands = len(simulator.body.joints), len(simulator.body.hands)
-        tolerances = [_ANGLE, _RATE, _SPIN, _FOOT_HEIGHT, _HAND, _CREEP, _DRIFT, _TURN]
-        sizes = [joints, joints, 3, 2, 3 * hands, 4, 2, 1]
-        self.tolerances = np.r_[_FEATURE_TOLERANCES, np.repeat(tolerances, sizes)]
+        motion = np.repeat([_ANGLE, _RATE, _SPIN, _CREEP, _TURN], [joints, joints, 3, 4, 1])
+        self.tolerances = np.concatenate([_FEATURE_TOLERANCES, motion, 2 * _FOOT + hands * _HAND])
         goals, rates = [], {}
         for move, start, end, anchor, _, reference in simulator.fragments.all:
             if move not in rates:
@@ -64,17 +63,14 @@ class Cost:
 def describe(before: Record, after: Record) -> Floats:
     """(samples, numbers) for a fragment that took `before` to `after`. The features come first."""
     qpos, qvel, anchor = after["qpos"], after["qvel"], after["anchor"]
-    feet, hands = np.split(after["effectors"], [2], axis=1)
-    between_feet = feet.mean(axis=1, keepdims=True) * (1, 1, 0)
+    steps = (after["effectors"] - before["effectors"])[:, :2, :2]
     parts = [
         after["features"],
         qpos[:, ROOT_QPOS:],
         qvel[:, ROOT_QVEL:],
         qvel[:, 3:ROOT_QVEL],
-        feet[..., 2],
-        seen_from(qpos, hands - between_feet),
-        seen_from(before["qpos"], feet - before["effectors"][:, :2])[..., :2],
-        seen_from(anchor, (qpos[:, :3] - anchor[:, :3])[:, None])[..., :2],
+        seen_from(before["qpos"], steps),
         (yaw(qpos) - yaw(anchor) + np.pi) % (2 * np.pi) - np.pi,
+        seen_from(anchor, after["effectors"] - anchor[:, None, :3] * (1, 1, 0)),
     ]
     return np.hstack([part.reshape(len(after), -1) for part in parts])
