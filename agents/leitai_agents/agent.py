@@ -125,10 +125,16 @@ class Agent:
     def think(self, seen: Observation, intent: Intent | None) -> dict[str, Any]:
         """Replan, and return notes for the inspector. Agents may think side by side."""
         assert self.planner is not None
-        self._plan, notes = self.planner.replan(seen.me, self._motors, self._plan, seen.opponent, intent)
+        self._plan, notes = self.planner.replan(
+            seen.me, self._motors, self._plan, seen.opponent, intent
+        )
         self._course.rollouts += self.planner.budget.rollouts
         goal = round(self._plan[GOAL])
-        return {"move": self.move.name, "goal": None if goal == NONE else self.graph.names[goal], **notes}
+        return {
+            "move": self.move.name,
+            "goal": None if goal == NONE else self.graph.names[goal],
+            **notes,
+        }
 
     def act(self, qpos: Floats, qvel: Floats) -> Floats:
         """The joint targets for the next step."""
@@ -137,7 +143,10 @@ class Agent:
         return self.targets
 
     def _is_allowed(self, move: str) -> bool:
-        return self.graph.moves[self.graph.index(move)].striker in (None, *self._body.roles.strikers)
+        return self.graph.moves[self.graph.index(move)].striker in (
+            None,
+            *self._body.roles.strikers,
+        )
 
     def _present_plan(self) -> Floats:
         """The plan as it stands now: once its goal is reached, it is to carry on."""
@@ -160,7 +169,11 @@ class Agent:
 
     def _walk(self, seen: Observation, move: Move) -> None:
         """With no planner, take the move's own step, and otherwise keep in range."""
-        distance, self._plan, self._course.age = seen.me.distance_to(seen.opponent), self._still.copy(), 0
+        distance, self._plan, self._course.age = (
+            seen.me.distance_to(seen.opponent),
+            self._still.copy(),
+            0,
+        )
         self._plan[FORWARD : CROUCH + 1] = move.step
         if not seen.boxing:
             self._plan[FORWARD] = -_WALK * (distance < _RESPECT)
@@ -176,7 +189,10 @@ class Agent:
         course, motor, plan, coordinator, *planner = saved
         kind = tuple[_Course, dict[str, Any]]
         self._course, self._random.bit_generator.state = msgspec.json.decode(course, type=kind)
-        self._motors[:], self._plan = np.frombuffer(motor, self._motors.dtype), np.frombuffer(plan).copy()
+        self._motors[:], self._plan = (
+            np.frombuffer(motor, self._motors.dtype),
+            np.frombuffer(plan).copy(),
+        )
         self.coordinator.restore(coordinator)
         if self.planner is not None:
             self.planner.restore(planner)

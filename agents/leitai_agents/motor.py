@@ -1,7 +1,7 @@
 """The control step: from a plan and a body's state to joint targets.
 
 Bouts and rollouts both call `control`, so a fighter plans with the very code that moves it. It
-runs the three compiled controllers, each into its own shadow, and mixes them as the blend tree says.
+runs the three compiled controllers, each into its own shadow, and mixes them by the blend tree.
 """
 
 import math
@@ -11,10 +11,25 @@ from typing import NamedTuple
 import numpy as np
 
 from leitai_agents.footwork.gait import COMMAND, advance, clamp
-from leitai_agents.footwork.tracker import Network, Senses, decide, footwork_state, observe, write_legs
+from leitai_agents.footwork.tracker import (
+    Network,
+    Senses,
+    decide,
+    footwork_state,
+    observe,
+    write_legs,
+)
 from leitai_agents.footwork.weights import shipped_footwork
 from leitai_agents.graphs.feedback import Probe, Scratch
-from leitai_agents.graphs.player import NONE, RECOVERY, Score, move_now, next_frame, player_state, pose
+from leitai_agents.graphs.player import (
+    NONE,
+    RECOVERY,
+    Score,
+    move_now,
+    next_frame,
+    player_state,
+    pose,
+)
 from leitai_agents.planner.plan import (
     CROUCH,
     FORWARD,
@@ -110,7 +125,10 @@ def _take_residual(motor: Record, plan: Floats) -> None:
 def _play_graph(rig: Rig, motor: Record, plan: Floats, qpos: Floats, qvel: Floats) -> bool:
     """Go on to the graph's next frame. Return whether footwork should halt."""
     score, gait = rig.score, motor.footwork.gait
-    goal, move = motor.goal if motor.request == NONE else motor.request, move_now(score, motor.player)
+    goal, move = (
+        motor.goal if motor.request == NONE else motor.request,
+        move_now(score, motor.player),
+    )
     halt = goal != NONE and score.whole_body[score.routes[move, goal]]
     moving = gait.stepping or math.hypot(gait.drift[0], gait.drift[1]) > STILL
     if halt and moving and not score.whole_body[move]:
@@ -128,7 +146,9 @@ def _play_graph(rig: Rig, motor: Record, plan: Floats, qpos: Floats, qvel: Float
 
 
 @kernel
-def _step_feet(rig: Rig, motor: Record, plan: Floats, halt: bool, qpos: Floats, qvel: Floats) -> None:
+def _step_feet(
+    rig: Rig, motor: Record, plan: Floats, halt: bool, qpos: Floats, qvel: Floats
+) -> None:
     command, footwork = motor.command, motor.footwork
     going = not halt and math.hypot(plan[FORWARD], plan[LEFT]) > DEAD_ZONE
     command.forward, command.left = going * plan[FORWARD], going * plan[LEFT]
@@ -147,7 +167,9 @@ def _bend(rig: Rig, motor: Record, seconds: float, dt: float) -> None:
     span = max(min(_KNOT_SECONDS, frame.stage_ticks * TICK) - seconds, dt)
     for index, joint in enumerate(rig.free):
         knot = 0.0 if rig.score.whole_body[frame.move] else motor.residual[frame.stage, index]
-        shadow[joint], motor.slope[index] = hermite(shadow[joint], motor.slope[index], knot, span, dt)
+        shadow[joint], motor.slope[index] = hermite(
+            shadow[joint], motor.slope[index], knot, span, dt
+        )
 
 
 @kernel
@@ -168,11 +190,17 @@ def control(
     pose(rig.score, motor.player, seconds + dt - _COARSE_LAG * (dt - STEP), motor.shadows[GRAPH])
     _bend(rig, motor, seconds, dt)
 
-    change = dt / _HANDOVER if rig.score.whole_body[move_now(rig.score, motor.player)] else -dt / _HANDOVER
+    change = (
+        dt / _HANDOVER
+        if rig.score.whole_body[move_now(rig.score, motor.player)]
+        else -dt / _HANDOVER
+    )
     whole = motor.whole_body = clamp(motor.whole_body + change, 0.0, 1.0)
     for joint in range(len(motor.targets)):
         target = 0.0
         for row in range(CONSTANT + 1):
-            weight = (1 - whole) * motor.mix[ON_FOOT, row, joint] + whole * motor.mix[WHOLE_BODY, row, joint]
+            weight = (1 - whole) * motor.mix[ON_FOOT, row, joint] + whole * motor.mix[
+                WHOLE_BODY, row, joint
+            ]
             target += weight * motor.shadows[row, joint]
         motor.targets[joint] = target

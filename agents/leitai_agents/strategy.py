@@ -108,7 +108,9 @@ class Strategy(Settings, frozen=True, kw_only=True):
 
 def as_table(strategy: Strategy) -> dict[str, Any]:
     """The values as a TOML file would give them, except that a loaded graph stays an object."""
-    table: dict[str, Any] = msgspec.to_builtins(replace(strategy, graph=replace(strategy.graph, source="")))
+    table: dict[str, Any] = msgspec.to_builtins(
+        replace(strategy, graph=replace(strategy.graph, source=""))
+    )
     table["graph"]["source"] = strategy.graph.source
     return table
 

@@ -1,32 +1,53 @@
 """Writing a strategy out as a commented TOML file."""
 
 import json
+import os
 import re
+from pathlib import Path
+from typing import Any
 
-import msgspec
-
-from leitai_agents.strategy import DEFAULT, FOLDER, VERSION, Strategy
+from leitai_agents.strategy import DEFAULT, FOLDER, VERSION, Strategy, as_table
 
 _SETTING = re.compile(r"(\w+) = (\S+)(.*)")
+_TREE = "[blend]"
 
 
-def write_out(strategy: Strategy) -> str:
-    """The default strategy's file, comments and all, with the values of `strategy`."""
-    values, section = msgspec.to_builtins(strategy), ""
+def write_out(strategy: Strategy, folder: Path) -> str:
+    """The default strategy's file, comments and all, with the values of `strategy`.
+
+    The path of a graph file is written as seen from `folder`.
+    """
+    values, section = as_table(strategy), ""
+    if not isinstance(graph := strategy.graph.source, str):
+        values["graph"]["source"] = os.path.relpath(graph.name, folder)
     lines = [
         "# A Leitai strategy, named after this file. Delete any line to get the default back.",
         f"version = {VERSION}",
-        f"description = {json.dumps(f'Based on {strategy.name}.', ensure_ascii=False)}",
+        f"description = {_toml(f'Based on {strategy.name}.')}",
         "",
     ]
-    for line in (FOLDER / f"{DEFAULT}.toml").read_text(encoding="utf-8").splitlines():
+    settings, _ = (FOLDER / f"{DEFAULT}.toml").read_text(encoding="utf-8").split(_TREE)
+    for line in settings.splitlines():
         if line.startswith("["):
             section = line[1 : line.index("]")]
         elif section and (setting := _SETTING.fullmatch(line)):
             key, _, comment = setting.groups()
-            text = f"{key} = {json.dumps(values[section][key])}"
-            indent = len(line) - len(comment.lstrip())
+            text, indent = (
+                f"{key} = {_toml(values[section][key])}",
+                len(line) - len(comment.lstrip()),
+            )
             line = f"{text:<{indent - 1}} {comment.lstrip()}" if comment else text
         if section:
             lines.append(line)
+    lines += [_TREE, *(_pair(name, node) for name, node in values["blend"].items())]
     return "\n".join(lines) + "\n"
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(_pair(*item) for item in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _pair(key: str, value: Any) -> str:
+    return f"{key if re.fullmatch(r'[a-z0-9_]+', key) else _toml(key)} = {_toml(value)}"

@@ -13,37 +13,55 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from leitai.bouts import fight
     from leitai.exports import export
+    from leitai_agents.graphs.authoring import load_graph, make_graph
+    from leitai_agents.graphs.graph import ControlGraph
+    from leitai_agents.shadows.controller import Controller, Shadow, register_controller
     from leitai_agents.strategy import Strategy, load_strategy
     from leitai_combat.errors import InputError
     from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
+    from leitai_combat.observation import Observation
     from leitai_combat.replay import Replay, load_replay
     from leitai_combat.rules import Rules, load_rules
+    from leitai_server.corner import Corner
     from leitai_server.result import Result, Scorecard
 
 __all__ = [
     "Block",
+    "ControlGraph",
+    "Controller",
+    "Corner",
     "Fall",
     "Foul",
     "Hit",
     "InputError",
+    "Observation",
     "Replay",
     "Restart",
     "Result",
     "Rules",
     "Scorecard",
+    "Shadow",
     "Strategy",
     "Verdict",
     "export",
     "fight",
+    "load_graph",
     "load_replay",
     "load_rules",
     "load_strategy",
+    "make_graph",
+    "register_controller",
 ]
 
 # Names load on first use, so that `leitai --help` does not wait for MuJoCo and Numba.
 _HOMES = {
     "leitai.bouts": ("fight",),
     "leitai.exports": ("export",),
+    "leitai_agents.graphs.authoring": ("load_graph", "make_graph"),
+    "leitai_agents.graphs.graph": ("ControlGraph",),
+    "leitai_agents.shadows.controller": ("Controller", "Shadow", "register_controller"),
+    "leitai_combat.observation": ("Observation",),
+    "leitai_server.corner": ("Corner",),
     "leitai_agents.strategy": ("Strategy", "load_strategy"),
     "leitai_combat.errors": ("InputError",),
     "leitai_combat.events": ("Block", "Fall", "Foul", "Hit", "Restart", "Verdict"),

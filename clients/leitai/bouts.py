@@ -8,7 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from leitai_agents.strategy import Strategy, load_strategy
-from leitai_combat.errors import InputError, check_writable
+from leitai_combat.errors import InputError
+from leitai_combat.outputs import check_writable
 from leitai_combat.replay import ReplayWriter
 from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
 from leitai_combat.trace import Trace

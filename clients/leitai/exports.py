@@ -1,20 +1,27 @@
-"""Turning a replay or a reference motion into a file that other programs can show."""
+"""Turning a replay, a reference motion or a graph into a file that other programs can show."""
 
 import io
 import os
+import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from leitai.pictures.animation import animate
+from leitai.pictures.diagram import diagram
 from leitai.pictures.footage import SLACK, Footage, caption, film_reference, film_replay, marker
 from leitai.pictures.story import best_blow, highlight, story_times
 from leitai.pictures.strips import MAX_FRAMES, filmstrip
+from leitai_agents.graphs.authoring import BUILT_IN, load_graph
+from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.mocap.reference import load_reference
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.outputs import check_writable, replace_file
 from leitai_combat.replay import Replay, load_replay
+from leitai_combat.settings import fold
 
 FORMATS = (".png", ".gif")
 STORY_FRAMES = 6
@@ -22,10 +29,13 @@ RANGE_FRAMES = 12
 GIF_SECONDS = 4.0
 MARKER_SECONDS = 0.04
 
+_Source = Replay | ControlGraph | str | os.PathLike[str]
+
 
 def export(
-    replay_or_path: Replay | str | os.PathLike[str],
+    source: _Source,
     out: str | os.PathLike[str],
+    /,
     *,
     times: Sequence[float] | None = None,
     start: float | None = None,
@@ -43,6 +53,8 @@ def export(
     from `start` to `end` in real time, or else four seconds around the best blow; as it is drawn,
     `progress` is called with the frames done and their total.
 
+    A control graph, or the name or file of one, is drawn as a `.png` diagram.
+
     Times are in seconds, and `height` is each frame's in pixels. `azimuth` is the direction in
     which the camera looks, in degrees from +x towards +y; without it, fighters are seen side-on.
     An existing `out` is replaced only when the new file is complete. Returns its path.
@@ -51,9 +63,16 @@ def export(
     kind = path.suffix.lower()
     if kind not in FORMATS:
         raise InputError(f"{path}: {unknown('extension', path.suffix, FORMATS)}")
-    if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-        raise InputError(f"{path}: cannot be written: there is no folder {path.parent}")
-    footage = _film(replay_or_path)
+    check_writable(path)
+    source = _graph_or_motion(source)
+    if isinstance(source, ControlGraph):
+        if kind != ".png":
+            raise InputError(f"{path}: a graph is drawn as a .png")
+        _refuse("a graph", times=times, start=start, end=end, frames=frames, columns=columns)
+        _refuse("a graph", height=height, azimuth=azimuth)
+        replace_file(path, _png(diagram(source)))
+        return path
+    footage = _film(source)
 
     if kind == ".gif":
         _refuse("a GIF", times=times, frames=frames, columns=columns)
@@ -66,8 +85,28 @@ def export(
         moments = _moments(footage, times, start, end, frames)
         columns, height = 6 if columns is None else columns, 420 if height is None else height
         content = _strip(footage, moments, columns, height, azimuth)
-    _replace(path, content)
+    replace_file(path, content)
     return path
+
+
+def _graph_or_motion(source: _Source) -> _Source:
+    """Load `source` if it names a graph."""
+    if isinstance(source, Replay | ControlGraph):
+        return source
+    path, suffix = Path(source), Path(source).suffix.lower()
+    if fold(str(source)) in BUILT_IN and not path.is_file():
+        return load_graph(str(source))
+    is_graph = suffix == ".toml" or (suffix == ".npz" and _holds_a_graph(path))
+    return load_graph(path) if is_graph else source
+
+
+def _holds_a_graph(path: Path) -> bool:
+    """Learned graphs and reference motions are both NPZ files."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "graph.npy" in archive.namelist()
+    except (OSError, ValueError, zipfile.BadZipFile):
+        return False
 
 
 def _film(source: Replay | str | os.PathLike[str]) -> Footage:
@@ -147,18 +186,10 @@ def _strip(
         title=footage.title(footage.times[-1]),
         markers=[[marker(blow) for blow in shown] for shown in blows],
     )
+    return _png(sheet)
+
+
+def _png(picture: Image.Image) -> bytes:
     file = io.BytesIO()
-    sheet.save(file, "PNG")
+    picture.save(file, "PNG")
     return file.getvalue()
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".leitai-{os.getpid()}.part")
-    try:
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

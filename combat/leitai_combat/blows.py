@@ -109,7 +109,9 @@ class Judge:
 
     def forget(self) -> None:
         """Drop all motion in progress, because the fighters were moved by hand."""
-        self.strikers = [Striker(h.seat, h.name, h.geom, h.is_foot, thrown=h.thrown) for h in self.strikers]
+        self.strikers = [
+            Striker(h.seat, h.name, h.geom, h.is_foot, thrown=h.thrown) for h in self.strikers
+        ]
 
     def _press(self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float) -> None:
         step = self._arena.steps - 1
@@ -128,8 +130,9 @@ class Judge:
     def _velocity(self, geom: int, point: Floats) -> Floats:
         model, data, twist = self._arena.model, self._arena.data, np.empty(6)
         mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_GEOM, geom, twist, 0)
-        velocity: Floats = twist[3:] + np.cross(twist[:3], point - data.geom_xpos[geom])
-        return velocity
+        swing = np.empty(3)
+        mujoco.mju_cross(swing, twist[:3], point - data.geom_xpos[geom])
+        return twist[3:] + swing
 
     def _follow(self, limb: Striker) -> None:
         """A throw is one motion that gains on a critical part, far enough and at hitting speed."""

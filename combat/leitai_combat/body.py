@@ -16,7 +16,7 @@ from leitai_combat.settings import Settings, convert, read_table
 ROOT_QPOS = 7
 """A fighter's `qpos` is its root's position and quaternion, then one angle for each joint."""
 ROOT_QVEL = 6
-"""A fighter's `qvel` is its root's linear (world) and angular (local) velocity, then the joints'."""
+"""Its `qvel` is its root's linear (world) and angular (local) velocity, then the joints'."""
 
 
 class Leg(Settings, frozen=True):

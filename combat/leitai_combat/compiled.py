@@ -25,6 +25,7 @@ Record: TypeAlias = Any
 """A NumPy record, or an array of them. Kernels read and write its fields by name."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def _stage(name: str) -> Callable[[int, int], None]:
@@ -41,13 +42,25 @@ mj_subtree_vel = _stage("mj_subtreeVel")
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile `function` on first use and keep the machine code in the user's cache folder.
+    """Compile `function` on first use, to be inlined in the kernels that call it.
 
-    A kernel allocates nothing, so it is compiled without reference counts, which would otherwise
-    cost more than the arithmetic. Numba notices edits to a kernel's own file only, so the cache
-    folder is named after the kernels and constants that the file imports as well.
+    A kernel allocates nothing, so it needs no reference counts, which would otherwise cost more
+    than the arithmetic. It releases the GIL.
     """
-    digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
+    return _compile(function, inline=True)
+
+
+def large_kernel(function: _Function) -> _Function:
+    """A kernel that is called instead: inlining it would cost seconds of compiling."""
+    return _compile(function, inline=False)
+
+
+def _compile(function: _Function, *, inline: bool) -> _Function:
+    """Machine code is kept in the user's cache folder. Numba notices edits to a kernel's own file
+    only, so the folder is named after the kernels and constants that the file imports as well."""
+    digest = hashlib.sha256(
+        Path(function.__code__.co_filename).read_bytes() + repr(_OPTIONS).encode()
+    )
     for name, value in function.__globals__.items():
         if isinstance(value, int | float):
             digest.update(f"{name}={value}".encode())
@@ -58,7 +71,7 @@ def kernel(function: _Function) -> _Function:
     chosen = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(Path(chosen or platformdirs.user_cache_path("leitai")) / key)
     try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+        compiled = numba.njit(function, forceinline=inline, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = chosen
     compiled.source_key = key

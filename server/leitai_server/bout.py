@@ -91,7 +91,8 @@ class Bout:
 
     def tick(self) -> list[Entry]:
         """Play 20 ms, and return what a replay should be told of them."""
-        arena, entries = self.arena, [*self._commands, *self._think()]
+        arena = self.arena
+        entries: list[Entry] = [*self._commands, *self._think()]
         self._commands.clear()
         strengths = [seen.me.strength for seen in self.observations]
         seats = list(zip(self.agents, arena.qpos, arena.qvel, strict=True))

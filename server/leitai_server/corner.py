@@ -11,7 +11,7 @@ from leitai_combat.replay import Command
 
 
 class Corner:
-    """Watch one fighter and give it orders. An order takes effect at once, and the replay logs it."""
+    """Watch one fighter and give it orders. They take effect at once, and replays log them."""
 
     def __init__(self, agent: Agent, observation: Observation, log: list[Command]) -> None:
         self._agent, self._log = agent, log

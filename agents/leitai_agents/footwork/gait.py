@@ -11,7 +11,7 @@ import mujoco
 import numpy as np
 
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.compiled import Floats, Record, kernel
+from leitai_combat.compiled import Floats, Record, kernel, large_kernel
 from leitai_combat.scene import TICK
 
 PERIOD = 0.48
@@ -22,6 +22,8 @@ LIFT = 0.055
 MAX_SPEED = 0.9
 MAX_CROUCH = 0.16
 MAX_TURN_RATE = 2.0
+CUBIC_TERMS = 35
+"""Of a polynomial of degree three in four variables."""
 
 _ACCELERATION = 4.0  # m/s^2
 _CROUCH_RATE = 0.8  # m/s
@@ -59,7 +61,7 @@ def fit_gait(body: Body) -> Gait:
     model = solo_model(body)
     data = mujoco.MjData(model)
     reach = np.array([[-0.17, -0.17, 0.0, -0.35], [0.17, 0.17, MAX_CROUCH + LIFT, 0.35]])
-    offsets = np.random.default_rng(0).uniform(*reach, size=(400, 4))
+    offsets = np.random.default_rng(0).uniform(reach[0], reach[1], size=(400, 4))
     terms = np.array([_cubic_terms(offset) for offset in offsets])
     homes, angles = [], []
     for leg in body.roles.legs:
@@ -165,7 +167,7 @@ def turn_rate(state: Record) -> float:
     return clamp(_TURN_GAIN * state.bearing, -MAX_TURN_RATE, MAX_TURN_RATE) * bool(state.stepping)
 
 
-@kernel
+@large_kernel
 def reference_frame(
     gait: Gait, state: Record, yaw: float, ahead: float, angles: Floats, lifts: Floats
 ) -> None:

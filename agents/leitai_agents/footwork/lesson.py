@@ -114,9 +114,9 @@ class Lesson:
 
     def _shadowbox(self) -> None:
         """Fling the upper body between its guard and random poses."""
-        who, random = self._happens(4.0), self._random
+        who, random, (low, high) = self._happens(4.0), self._random, self._limits.T
         count = int(who.sum())
-        wild = random.uniform(*self._limits.T, (count, len(self._guard))) - self._guard
+        wild = random.uniform(low, high, (count, len(low))) - self._guard
         size = self.difficulty * self._vigour[who] * (random.random(count) < 0.6)
         self._goals[who] = self._guard + size[:, None] * wild * (random.random(wild.shape) < 0.7)
         self._pace[who] = random.uniform(0.15, 0.6, count)

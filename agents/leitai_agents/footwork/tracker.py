@@ -1,6 +1,5 @@
 """The tracker: a small network that adds offsets to the reference gait's leg angles."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from leitai_agents.footwork.gait import (
     turn_rate,
 )
 from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats, Ints, Record, Singles, kernel
+from leitai_combat.compiled import Floats, Ints, Record, Singles, kernel, large_kernel
 from leitai_combat.scene import TICK
 from leitai_combat.terrain import Terrain, ground_height
 
@@ -75,7 +74,7 @@ def footwork_state(body: Body) -> np.dtype[np.void]:
     )
 
 
-@kernel
+@large_kernel
 def _put(out: Singles, at: int, values: tuple[float, ...] | Floats | Singles) -> int:
     for value in values:
         out[at] = value
@@ -83,7 +82,7 @@ def _put(out: Singles, at: int, values: tuple[float, ...] | Floats | Singles) ->
     return at
 
 
-@kernel
+@large_kernel
 def observe(
     senses: Senses, state: Record, qpos: Floats, qvel: Floats, targets: Floats, strength: float
 ) -> None:
@@ -112,21 +111,36 @@ def observe(
         at += 1
 
 
-@kernel
+@large_kernel
 def _dense(inputs: Singles, weights: Singles, bias: Singles, out: Singles) -> None:
-    for column in range(len(out)):
+    """Four rows at a time, so that `out` is loaded and stored a quarter as often."""
+    for column in range(len(bias)):
         out[column] = bias[column]
-    for row in range(len(inputs)):
-        value = inputs[row]
-        for column in range(len(out)):
-            out[column] += value * weights[row, column]
+    fours = len(inputs) - len(inputs) % 4
+    for row in range(0, fours, 4):
+        a, b, c, d = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
+        wa, wb, wc, wd = weights[row], weights[row + 1], weights[row + 2], weights[row + 3]
+        for at in range(len(bias)):
+            out[at] += (a * wa[at] + b * wb[at]) + (c * wc[at] + d * wd[at])
+    for row in range(fours, len(inputs)):
+        value, rest = inputs[row], weights[row]
+        for at in range(len(bias)):
+            out[at] += value * rest[at]
 
 
 @kernel
 def _elu(values: Singles) -> None:
+    """exp(x) is taken as the 32nd power of a short series: unlike `math.exp`, that vectorises."""
+    one = np.float32(1)
     for index in range(len(values)):
-        if values[index] < 0:
-            values[index] = math.exp(values[index]) - 1
+        value = values[index]
+        x = max(min(value, np.float32(0)), np.float32(-16)) * np.float32(1 / 32)
+        power = one + x * (
+            one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * np.float32(1 / 24)))
+        )
+        for _ in range(5):
+            power *= power
+        values[index] = max(value, np.float32(0)) + (power - one)
 
 
 @kernel

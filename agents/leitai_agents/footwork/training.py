@@ -1,5 +1,6 @@
 """Training the tracker by PPO, with skrl. This is the only module that needs torch."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from leitai_agents.footwork.lesson import Lesson
 from leitai_agents.footwork.tracker import HIDDEN, OBSERVATION_LIMIT, Network, observation_size
 from leitai_agents.footwork.weights import Footwork, save_footwork
 from leitai_combat.body import Body
+from leitai_combat.outputs import replace_file
 from leitai_combat.scene import STEP, TICK
 
 TICKS_PER_UPDATE = 24
@@ -141,9 +143,8 @@ def train_footwork(
         if done % _CHECKPOINT_EVERY == 0 or done == updates:
             save_footwork(out, body, Footwork(gait, _export(agent)))
             modules = {name: part.state_dict() for name, part in agent.checkpoint_modules.items()}
-            draft = checkpoint.with_name(checkpoint.name + ".part")
-            torch.save({"done": done, **modules}, draft)
-            draft.replace(checkpoint)
+            torch.save({"done": done, **modules}, file := io.BytesIO())
+            replace_file(checkpoint, file.getvalue())
         yield Update(done, *(totals / TICKS_PER_UPDATE).tolist())
     checkpoint.unlink(missing_ok=True)
 

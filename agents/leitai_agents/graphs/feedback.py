@@ -77,5 +77,7 @@ def measure(probe: Probe, qpos: Floats, qvel: Floats, out: Floats) -> None:
     _turned(velocity[0], velocity[1], velocity[2], yaw, out, 6)
     for leg, geom in enumerate(probe.feet):
         foot = probe.geom_xpos[geom]
-        _turned(foot[0] - centre[0], foot[1] - centre[1], foot[2] - centre[2], yaw, out, 9 + 3 * leg)
+        _turned(
+            foot[0] - centre[0], foot[1] - centre[1], foot[2] - centre[2], yaw, out, 9 + 3 * leg
+        )
     _turned(spin[0] / mass, spin[1] / mass, spin[2] / mass, yaw, out, 15)

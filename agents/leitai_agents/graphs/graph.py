@@ -99,7 +99,7 @@ class ControlGraph:
 
     def _fault(self, move: Move) -> str | None:
         roles, joints, count = kicking(self.body).roles, len(self.body.joints), len(move.cuts)
-        arrays = [move.poses, move.step, *(move.feedback or ())]
+        arrays = [move.poses, np.array(move.step), *(move.feedback or ())]
         shapes = ((count, joints, FEATURES), (count, FEATURES), (count, joints))
         if self.names.count(move.name) > 1:
             return "is defined twice"

@@ -80,7 +80,9 @@ def arrange(graph: ControlGraph) -> Score:
         own["exit"][[cut - 1 for cut in move.cuts if cut >= move.leave_from]] = True
         own["onward"][-1] = entries[graph.index(move.next[0])]
         if move.feedback is not None:
-            own["policy"][starts] = sum(len(policy[0]) for policy in policies) + np.arange(len(starts))
+            own["policy"][starts] = sum(len(policy[0]) for policy in policies) + np.arange(
+                len(starts)
+            )
             policies.append(move.feedback)
     poses = np.concatenate([np.stack([m.poses[:-1], m.poses[1:]], axis=1) for m in moves])
     whole_body = np.array([move.whole_body for move in moves])

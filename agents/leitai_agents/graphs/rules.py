@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, field
 
 from leitai_combat.scene import TICK
 from leitai_combat.settings import Settings
@@ -35,7 +35,7 @@ class Rule(Settings, frozen=True, omit_defaults=True):
     """Play the moves of `then` in order, when every bound of `when` holds."""
 
     then: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)]
-    when: dict[Sense, Bounds] = {}
+    when: dict[Sense, Bounds] = field(default_factory=dict)
     during: tuple[str, ...] = ()
     """The moves in which it applies; by default only the graph's first."""
     rate: Annotated[float, Meta(gt=0)] | None = None

@@ -22,7 +22,6 @@ from leitai_agents.shadows.coordinator import PLANNER
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
 from leitai_combat.compiled import Floats, Ints, Record, copy, kernel
 from leitai_combat.observation import Fighter
-from leitai_combat.scene import TICK
 
 READINGS = 2
 FORECASTS = READINGS + 1
@@ -83,7 +82,10 @@ class Forecaster:
         """Guess from the opponent's body. We stand at `place`, with our parts at `marks`."""
         start = Start(other.qpos.copy(), other.qvel.copy(), self._at_rest.copy())
         start.motors["strength"] = other.strength
-        plans, odds = np.empty((FORECASTS, self._book.rehearsal.plans.shape[1])), np.empty(FORECASTS)
+        plans, odds = (
+            np.empty((FORECASTS, self._book.rehearsal.plans.shape[1])),
+            np.empty(FORECASTS),
+        )
         _imagine(self._book, start, place, marks, self._caution, self._random, plans, odds)
         return Forecast(start, plans, odds, *self.rollouts.run([start], [plans]))
 
@@ -159,5 +161,5 @@ def _imagine(
 
     move = pick(book.rehearsal.strikes, random)
     mark = marks[max(book.rehearsal.aims[move], 0)]
-    aim_strike(book.rehearsal, move, qpos, place, mark, random, plans[READINGS])
+    aim_strike(book.rehearsal, move, qpos, mark, random, plans[READINGS])
     odds[READINGS] = caution

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from leitai_agents.footwork.gait import clamp, rotate
+from leitai_agents.footwork.gait import clamp, heading, rotate
 from leitai_agents.graphs.player import ACTION, NONE, WIND_UP
 from leitai_agents.planner.plan import FORWARD, GOAL, TOP_SPEED, residual
 from leitai_agents.planner.rehearsal import Rehearsal
@@ -26,10 +26,9 @@ def pick(moves: Ints, random: np.random.Generator) -> int:
 
 
 @kernel
-def _seen_from(place: Floats, other: Floats, point: Floats) -> tuple[float, float, float]:
-    """`point` from the floor under `place`, with x towards `other`."""
-    facing = math.atan2(other[1] - place[1], other[0] - place[0])
-    x, y = rotate(point[0] - place[0], point[1] - place[1], -facing)
+def _seen_from(rehearsal: Rehearsal, qpos: Floats, point: Floats) -> tuple[float, float, float]:
+    """`point` from the floor under the root, with x along the stance."""
+    x, y = rotate(point[0] - qpos[0], point[1] - qpos[1], -heading(rehearsal.gait, qpos))
     return x, y, point[2]
 
 
@@ -43,15 +42,14 @@ def _steer(steering: Floats, x: float, y: float, z: float, bend: Floats) -> None
 def aim_strike(
     rehearsal: Rehearsal,
     move: int,
-    place: Floats,
-    other: Floats,
+    qpos: Floats,
     mark: Floats,
     random: np.random.Generator,
     plan: Floats,
 ) -> None:
-    """Write a plan that throws `move` from `place` at about `mark`, stepping in as needed."""
+    """Write a plan that throws `move` from `qpos` at about `mark`, stepping in as needed."""
     copy(rehearsal.plans[move], plan)
-    x, y, z = _seen_from(place, other, mark)
+    x, y, z = _seen_from(rehearsal, qpos, mark)
     point = rehearsal.impact_points[move]
     short = x - _DEPTH - point[0] + AIM_SCATTER * random.standard_normal()
     step = clamp(plan[FORWARD] + short / _STEP_REACH, -0.3, TOP_SPEED)
@@ -67,8 +65,7 @@ def guess_strikes(
     rehearsal: Rehearsal,
     current: int,
     elapsed: float,
-    place: Floats,
-    other: Floats,
+    qpos: Floats,
     marks: Floats,
     random: np.random.Generator,
     plans: Floats,
@@ -84,7 +81,7 @@ def guess_strikes(
         part = max(rehearsal.aims[move], 0)
         if random.random() < 0.25:  # a neighbouring part
             part = part + 1 if part == 0 else part - 1
-        aim_strike(rehearsal, move, place, other, marks[min(step, len(marks) - 1), part], random, plan)
+        aim_strike(rehearsal, move, qpos, marks[min(step, len(marks) - 1), part], random, plan)
         if again:
             plan[GOAL] = NONE
 
@@ -92,8 +89,7 @@ def guess_strikes(
 @kernel
 def guess_defences(
     rehearsal: Rehearsal,
-    place: Floats,
-    other: Floats,
+    qpos: Floats,
     parts: Parts,
     marks: Floats,
     random: np.random.Generator,
@@ -103,7 +99,7 @@ def guess_defences(
     x = y = z = math.inf
     for striker in parts.strikers:
         for step in range(len(marks)):
-            ahead, left, up = _seen_from(place, other, marks[step, striker])
+            ahead, left, up = _seen_from(rehearsal, qpos, marks[step, striker])
             if _MEETING < x > ahead and up > 0.7:
                 x, y, z = ahead, left, up
     for index, plan in enumerate(plans):

@@ -16,7 +16,9 @@ def new_mood(style: Style) -> Record:
     return np.array([(style.distance, 0.0, 0.0)], MOOD)
 
 
-def drift(mood: Record, style: Style, rates: Floats, seconds: float, random: np.random.Generator) -> None:
+def drift(
+    mood: Record, style: Style, rates: Floats, seconds: float, random: np.random.Generator
+) -> None:
     """Tire with hard work at these joint `rates`; now and then take up another range and side."""
     work = style.tiring * float(rates @ rates) / 100
     mood["fatigue"] += (work - mood["fatigue"]) * seconds / _RECOVERY_SECONDS

@@ -51,7 +51,9 @@ def build_objective(
 ) -> Objective:
     (body, other), style, points = bodies, strategy.style, rules.hits.points
     worth = [
-        points[part] / (max(points.values()) or 1) * (style.head if part in HEAD_PARTS else style.body)
+        points[part]
+        / (max(points.values()) or 1)
+        * (style.head if part in HEAD_PARTS else style.body)
         for part in other.roles.critical
     ]
     return Objective(

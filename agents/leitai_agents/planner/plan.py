@@ -55,7 +55,7 @@ def shift(plans: Floats, begun: int) -> None:
 
 @kernel
 def goal_of(plan: Floats) -> int:
-    return math.floor(plan[GOAL] + 0.5)
+    return math.floor(float(plan[GOAL]) + 0.5)
 
 
 @kernel

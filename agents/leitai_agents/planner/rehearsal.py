@@ -6,6 +6,8 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from leitai_agents.footwork.gait import Gait
+from leitai_agents.footwork.weights import shipped_footwork
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.player import NONE, arrange
 from leitai_agents.motor import new_motor
@@ -45,6 +47,7 @@ class Rehearsal(NamedTuple):
     shields: Floats
     """(hands, 3): the middle of glove and forearm, in the guard."""
     shield_steering: Floats
+    gait: Gait
 
 
 @lru_cache(maxsize=32)
@@ -55,7 +58,7 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
     rollouts, paths = _perform(body, graph, plans)
     angles = paths.qpos[:, :, ROOT_QPOS:].copy()
     on_foot = np.flatnonzero([not move.whole_body for move in moves])
-    angles[np.ix_(on_foot, range(TICKS + 1), body.legs)] = body.guard[body.legs]
+    angles[np.ix_(on_foot, np.arange(TICKS + 1), body.legs)] = body.guard[body.legs]
     rates = np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK
 
     aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
@@ -63,7 +66,10 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
     for index, move in enumerate(moves):
         at_hand = not move.whole_body or move.name in moves[0].next
         if at_hand and move.striker in body.roles.strikers and move.target is not None:
-            path, launch = paths.centres[index, :, names.index(move.striker)], min(move.action[0], TICKS)
+            path, launch = (
+                paths.centres[index, :, names.index(move.striker)],
+                min(move.action[0], TICKS),
+            )
             ahead = path[launch : move.ticks + 1, 0] - path[launch, 0]
             step = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
             aims[index] = list(body.roles.critical).index(move.target)
@@ -71,15 +77,20 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
             steering[index] = _steering(body, paths.qpos[index, step], move.striker, path[step])
 
     strikes = np.flatnonzero(aims != NONE)
-    defences = [0] + [i for i in on_foot if i and not moves[i].striker and np.ptp(moves[i].poses, 0).any()]
+    defences = [0] + [
+        i for i in on_foot if i and not moves[i].striker and np.ptp(moves[i].poses, 0).any()
+    ]
     ticks = np.zeros(len(moves), dtype=np.int64)
-    for index in (*strikes, *defences):
+    for index in map(int, (*strikes, *defences)):
         ticks[index] = min(moves[index].ticks, TICKS)
     parts, guard, hands = rollouts.parts[0], paths.centres[0, 0], range(len(body.hands))
     shields = (guard[parts.strikers[hands]] + guard[parts.forearms[hands]]) / 2
-    reaches = [_steering(body, body.standing(), *pair) for pair in zip(body.hands, shields, strict=True)]
+    reaches = [
+        _steering(body, body.standing(), *pair) for pair in zip(body.hands, shields, strict=True)
+    ]
+    gait = shipped_footwork(body).gait
     aiming = (aims, times, points, steering, shields, np.array(reaches))
-    return Rehearsal(plans, ticks, angles, rates, strikes, np.array(defences), *aiming)
+    return Rehearsal(plans, ticks, angles, rates, strikes, np.array(defences), *aiming, gait)
 
 
 def _perform(body: Body, graph: ControlGraph, plans: Floats) -> tuple[Rollouts, Paths]:

@@ -27,7 +27,7 @@ class Start(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """The capsules that rollouts trace: the critical parts, the blockers, then any other strikers."""
+    """The capsules that rollouts trace: critical parts, blockers, then any other strikers."""
 
     radius: Floats
     half_length: Floats
@@ -106,7 +106,12 @@ class Rollouts:
     """
 
     def __init__(
-        self, bodies: Sequence[Body], scores: Sequence[Score], ring: float | None, steps: int, most: int
+        self,
+        bodies: Sequence[Body],
+        scores: Sequence[Score],
+        ring: float | None,
+        steps: int,
+        most: int,
     ) -> None:
         self.steps = steps
         self.model = model = compile_coarse(compose(bodies, ring), TICK)
@@ -117,22 +122,26 @@ class Rollouts:
         self._puppets: list[_Puppet] = []
         self._paths: list[Paths] = []
         self._scratch = [Scratch(body) for body in bodies]
-        for seat, score, scratch in zip(find_seats(model, bodies), scores, self._scratch, strict=True):
+        for seat, score, scratch in zip(
+            find_seats(model, bodies), scores, self._scratch, strict=True
+        ):
             body, geoms = seat.body, seat.geoms(part_names(seat.body))
             self.parts.append(_find_parts(seat))
             state = (data.qpos[seat.qpos], data.qvel[seat.qvel], data.ctrl[seat.ctrl])
-            self._puppets.append(_Puppet(build_rig(body, score, scratch), new_motor(body), geoms, *state))
+            self._puppets.append(
+                _Puppet(build_rig(body, score, scratch), new_motor(body), geoms, *state)
+            )
             shapes = ((len(geoms), 3), (len(geoms), 3), state[0].shape, state[2].shape)
             traces = (np.zeros((most, steps + 1, *shape)) for shape in shapes)
-            self._paths.append(Paths(*traces, np.zeros(most, dtype=np.bool_)))  # type: ignore[call-arg]
+            self._paths.append(Paths._make([*traces, np.zeros(most, dtype=np.bool_)]))
 
     def run(self, starts: Sequence[Start], plans: Sequence[Floats]) -> list[Paths]:
         """Rollout i gives each fighter row i of its own `plans`."""
         count = len(plans[0])
         if count > len(self._paths[0].valid):
             raise ValueError(f"{count} plans are more than these rollouts have room for")
-        _roll(self._stage, *map(tuple, (self._puppets, starts, plans, self._paths)))
-        return [Paths(*(array[:count] for array in paths)) for paths in self._paths]
+        _roll(self._stage, tuple(self._puppets), tuple(starts), tuple(plans), tuple(self._paths))
+        return [Paths._make(array[:count] for array in paths) for paths in self._paths]
 
 
 @kernel
@@ -182,7 +191,7 @@ def _roll(
         mj_kinematics(stage.model, stage.data)
         warnings = 0
         for number in stage.warnings:
-            warnings += number
+            warnings += int(number)
         for who in range(len(puppets)):
             path = paths[who]
             _trace(

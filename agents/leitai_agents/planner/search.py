@@ -125,9 +125,9 @@ class Planner:
         frame = int(me.motors["player"]["frame"][0])
         move = int(self._score.frames["move"][frame])
         elapsed = (frame + 1 - int(self._score.entries[move])) * TICK
-        places, marks, parts = (me.qpos, forecast.start.qpos), forecast.paths.centres[0], self._objective.other
-        guess_defences(rehearsal, *places, parts, marks, self._random, guesses[3 : 3 + defences])
-        guess_strikes(rehearsal, move, elapsed, *places, marks, self._random, guesses[3 + defences :])
+        marks, parts, random = forecast.paths.centres[0], self._objective.other, self._random
+        guess_defences(rehearsal, me.qpos, parts, marks, random, guesses[3 : 3 + defences])
+        guess_strikes(rehearsal, move, elapsed, me.qpos, marks, random, guesses[3 + defences :])
         return np.concatenate([guesses, self._memory.recall(situation, memories)])
 
     def save(self) -> list[bytes]:
@@ -138,5 +138,5 @@ class Planner:
         written, points, log_fitness, rows, mood = saved
         size = self._rehearsal.plans.shape[1]
         self.sampler.carry(np.frombuffer(points).reshape(-1, size), np.frombuffer(log_fitness))
-        self._memory.written, self._memory.rows.flat = int(written), np.frombuffer(rows)
+        self._memory.written, self._memory.rows.ravel()[:] = int(written), np.frombuffer(rows)
         self._objective.mood[:] = np.frombuffer(mood, MOOD)

@@ -66,6 +66,9 @@ REGISTER: dict[str, type[Controller]] = {}
 def register_controller(name: str, kind: type[Controller]) -> None:
     """Let blend trees use `kind` under `name`. A name keeps the class that took it first."""
     taken = REGISTER.get(fold(name), kind)
-    if fold(name) in COMPILED or (taken.__module__, taken.__name__) != (kind.__module__, kind.__name__):
+    if fold(name) in COMPILED or (taken.__module__, taken.__name__) != (
+        kind.__module__,
+        kind.__name__,
+    ):
         raise InputError(f"the controller name {name!r} is taken")
     REGISTER[fold(name)] = kind

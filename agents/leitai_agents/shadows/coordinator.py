@@ -64,7 +64,9 @@ class Coordinator:
             controller = REGISTER[source](body, self._mail) if source in REGISTER else None
             slider = node.weight * (controller is None or controller.active)
             joints = joint_weights(node, body)
-            stage = _Stage(feeds_of(node), source, controller, joints, node.fade, node.weight, slider)
+            stage = _Stage(
+                feeds_of(node), source, controller, joints, node.fade, node.weight, slider
+            )
             self._stages[name] = stage
 
     @property

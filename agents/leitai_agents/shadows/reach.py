@@ -14,7 +14,7 @@ from leitai_combat.errors import InputError, unknown
 from leitai_combat.events import Hit
 from leitai_combat.observation import Observation
 
-_PASSES = 3
+_FIRST_PASSES, _PASSES = 40, 1
 _MAX_TURN = 0.05  # radians for a joint in one pass, which keeps the arm from jumping
 
 
@@ -45,7 +45,7 @@ class Reach(Controller):
         data.qpos = observation.me.qpos
         angles = data.qpos[ROOT_QPOS:]
         angles[arm] = self.memory.get(hand, shadow.angles[arm])
-        for joint in arm * _PASSES:
+        for joint in arm * (_PASSES if hand in self.memory else _FIRST_PASSES):
             mujoco.mj_kinematics(model, data)
             axis, anchor = data.xaxis[joint + 1], data.xanchor[joint + 1]
             tip, goal = data.geom_xpos[geom] - anchor, self.memory["to"] - anchor
@@ -58,7 +58,8 @@ class Reach(Controller):
 
     def _arm(self, hand: str) -> list[int]:
         """The joints from the hand up to the chest."""
-        model, joints = self._model, []
+        model = self._model
+        joints: list[int] = []
         link, chest = (model.geom(part).bodyid[0] for part in (hand, self.body.roles.chest))
         while link not in (chest, 0):
             first = model.body_jntadr[link] - 1

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, field
 
 from leitai_agents.shadows.controller import COMPILED, REGISTER, register_controller
 from leitai_agents.shadows.gaze import Gaze
@@ -27,13 +27,14 @@ _Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Node(Settings, frozen=True, omit_defaults=True):
-    input: str = STANCE
+    input: str
+    """The node that this one is laid over, or "stance"."""
     controller: str | None = None
     """The source; by default, the controller that has the node's name."""
     branch: str | None = None
     """Another node, as the source in place of a controller."""
     weight: _Share = 1.0
-    joints: dict[str, _Share] = {}
+    joints: dict[str, _Share] = field(default_factory=dict)
     """A weight for "legs", "upper", a joint or a pattern like "neck_*"; later ones win, and
     joints that none names get zero. If it is empty, every joint gets one."""
     fade: Annotated[float, Meta(ge=0, le=60)] = 0.5

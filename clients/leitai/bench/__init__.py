@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from leitai.bench.audit import measure_audit
+from leitai.bench.blending import measure_blending
 from leitai.bench.boxing import measure_boxing, measure_defence, measure_principles
 from leitai.bench.figure import Figure
 from leitai.bench.footwork import measure_footwork
+from leitai.bench.repertoire import measure_graph, measure_kicks
 from leitai.bench.series import Series
 from leitai.bench.speed import measure_speed
 from leitai.bench.startup import measure_startup
@@ -16,6 +18,9 @@ _BENCHMARKS = {
     "boxing": measure_boxing,
     "defence": measure_defence,
     "principles": measure_principles,
+    "graph": measure_graph,
+    "kicks": measure_kicks,
+    "blending": measure_blending,
     "speed": measure_speed,
     "audit": measure_audit,
     "startup": measure_startup,

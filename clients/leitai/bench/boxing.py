@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from leitai.bench.figure import Figure
+from leitai.bench.figure import Figure, Goal
 from leitai.bench.series import Series, Tape
 from leitai_agents.strategy import load_strategy
 
 
-def _share(part: float, whole: float) -> float:
+def share(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
 
 
@@ -25,10 +25,10 @@ def measure_boxing(series: Series) -> Iterator[Figure]:
         yield Figure(f"hits by {corner}", len(own) / minutes, "a minute", (">=", 10))
         left = sum(hit.striker == "left_hand" for hit in own)
         high = sum(hit.part in ("head", "neck") for hit in own)
-        yield Figure(f"{corner}'s hits with the left hand", _share(left, len(own)), "%")
-        yield Figure(f"{corner}'s hits on head or neck", _share(high, len(own)), "%")
+        yield Figure(f"{corner}'s hits with the left hand", share(left, len(own)), "%")
+        yield Figure(f"{corner}'s hits on head or neck", share(high, len(own)), "%")
     speed = float(np.median([hit.speed for hit in hits] or [0]))
-    yield Figure("median closing speed", speed, "m/s", (">=", 4))
+    yield Figure("median closing speed", speed, "m/s", (">=", 5))
     yield Figure("punches thrown, each", sum(c.thrown for c in cards) / 2 / minutes, "a minute")
     yield Figure("blocks, each", sum(c.blocks for c in cards) / 2 / minutes, "a minute", (">", 0))
     absences = np.array([seconds for tape in tapes for seconds in tape.absences] or [0])
@@ -54,8 +54,8 @@ def measure_defence(series: Series) -> Iterator[Figure]:
         rates.append(60 * sum(tape.ours.landed for tape in tapes) / max(in_range, 1e-9))
         yield Figure(f"hits taken by {name}", rates[-1], "a minute in range")
         total = sum(tape.result.seconds for tape in tapes)
-        yield Figure(f"time that {name} spends in range", _share(in_range, total), "%")
-    yield Figure("defender's hits taken, of guard's", _share(rates[1], rates[0]), "%", ("<=", 50))
+        yield Figure(f"time that {name} spends in range", share(in_range, total), "%")
+    yield Figure("defender's hits taken, of guard's", share(rates[1], rates[0]), "%", ("<=", 50))
     landed = sum(tape.ours.landed for tape in planned)
     yield Figure("blows that land on defender", landed)
     stopped = sum(tape.theirs.blocks for tape in planned)
@@ -68,13 +68,14 @@ def measure_principles(series: Series) -> Iterator[Figure]:
     balanced = load_strategy("balanced")
     for principle in ("attack", "defence"):
         tapes = series.play(balanced.changed(weights={principle: 0}), balanced)
-        yield from _compare(f"without {principle}", tapes)
+        yield from compare(f"without {principle}", tapes, ("<", 50))
 
 
-def _compare(label: str, tapes: list[Tape]) -> Iterator[Figure]:
+def compare(label: str, tapes: list[Tape], goal: Goal) -> Iterator[Figure]:
+    """How the strategy that was named first did."""
     ours, theirs = np.array([(tape.ours.score, tape.theirs.score) for tape in tapes]).T
-    share = _share(ours.clip(0).sum(), ours.clip(0).sum() + theirs.clip(0).sum())
-    yield Figure(f"share of the points {label}", float(share), "%", ("<", 50))
+    points = share(ours.clip(0).sum(), ours.clip(0).sum() + theirs.clip(0).sum())
+    yield Figure(f"share of the points {label}", float(points), "%", goal)
     wins = sum(tape.result.winner == tape.first for tape in tapes)
     yield Figure(f"wins {label}", wins, f"of {len(tapes)}")
     yield Figure(f"mean margin {label}", float(np.mean(ours - theirs)), "points")

@@ -1,11 +1,14 @@
 """One measured number."""
 
 import operator
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import msgspec
 
 _HOLDS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge, ">": operator.gt}
+
+
+Goal: TypeAlias = tuple[Literal["<", "<=", ">=", ">"], float] | None
 
 
 class Figure(msgspec.Struct, frozen=True):
@@ -14,7 +17,7 @@ class Figure(msgspec.Struct, frozen=True):
     name: str
     value: float
     unit: str = ""
-    goal: tuple[Literal["<", "<=", ">=", ">"], float] | None = None
+    goal: Goal = None
 
     @property
     def met(self) -> bool | None:

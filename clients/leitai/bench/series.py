@@ -31,6 +31,8 @@ class Tape:
     first: int
     seconds_in_range: float
     events: list[Event]
+    moves: list[tuple[float, str]]
+    """When the first strategy changed to each move."""
     absences: list[float]
     """The seconds that each hand spent away from the guard, each time that it left."""
 
@@ -71,9 +73,12 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int) -> Tape:
     bout = Bout(pair[::-1] if first else pair, rules, seed)
     guard = _hand_places(bout.observations[0])
     in_range, absences, away = 0.0, [], np.zeros(len(guard))
+    moves = [(0.0, bout.agents[first].move.name)]
     while not bout.over:
         bout.tick()
         seen = bout.observations[0]
+        if (move := bout.agents[first].move.name) != moves[-1][1]:
+            moves.append((seen.time, move))
         if not seen.boxing:
             away[:] = 0
             continue
@@ -82,7 +87,7 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int) -> Tape:
         absences += away[(away > 0) & (strays < HOME)].tolist()
         away = (away + TICK) * (strays > np.where(away > 0, HOME, AWAY))
     absences += away[away > 1].tolist()  # hands that never came back count too
-    return Tape(bout.result(0.0), first, in_range, bout.events, absences)
+    return Tape(bout.result(0.0), first, in_range, bout.events, moves, absences)
 
 
 def _hand_places(seen: Observation) -> Floats:

@@ -10,7 +10,18 @@ from leitai_combat.errors import InputError
 
 
 def bench(
-    name: Literal["footwork", "boxing", "defence", "principles", "speed", "audit", "startup"],
+    name: Literal[
+        "footwork",
+        "boxing",
+        "defence",
+        "principles",
+        "graph",
+        "kicks",
+        "blending",
+        "speed",
+        "audit",
+        "startup",
+    ],
     /,
     *,
     bouts: int = 10,

@@ -19,12 +19,12 @@ def export(
     height: int | None = None,
     azimuth: float | None = None,
 ) -> None:
-    """Draw a replay as a filmstrip or an animation: by default, its best exchange.
+    """Draw a replay as a filmstrip or an animation: by default, its best exchange. Or a graph.
 
     Parameters
     ----------
     replay
-        A replay file, or a reference motion's .npz file.
+        A replay file, a reference motion's .npz file, or a control graph's name or file.
     out
         The file to write: .png for a filmstrip, .gif for an animation in real time.
     times

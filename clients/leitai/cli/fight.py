@@ -29,7 +29,8 @@ def fight(
     Parameters
     ----------
     fighters
-        Two strategies: TOML files, or balanced, brawler, counter, defender, guard or poster.
+        Two strategies: TOML files, or balanced, brawler, counter, defender, guard, kickboxer,
+        poster or scripted.
     seed
         The same seed gives the same bout.
     seconds
@@ -75,7 +76,7 @@ def _print_scorecard(result: "Result") -> None:
         table.add_column(Text(card.strategy, colour), justify="right")
     rows = {
         "score": [f"{card.score:.1f}" for card in cards],
-        "landed / thrown": [f"{card.landed} / {card.thrown}" for card in cards],
+        "landed / thrown": [f"{card.landed} / {card.thrown + card.kicks}" for card in cards],
         "median speed": [f"{median(h.speed for h in own):.1f} m/s" if own else "-" for own in hits],
         "blocks": [str(card.blocks) for card in cards],
         "falls": [str(card.falls) for card in cards],

@@ -1,4 +1,4 @@
-"""The progress bar that long commands share. It is drawn on standard error, and only on a terminal."""
+"""The progress bar that long commands share. It goes to standard error, on a terminal."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

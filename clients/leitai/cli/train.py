@@ -7,7 +7,8 @@ from pathlib import Path
 from cyclopts import App
 
 from leitai.cli.progress import progress_bar
-from leitai_combat.errors import InputError, check_writable
+from leitai_combat.errors import InputError
+from leitai_combat.outputs import check_writable
 
 train = App(name="train", help="Rebuild learned weights.")
 

@@ -1,0 +1,32 @@
+# `make demo` and `make test` work on a fresh clone: each sets up .venv first.
+PYTHON ?= python3
+BIN := .venv/bin
+VIEWER := $(shell git ls-files clients/web 2>/dev/null)
+
+.PHONY: demo install test lint
+
+demo: install
+	$(BIN)/leitai serve --demo
+
+install: .venv/installed
+
+test: .venv/installed-test
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd clients/web && for check in "fmt --check" lint "check src/main.ts"; do ../../$(BIN)/deno $$check || exit; done
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml $(VIEWER) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml $(VIEWER) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@ .venv/installed

@@ -1,0 +1,64 @@
+"""The three scenes of Chiang et al.'s poster, found by the sampler under the published objective.
+
+Nothing is posed: each scene is the first moment, in bouts from seed 0 on, that fits it.
+Both fighters' samples are simulated together, as in the poster. Filmstrips go to the folder given.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import leitai
+
+Blow = leitai.Hit | leitai.Block
+
+poster = leitai.load_strategy("poster")
+attacker = poster.changed(name="attack only", weights={"defence": 0})
+defender = poster.changed(name="defence only", weights={"attack": 0}, planner={"strikes": 0})
+joint = leitai.load_rules().changed(planning={"joint": True})
+
+
+def attack(blows: Sequence[Blow]) -> list[float] | None:
+    """A hit on the neck."""
+    hits = (b for b in blows if isinstance(b, leitai.Hit) and b.part == "neck")
+    return next(([b.time + dt for dt in (-0.24, -0.12, -0.06, 0, 0.1)] for b in hits), None)
+
+
+def defence(blows: Sequence[Blow]) -> list[float] | None:
+    """A high attack, blocked."""
+    stops = (b for b in blows if isinstance(b, leitai.Block) and b.by == 0 and b.position[2] > 1.3)
+    return next(([b.time + dt for dt in (-0.24, -0.12, -0.06, 0, 0.1)] for b in stops), None)
+
+
+def counter(blows: Sequence[Blow]) -> list[float] | None:
+    """A block, and then a counter to the abdomen."""
+    for stop in (b for b in blows if isinstance(b, leitai.Block)):
+        for hit in (b for b in blows if isinstance(b, leitai.Hit) and b.part == "abdomen"):
+            if hit.by == stop.on and 0.15 < hit.time - stop.time < 0.7:
+                return [stop.time - 0.12, stop.time, hit.time - 0.08, hit.time, hit.time + 0.1]
+    return None
+
+
+def film(scene: Callable, red: leitai.Strategy, blue: leitai.Strategy | str, folder: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch) / "bout.leitai"
+        for seed in range(40):
+            leitai.fight(red, blue, seed=seed, seconds=4, rules=joint, replay=path)
+            replay = leitai.load_replay(path)
+            if times := scene(
+                [e for e in replay.events if isinstance(e, Blow) and 0.3 < e.time < 3.9]
+            ):
+                out = leitai.export(
+                    replay, folder / f"poster-{scene.__name__}.png", times=times, height=300
+                )
+                print(f"{out}: seed {seed}. {scene.__doc__}")
+                return
+    raise SystemExit(f"No bout had this: {scene.__doc__}")
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
+    film(attack, attacker, "guard", folder)
+    film(defence, attacker, defender, folder)
+    film(counter, poster, poster, folder)

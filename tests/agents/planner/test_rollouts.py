@@ -1,0 +1,80 @@
+import mujoco
+import numpy as np
+import pytest
+
+from leitai_agents.graphs.authoring import load_graph
+from leitai_agents.graphs.player import arrange
+from leitai_agents.motor import new_motor
+from leitai_agents.planner.plan import hermite
+from leitai_agents.planner.rehearsal import rehearse
+from leitai_agents.planner.rollouts import Rollouts, Start, part_names
+from leitai_combat.body import boxer
+
+BODY = boxer()
+
+
+@pytest.fixture(scope="module")
+def rollouts():
+    return Rollouts([BODY], [arrange(load_graph("boxing"))], 4.8, 20, 4)
+
+
+def start(x=0.0):
+    motor = new_motor(BODY)
+    motor["focus"] = (10, 0)
+    return Start(BODY.standing(x), np.zeros(31), motor)
+
+
+def plans(*moves):
+    graph = load_graph("boxing")
+    return rehearse(BODY, graph).plans[[graph.index(move) for move in moves]]
+
+
+def test_a_rollout_is_plain_mujoco_under_the_controls_that_it_reports(rollouts):
+    (paths,) = rollouts.run([start()], [plans("cross")])
+    data = mujoco.MjData(rollouts.model)
+    data.qpos = BODY.standing()
+    for ctrl in paths.ctrl[0, :-1]:
+        data.ctrl = ctrl
+        mujoco.mj_step(rollouts.model, data)
+    mujoco.mj_kinematics(rollouts.model, data)
+    assert (data.qpos == paths.qpos[0, -1]).all()
+    assert (data.geom("0/head").xpos == paths.centres[0, -1, part_names(BODY).index("head")]).all()
+
+
+def test_a_rollout_does_not_depend_on_the_one_before(rollouts):
+    (paths,) = rollouts.run([start()], [plans("jab", "duck", "jab")])
+    assert (paths.qpos[0] == paths.qpos[2]).all()
+    assert (paths.qpos[0] != paths.qpos[1]).any()
+
+
+def test_a_diverged_rollout_is_marked_and_spoils_no_other(rollouts):
+    tried = plans("jab", "jab", "jab")
+    tried[1, -20:] = np.nan
+    (paths,) = rollouts.run([start()], [tried])
+    assert paths.valid.tolist() == [True, False, True]
+    assert (paths.qpos[0] == paths.qpos[2]).all()
+
+
+@pytest.mark.parametrize("move", ["jab", "cross"])
+def test_a_coarse_rollout_foretells_the_bout(rollouts, new_bout, play, move):
+    bout = new_bout(kicks=False)
+    bout.arena.qpos[1][0] = 1.2
+    bout.corners()[0].request(move)
+    hand = load_graph("boxing").moves[load_graph("boxing").index(move)].striker
+    play(bout, 0.2)
+    (paths,) = rollouts.run([start(-0.75)], [plans(move)])
+    foretold = paths.centres[0, 10, part_names(BODY).index(hand)]
+    assert np.linalg.norm(bout.observations[0].me.place(hand) - foretold) < 0.1
+
+
+def test_the_spline_is_the_same_at_any_step_and_comes_to_rest_at_its_knot():
+    ends = []
+    for steps in (3, 12):
+        value, slope, dt = 0.2, -3.0, 0.06 / steps
+        path = []
+        for step in range(steps):
+            value, slope = hermite(value, slope, 1.0, 0.06 - step * dt, dt)
+            path.append((value, slope))
+        ends.append(np.array(path[steps // 3 - 1 :: steps // 3]))
+    assert ends[0] == pytest.approx(ends[1])
+    assert ends[0][-1] == pytest.approx([1, 0])

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from leitai_agents.planner.budget import budget
+from leitai_agents.planner.memory import CAPACITY, Memory
+from leitai_agents.planner.objective import TERMS
+from leitai_agents.planner.rollouts import Rollouts, part_names
+from leitai_agents.strategy import load_strategy
+from leitai_combat.replay import Inspector
+from leitai_combat.rules import load_rules
+
+
+def notes(entries):
+    return [entry.notes for entry in entries if isinstance(entry, Inspector) and entry.seat == 0]
+
+
+@pytest.mark.parametrize("graph", ["boxing", "templates"])
+def test_the_planner_hits_a_still_guard_and_says_why(new_bout, play, graph):
+    bout = new_bout(load_strategy().changed(graph={"source": graph}), round_seconds=5)
+    thoughts = notes(play(bout))
+    assert bout.result(0).fighters[0].landed >= 2
+    assert {tuple(thought["terms"]) for thought in thoughts} == {TERMS}
+    attackers = [list(thought["modes"].values()).count("attack") for thought in thoughts]
+    assert set(attackers) == {0, 1}
+
+
+def test_a_defender_takes_fewer_hits_than_a_guard_and_never_attacks(new_bout, play):
+    taken = {}
+    for name in ("guard", "defender"):
+        thoughts = notes(play(bout := new_bout(name, "scripted", round_seconds=14)))
+        taken[name] = bout.result(0).fighters[1].landed
+        assert all("attack" not in thought["modes"].values() for thought in thoughts)
+    assert taken["defender"] < taken["guard"] / 2
+
+
+def test_a_longer_horizon_buys_no_more_steps():
+    rules, greedy = load_rules(), load_strategy().changed(planner={"rollouts_per_second": 50_000})
+    for horizon in (0.2, 0.4, 1.0):
+        ticks, steps, rollouts = budget(greedy.changed(planner={"horizon": horizon}), rules)
+        assert 0.9 < rollouts * steps / (ticks * 0.02) / rules.planning.steps_per_second <= 1
+
+
+@pytest.mark.parametrize("joint", [False, True])
+def test_the_rollouts_that_are_reported_are_those_simulated(new_bout, play, monkeypatch, joint):
+    bout = new_bout("balanced", round_seconds=0.6, planning={"joint": joint})
+    run, counts = Rollouts.run, []
+    monkeypatch.setattr(
+        Rollouts,
+        "run",
+        lambda self, starts, plans: (
+            counts.append((len(starts), len(plans[0]))) or run(self, starts, plans)
+        ),
+    )
+    play(bout)
+    assert sum(count for _, count in counts) == bout.result(0).fighters[0].rollouts > 0
+    assert max(fighters for fighters, _ in counts) == 1 + joint
+
+
+def test_a_planner_sees_the_opponents_plan_only_in_the_joint_mode(new_bout, play):
+    """Blue is asked to jab, which has not moved its body yet when red plans."""
+    for joint in (False, True):
+        seen = []
+        for request in ((), ("jab",)):
+            play(bout := new_bout("defender", planning={"joint": joint}), 1.2)
+            bout.corners()[1].request(*request)
+            seen.append(notes(bout.tick()))
+        assert seen[0]
+        assert (seen[0] != seen[1]) == joint
+
+
+def test_the_forecast_reads_a_cross_from_its_wind_up(new_bout, play):
+    bout = new_bout("guard", "guard")
+    forecaster = new_bout("defender").agents[0].planner.forecaster
+    bout.corners()[1].request("cross")
+    play(bout, 0.1)
+    seen = bout.observations[0]
+    marks = np.array([seen.me.place(part) for part in seen.me.body.roles.critical])
+    forecast = forecaster.read(seen.opponent, seen.me.qpos.copy(), marks)
+    foretold = forecast.paths.centres[
+        0, 5, part_names(seen.opponent.body).index("right_hand")
+    ].copy()
+    play(bout, 0.1)
+    hand = bout.observations[0].opponent.place("right_hand")
+    assert np.linalg.norm(hand - seen.opponent.place("right_hand")) > 0.3
+    assert np.linalg.norm(hand - foretold) < 0.1
+    assert forecast.odds.sum() == pytest.approx(1)
+
+
+def test_memory_recalls_the_nearest_situations_and_forgets_the_oldest():
+    memory = Memory(1, 1)
+    for value in range(CAPACITY + 10):
+        memory.remember(np.array([value]), np.array([-value]))
+    assert memory.recall(np.array([50.2]), 2).ravel().tolist() == [-50, -51]
+    assert memory.recall(np.array([0.0]), 1).item() == -10

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from leitai_agents.sampler.smc import KdSampler, SamplerSettings
+
+NO_GUESSES = np.zeros((0, 4))
+
+
+def sampler(seed=0, inherited=None, **settings):
+    settings = SamplerSettings(
+        **{"keep": 25, "spread": 0.5, "uniform": 0.2, "greedy_spread": 0.01} | settings
+    )
+    return KdSampler(
+        np.full(4, -1.0), np.ones(4), 100, settings, np.random.default_rng(seed), inherited
+    )
+
+
+def peaks(frame):
+    """Three peaks that circle; which one is the highest changes every 40 frames."""
+    angles = 0.02 * frame + 2 * np.pi * np.arange(3) / 3
+    centres = 0.6 * np.stack(
+        [np.cos(angles), np.sin(angles), np.sin(2 * angles), np.cos(angles)], 1
+    )
+    return centres, np.where(np.arange(3) == frame // 40 % 3, 0.0, -2.0)
+
+
+def landscape(frame):
+    centres, heights = peaks(frame)
+    return lambda x: (heights - ((x[:, None] - centres) ** 2).sum(2) / (2 * 0.15**2)).max(1)
+
+
+def mean_miss(search):
+    misses = []
+    for frame in range(120):
+        centres, heights = peaks(frame)
+        misses.append(np.linalg.norm(search(landscape(frame)) - centres[heights.argmax()]))
+    return np.mean([miss for frame, miss in enumerate(misses) if frame % 40 >= 15])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_follows_the_highest_of_several_moving_peaks_far_better_than_uniform_sampling(seed):
+    kd, random = sampler(seed), np.random.default_rng(seed)
+
+    def uniform(fitness):
+        points = random.uniform(-1, 1, (100, 4))
+        return points[fitness(points).argmax()]
+
+    miss = mean_miss(lambda fitness: kd.search(fitness, NO_GUESSES, 100)[0])
+    assert miss < 0.15
+    assert miss < mean_miss(uniform) / 4
+
+
+def recorded(fitness, seen):
+    return lambda points: seen.extend(points.copy()) or fitness(points)
+
+
+@pytest.mark.parametrize("budget", [1, 7, 100])
+def test_a_search_spends_exactly_its_budget_inside_the_box_and_returns_the_best(budget):
+    kd, seen = sampler(), []
+    best, value = kd.search(recorded(landscape(0), seen), np.full((3, 4), 5.0), budget)
+    assert len(seen) == budget
+    assert np.abs(seen).max() <= 1
+    assert value == landscape(0)(np.array(seen)).max() == landscape(0)(best[None])[0]
+    assert len(kd.samples[0]) <= 25
+
+
+def test_carried_samples_are_tried_again_unchanged_and_their_old_fitness_is_not_believed():
+    kd, seen = sampler(), []
+    kd.carry(np.full((1, 4), 0.5), np.array([1000.0]))
+    _, value = kd.search(recorded(landscape(0), seen), NO_GUESSES, 100)
+    assert sum((point == 0.5).all() for point in seen) == 1
+    assert value <= 0
+
+
+def test_the_greedy_phase_ends_the_search_close_to_the_best():
+    seen, peak = [], peaks(0)[0][:1]
+    sampler(greedy=0.16).search(recorded(landscape(0), seen), peak, 100)
+    assert 0 < np.abs(seen[-16:] - peak).max() < 5 * 0.01 * 2
+
+
+def test_an_inherited_coordinate_is_never_mutated():
+    seen, guesses = [], np.array([[0.5, 0, 0, 0], [-0.5, 0, 0, 0]])
+    kd = sampler(uniform=0, inherited=np.arange(4) == 0)
+    kd.search(recorded(landscape(0), seen), guesses, 100)
+    assert set(np.array(seen)[:, 0]) <= {0.5, -0.5}
+    assert len(np.unique(np.array(seen)[:, 1])) > 90
+
+
+def test_a_point_whose_fitness_is_not_a_number_is_never_chosen():
+    kd = sampler()
+    for _ in range(5):
+        best, _ = kd.search(lambda x: np.where(x[:, 0] > 0, np.nan, x[:, 0]), NO_GUESSES, 100)
+        assert best[0] <= 0
+    assert kd.search(lambda x: np.full(len(x), np.nan), NO_GUESSES, 100)[1] == -np.inf
