@@ -26,9 +26,12 @@ from leitai_agents.graphs.learning.trials import (
 from leitai_agents.mocap.retargeting import retarget
 from leitai_combat.body import boxer
 from leitai_combat.errors import InputError
+from leitai_combat.scene import TICK
 
 WALK_SECONDS = 300.0
 PUSH = 100.0
+NUDGE = 50.0
+"""Newtons as a clip itself begins, by when the step into it has damped the start's error."""
 CLIPS = {
     "one_two": ("snu_boxing_one_two.bvh", 122, 154),
     "hook": ("snu_boxing_hook_left.bvh", 182, 212),
@@ -47,8 +50,8 @@ def measure_walk(series: Series) -> Iterator[Figure]:
     with Simulator(fragments, series.workers) as simulator:
         cost, walks = Cost(simulator), random_walks(simulator, runs, WALK_SECONDS, random)
         walked = try_walks(simulator, cost, walks, random)
-        kick = fragments.of_move["front_kick"][-1]
-        kicks = np.mean([run.walk[: run.completed].count(kick) for run in walked])
+        ends = [own[-1] for name, own in fragments.of_move.items() if name.endswith("_kick")]
+        kicks = np.mean([np.isin(run.walk[: run.completed], ends).sum() for run in walked])
         share = 100 * upright_share(walked)
         yield Figure("five-minute random walks survived", share, "%", (">=", 100))
         yield Figure("kicks in a walk", float(kicks))
@@ -83,7 +86,9 @@ def measure_clips(series: Series, folder: Path) -> Iterator[Figure]:
         walks *= _STARTS_PER_SEED * len(series.seeds)
         with Simulator(fragments, series.workers) as simulator:
             random = np.random.default_rng(series.seeds[0])
-            runs = try_walks(simulator, Cost(simulator), walks, random)
+            begins = TICK * sum(graph.moves[graph.index(move)].ticks for move in (STAND, *before))
+            nudges = random_pushes(len(walks), NUDGE, (begins, begins), random)
+            runs = try_walks(simulator, Cost(simulator), walks, random, nudges)
             played = [play for run in runs for play in plays(simulator, run, own)]
             error = 100 * float(np.mean([effector_error(simulator, play) for play in played]))
         yield Figure(f"{name}: completed upright", 100 * upright_share(runs), "%", (">=", 90))

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from leitai.cli.progress import progress_bar
-from leitai_combat.errors import InputError, check_writable
+from leitai_combat.errors import InputError
+from leitai_combat.outputs import check_writable
 
 
 def learn(
@@ -23,7 +24,7 @@ def learn(
     out
         The .npz file to write. A filmstrip goes beside it, and a checkpoint until learning ends.
     iterations
-        Of guided SAMCON; 12 by default.
+        Of guided SAMCON; 10 by default.
     seed
         Seeds the samples.
     workers
@@ -36,7 +37,7 @@ def learn(
             raise InputError(f"{name}: must be from {low} to {high}, not {value}")
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out}: a learned graph's name must end in .npz")
-    picture = out.with_suffix(".png")
+    picture = out.with_suffix(".filmstrip.png")
     for path in (out, picture):
         check_writable(path, keep=map(Path, sources))
 

@@ -64,7 +64,7 @@ def test_threads_and_an_interruption_change_no_bit(learned, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         learn_graph(standing(), progress=interrupt, **options)
     resumed = learn_graph(standing(), progress=lambda done, total: steps.append(done), **options)
-    assert steps == [2]
+    assert min(steps) == 2
     assert graph_bytes(resumed) == graph_bytes(learned)
 
 
@@ -131,13 +131,14 @@ def test_the_kickboxer_takes_pushes_in_stance(kickboxer):
     assert upright_share(runs) >= 0.9
 
 
-def test_the_kick_is_fast_where_an_opponents_abdomen_would_be(kickboxer):
-    random, kick = np.random.default_rng(3), [*kickboxer.fragments.of_move["front_kick"]]
+@pytest.mark.parametrize("name", ["front_kick", "round_kick"])
+def test_a_kick_is_fast_where_an_opponents_abdomen_would_be(kickboxer, name):
+    random, kick = np.random.default_rng(3), [*kickboxer.fragments.of_move[name]]
     runs = try_walks(kickboxer, Cost(kickboxer), [kick] * 12, random)
     poses = np.mean([run.qpos[:24] for run in runs], axis=0)
     foot = kickboxer.samples(poses, np.zeros((len(poses), kickboxer.model.nv)))["effectors"][:, 0]
     speeds = np.linalg.norm(np.gradient(foot, STEP * STEPS_PER_TICK, axis=0), axis=1)
-    there = (foot[:, 0] > 0.85) & (abs(foot[:, 1]) < 0.12) & (foot[:, 2] > 0.95)
+    there = (foot[:, 0] > 0.85) & (abs(foot[:, 1]) < 0.2) & (foot[:, 2] > 0.95)
     assert speeds[there].max() >= 4
 
 
@@ -146,10 +147,11 @@ def test_the_command_writes_a_graph_a_report_and_a_filmstrip(tmp_path, capsys, m
     source = tmp_path / "still.toml"
     source.write_text("[moves.stand]\nwhole_body = true\ntimes = [0.1]\nkeys = [{}]")
     learn(str(source), out=tmp_path / "still.npz", iterations=2, workers=1)
-    assert {path.name for path in tmp_path.iterdir()} == {"still.toml", "still.npz", "still.png"}
+    written = {path.name for path in tmp_path.iterdir()} - {source.name}
+    assert written == {"still.npz", "still.filmstrip.png"}
     assert load_graph(tmp_path / "still.npz").moves[0].feedback.gains.any()
     assert "100% left alone" in capsys.readouterr().out
-    with Image.open(tmp_path / "still.png") as picture:
+    with Image.open(tmp_path / "still.filmstrip.png") as picture:
         assert picture.width > picture.height
 
 

@@ -17,21 +17,24 @@ from leitai_agents.graphs.learning.cost import Cost
 from leitai_agents.graphs.learning.feedforward import with_feedforward
 from leitai_agents.graphs.learning.fragments import Fragments
 from leitai_agents.graphs.learning.improved import open_loop
+from leitai_agents.graphs.learning.samcon import Stage
 from leitai_agents.graphs.learning.simulation import Simulator
 from leitai_agents.graphs.learning.trials import Run, random_pushes, try_walks
 from leitai_agents.graphs.store import graph_bytes, replace_file
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
 
-ITERATIONS = 12
+ITERATIONS = 10
 VISITS = 8
 """Of each fragment in an iteration."""
 FIRST_STEP = 0.04
-"""The root mean square by which an iteration may change the actions, in radians."""
+"""The root mean square by which the first iteration may change the actions, in radians."""
 TRIAL_VISITS, TRIAL_PUSH = 24, 60.0
 """A policy's trial plays each fragment this often. Every other walk gets a push, in newtons."""
 MOST_FALLS = 0.5
 """A move has not been learned if more than this share of its plays in the trial end in a fall."""
+
+_SAMPLING, _TRIAL = 1, 2  # random streams; every policy gets the same trial
 
 
 class Standing(NamedTuple):
@@ -72,13 +75,19 @@ def learn_graph(
         cost = Cost(simulator)
         while standing is None or standing.done < iterations:
             done = 0 if standing is None else standing.done + 1
-            random = np.random.default_rng([seed, done])
-            progress(done, iterations + 1)
+            random = np.random.default_rng([seed, _SAMPLING, done])
             if standing is None:
+                progress(0, iterations + 1)
                 policy = open_loop(simulator, cost, random)
             else:
-                policy = _iterate(simulator, cost, standing, random)
-            score, falls = _try(simulator, cost, policy, np.random.default_rng([seed, 0, 1]))
+                simulator.use(standing.policy)
+                stages: list[Stage] = []
+                for number, walk in enumerate(walks := fragments.cover(random, VISITS)):
+                    progress(done + number / len(walks), iterations + 1)
+                    stages += guided.explore(simulator, cost, walk, random)
+                step = FIRST_STEP / np.sqrt(done)
+                policy = guided.fit(simulator, cost, standing.policy, stages, step)
+            score, falls = _try(simulator, cost, policy, np.random.default_rng([seed, _TRIAL]))
             if standing is None or tuple(score) < tuple(standing.score):
                 standing = Standing(done, policy, policy, score, falls)
             standing = standing._replace(done=done, policy=policy)
@@ -86,16 +95,6 @@ def learn_graph(
                 _save(checkpoint, standing)
     _refuse_unlearned(fragments, standing)
     return fragments.with_policy(standing.best)
-
-
-def _iterate(
-    simulator: Simulator, cost: Cost, standing: Standing, random: np.random.Generator
-) -> Feedback:
-    simulator.use(standing.policy)
-    walks = simulator.fragments.cover(random, VISITS)
-    stages = (stage for walk in walks for stage in guided.explore(simulator, cost, walk, random))
-    step = FIRST_STEP / np.sqrt(1 + standing.done)
-    return guided.fit(simulator, cost, standing.policy, stages, step)
 
 
 def _try(

@@ -15,7 +15,7 @@ from leitai_agents.graphs.graph import Feedback
 from leitai_agents.graphs.learning.cost import Cost
 from leitai_agents.graphs.learning.fragments import Walk
 from leitai_agents.graphs.learning.hindsight import Experience, better_actions, on_features
-from leitai_agents.graphs.learning.samcon import Stage, acting_joints, search, survived
+from leitai_agents.graphs.learning.samcon import Stage, search, survived
 from leitai_agents.graphs.learning.simulation import CHEST, STRIKER, Simulator
 from leitai_agents.graphs.learning.starts import perturbed_starts
 from leitai_agents.graphs.posing import seen_from
@@ -24,7 +24,7 @@ from leitai_combat.compiled import Ints, Record
 SAMPLES, KEPT = 48, 28
 SIGMA = 0.04
 """Radians."""
-CHEST_PUSH, STRIKER_PUSH = 25.0, 35.0
+CHEST_PUSH, STRIKER_PUSH = 35.0, 35.0
 """The standard deviations, in newtons, of the pushes during a fragment and during a strike."""
 BACK_UP, RETRIES = 10, 2
 """When every sample has fallen, go back this many fragments, then twice as many."""
@@ -35,7 +35,7 @@ def explore(
     simulator: Simulator, cost: Cost, walk: Walk, random: np.random.Generator
 ) -> list[Stage]:
     """SAMCON along `walk` from perturbed starts, guided by the simulator's policy."""
-    acting, fragments = acting_joints(simulator.body), simulator.fragments
+    acting, fragments = simulator.acting, simulator.fragments
     starts = perturbed_starts(simulator, walk[0], KEPT, random)
     path: list[Stage] = []
     everything: list[Stage] = []
@@ -66,7 +66,7 @@ def fit(
     simulator: Simulator, cost: Cost, policy: Feedback, stages: Iterable[Stage], step: float
 ) -> Feedback:
     """The policy that follows from `stages`, which were sampled under `policy`."""
-    acting = acting_joints(simulator.body)
+    acting = simulator.acting
     parts: dict[int, list[Experience]] = {}
     for stage in stages:
         parts.setdefault(stage.fragment, []).append(_experience(stage, acting))

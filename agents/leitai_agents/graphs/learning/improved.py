@@ -15,7 +15,6 @@ from leitai_agents.graphs.learning.cost import Cost
 from leitai_agents.graphs.learning.fragments import Walk
 from leitai_agents.graphs.learning.samcon import (
     Stage,
-    acting_joints,
     search,
     survived,
     winning_path,
@@ -30,7 +29,8 @@ WINDOW = 12
 LOOK_AHEAD = 7
 """A fragment is good once a path from it survives this many more."""
 GENERATIONS = (3, 10)
-"""The fewest that a fragment gets, and the most."""
+"""The fewest that a fragment gets, and the most before the window is moved back."""
+RETRIES = 3
 _LEARNING_RATE = 0.2  # of the covariance
 
 
@@ -54,7 +54,7 @@ class Distribution:
 
 def open_loop(simulator: Simulator, cost: Cost, random: np.random.Generator) -> Feedback:
     """A policy of offsets alone. Where a fragment is played several times, they are averaged."""
-    fragments, acting = simulator.fragments, acting_joints(simulator.body)
+    fragments, acting = simulator.fragments, simulator.acting
     shape = (len(fragments), len(simulator.body.joints))
     policy = Feedback(np.zeros((*shape, FEATURES)), np.zeros((shape[0], FEATURES)), np.zeros(shape))
     simulator.use(policy)
@@ -72,26 +72,37 @@ def reconstruct(
     simulator: Simulator, cost: Cost, walk: Walk, random: np.random.Generator
 ) -> list[Floats]:
     """The mean offsets of the acting joints along `walk`, for as far as it can be followed."""
-    acting = acting_joints(simulator.body)
-    spreads = [Distribution(np.zeros(len(acting)), SIGMA**2 * np.eye(len(acting))) for _ in walk]
+    acting = simulator.acting
+    wide = SIGMA**2 * np.eye(len(acting))
+    spreads = [Distribution(np.zeros(len(acting)), wide.copy()) for _ in walk]
     first = simulator.fragments.all[walk[0]].reference[:1]
-    start = simulator.samples(first, np.zeros((1, simulator.model.nv)))
-    simulator.cue(start, walk[0])
-    settled = 0
+    # Where each settled fragment begins, and last of all where the window does.
+    starts = [simulator.samples(first, np.zeros((1, simulator.model.nv)))]
+    simulator.cue(starts[0], walk[0])
+    retries = RETRIES
 
     def draw(position: int, samples: Record) -> None:
-        samples["noise"][:, acting] = spreads[settled + position].draw(len(samples), random)
+        spread = spreads[len(starts) - 1 + position]
+        samples["noise"][:, acting] = spread.draw(len(samples), random)
 
-    while settled < len(walk) and spreads[settled].generations < GENERATIONS[1]:
-        stages = search(simulator, cost, walk[settled:][:WINDOW], start, draw, SAMPLES, KEPT)
+    while (settled := len(starts) - 1) < len(walk):
+        if spreads[settled].generations >= GENERATIONS[1]:
+            if not retries:
+                break
+            retries -= 1
+            del starts[max(settled - LOOK_AHEAD, 0) + 1 :]
+            for spread in spreads[len(starts) - 1 :]:
+                spread.covariance, spread.generations = wide.copy(), 0
+            continue
+        stages = search(simulator, cost, walk[settled:][:WINDOW], starts[-1], draw, SAMPLES, KEPT)
         for spread, stage, ranks in zip(spreads[settled:], stages, _rank(stages), strict=False):
             spread.adapt(stage.samples["noise"][ranks[:ELITE]][:, acting])
         depth = survived(stages)
         good = depth if settled + depth == len(walk) else max(depth - LOOK_AHEAD, 0)
         for stage, winner in zip(stages[:good], winning_path(stages), strict=False):
-            if spreads[settled].generations < GENERATIONS[0]:
+            if spreads[len(starts) - 1].generations < GENERATIONS[0]:
                 break
-            start, settled = stage.samples[[winner]], settled + 1
+            starts.append(stage.samples[[winner]])
     return [spread.mean for spread in spreads[:settled]]
 
 

@@ -5,7 +5,7 @@ Where its start or its end is not like the stance, a bridge `to_NAME` or `from_N
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple, TypeAlias
 
 import mujoco
@@ -29,6 +29,7 @@ SHORTEST = 20
 """Ticks between two cuts of a reference."""
 
 _AHEAD = 0.1  # seconds
+_FRAGMENT_TICKS = round(FRAGMENT / TICK)
 
 _Cut: TypeAlias = tuple[str, int]
 
@@ -50,11 +51,12 @@ def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion
     """A graph of whole-body moves that have references, and nothing learned yet."""
     if sum(motion.time[-1] - motion.time[0] for motion in references.values()) > MAX_SECONDS:
         raise InputError(f"{name}: the references are longer than the limit of {MAX_SECONDS} s")
-    poser, stance = Poser(body), np.tile(body.standing(), (round(FRAGMENT / TICK) + 1, 1))
+    poser, stance = Poser(body), np.tile(body.standing(), (_FRAGMENT_TICKS + 1, 1))
     motions = {clip: _resample(clip, motion) for clip, motion in references.items()}
     clouds = {clip: _clouds(body, motion) for clip, motion in motions.items()}
     standing = _clouds(body, stance)[0]
-    transitions = list(_transitions(clouds, (MAX_MOVES - 1 - 3 * len(motions)) // 2))
+    room = max(MAX_MOVES - 1 - 3 * len(motions), 0) // 2  # a transition makes two cuts
+    transitions = list(islice(_transitions(clouds), room))
 
     moves, edges, chains = {STAND: stance}, [(STAND, STAND)], {}
     ending: dict[_Cut, str] = {}
@@ -93,7 +95,7 @@ def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion
 def _resample(name: str, motion: ReferenceMotion) -> Floats:
     """A pose at every tick."""
     ticks = round((motion.time[-1] - motion.time[0]) / TICK)
-    if ticks * TICK < FRAGMENT:
+    if ticks < _FRAGMENT_TICKS:
         raise InputError(f"{name}: is shorter than a fragment, which lasts {FRAGMENT:g} s")
     qpos = motion.qpos.copy()
     turns = qpos[:, 3:ROOT_QPOS]
@@ -125,23 +127,26 @@ def _clouds(body: Body, motion: Floats) -> Floats:
     return scaled
 
 
-def _transitions(clouds: dict[str, Floats], most: int) -> Iterator[tuple[_Cut, _Cut]]:
-    """The most similar pairs of frames, as (from, to), that leave no move too short."""
+def _transitions(clouds: dict[str, Floats]) -> Iterator[tuple[_Cut, _Cut]]:
+    """Pairs of frames as (from, to), most similar first, that leave no move too short."""
     frames = [(clip, tick) for clip, cloud in clouds.items() for tick in range(len(cloud))]
-    index = NearestNeighbors(radius=SIMILAR).fit(np.concatenate(list(clouds.values())))
-    near = index.radius_neighbors_graph(mode="distance").tocoo()
+    points = np.concatenate(list(clouds.values()))
+    ways_out = [
+        index
+        for index, (clip, tick) in enumerate(frames)
+        if tick and (tick % _FRAGMENT_TICKS == 0 or tick == len(clouds[clip]) - 1)
+    ]
+    neighbours = NearestNeighbors(radius=SIMILAR).fit(points)
+    near = neighbours.radius_neighbors_graph(points[ways_out], mode="distance").tocoo()
     cuts = {clip: {0, len(cloud) - 1} for clip, cloud in clouds.items()}
-    found = 0
 
     def fits(clip: str, tick: int) -> bool:
         return tick in cuts[clip] or all(abs(tick - other) >= SHORTEST for other in cuts[clip])
 
     for pair in np.lexsort((near.col, near.row, near.data)):
-        source, to = frames[near.row[pair]], frames[near.col[pair]]
+        source, to = frames[ways_out[near.row[pair]]], frames[near.col[pair]]
         apart = source[0] != to[0] or abs(source[1] - to[1]) >= SHORTEST
-        playable = source[1] > 0 and to[1] < len(clouds[to[0]]) - 1
-        if apart and playable and found < most and fits(*source) and fits(*to):
+        if apart and to[1] < len(clouds[to[0]]) - 1 and fits(*source) and fits(*to):
             cuts[source[0]].add(source[1])
             cuts[to[0]].add(to[1])
-            found += 1
             yield source, to

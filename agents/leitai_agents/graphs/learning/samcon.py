@@ -12,7 +12,6 @@ import numpy as np
 from leitai_agents.graphs.learning.cost import ACTION, Cost, describe
 from leitai_agents.graphs.learning.fragments import Walk
 from leitai_agents.graphs.learning.simulation import Simulator
-from leitai_combat.body import Body
 from leitai_combat.compiled import Bools, Floats, Ints, Record
 
 Draw: TypeAlias = Callable[[int, Record], None]
@@ -36,12 +35,6 @@ class Stage(NamedTuple):
     costs: Floats
     totals: Floats
     """The cost of each sample's whole path."""
-
-
-def acting_joints(body: Body) -> Ints:
-    """The joints that get offsets: the legs, and the waist, which is all that precedes the neck."""
-    waist = body.upper[body.upper < body.indices(list(body.roles.neck)).min()]
-    return np.concatenate([waist, body.legs])
 
 
 def search(

@@ -66,6 +66,8 @@ class Simulator:
         seat = find_seats(model, [body])[0]
         effectors = seat.geoms([*(leg.foot for leg in body.roles.legs), *body.hands])
         chest = int(model.geom_bodyid[seat.geoms([body.roles.chest])[0]])
+        self.acting = np.concatenate([_joints_below(model, chest), body.legs])
+        """The joints that get corrections: those of the waist and the legs."""
         self._owned = [(mujoco.MjData(model), Scratch(body)) for _ in range(workers)]
         self._worlds = [
             _World(
@@ -118,6 +120,14 @@ class Simulator:
         shares = (np.array_split(array, threads) for array in (samples, orders, trace))
         list(self._pool.map(_play, self._worlds, [self._score] * threads, *shares))
         return trace
+
+
+def _joints_below(model: mujoco.MjModel, part: int) -> Ints:
+    """The hinges between the root and `part`, counted without the free joint."""
+    chain = [part]
+    while chain[-1]:
+        chain.append(model.body_parentid[chain[-1]])
+    return np.flatnonzero(np.isin(model.jnt_bodyid[1:], chain))
 
 
 @kernel
