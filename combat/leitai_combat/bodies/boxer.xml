@@ -31,15 +31,15 @@
       <position kp="80" forcerange="-40 40"/>
     </default>
     <default class="shoulder">
-      <joint damping="4.5"/>
-      <position kp="160" forcerange="-100 100"/>
+      <joint damping="3.2" armature=".02"/>
+      <position kp="180" forcerange="-100 100"/>
     </default>
     <default class="shoulder_twist">
-      <joint damping="2.5"/>
+      <joint damping="1.9" armature=".02"/>
       <position kp="90" forcerange="-55 55"/>
     </default>
     <default class="elbow">
-      <joint damping="2.4"/>
+      <joint damping="1.5" armature=".015"/>
       <position kp="100" forcerange="-70 70"/>
     </default>
     <default class="hip">
