@@ -8,10 +8,10 @@ import json
 import os
 import shutil
 import subprocess
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-from deno import find_deno_bin
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 SOURCE = Path(__file__).resolve().parent
@@ -28,7 +28,9 @@ class ViewerHook(BuildHookInterface):  # type: ignore[type-arg]
 
 def build_viewer(output: Path) -> None:
     output.mkdir(exist_ok=True)
-    _deno("bundle", "--platform=browser", "--minify", f"--output={output / 'viewer.js'}", ENTRY)
+    # A classic script, since browsers load no module from a file:// address.
+    options = ("--platform=browser", "--format=iife", "--minify")
+    _deno("bundle", *options, f"--output={output / 'viewer.js'}", ENTRY)
     for name in ("index.html", "icon.svg"):
         shutil.copyfile(SOURCE / name, output / name)
     sheets = sorted((SOURCE / "styles").glob("*.css"))
@@ -49,7 +51,12 @@ def _licences() -> str:
 def _deno(*arguments: str) -> bytes:
     # The system's certificates let Deno through the same proxies as pip.
     settings = {"DENO_TLS_CA_STORE": "mozilla,system", "DENO_NO_UPDATE_CHECK": "1", **os.environ}
-    return subprocess.check_output([find_deno_bin(), *arguments], cwd=SOURCE, env=settings)
+    return subprocess.check_output([_find_deno(), *arguments], cwd=SOURCE, env=settings)
+
+
+def _find_deno() -> str:
+    """By the wheel's own record: `deno.find_deno_bin` misses pip's isolated build environment."""
+    return next(str(file.locate()) for file in distribution("deno").files if file.stem == "deno")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 /** The page: a tuner fills a tape, a playhead moves along it, and the rest draw that instant. */
 
+import layout from "../layout.html" with { type: "text" };
 import { Arena } from "./arena/arena.ts";
 import { loadFont } from "./font.ts";
 import { Banner } from "./overlay/banner.ts";
@@ -9,59 +10,70 @@ import { Matchmaker } from "./overlay/matchmaker.ts";
 import { showNotice } from "./overlay/notice.ts";
 import { Scoreboard } from "./overlay/scoreboard.ts";
 import { Timeline } from "./overlay/timeline.ts";
+import { unpack } from "./packed.ts";
 import { Playhead } from "./playhead.ts";
+import type { Tape } from "./tape.ts";
 import { Tuner } from "./tuner.ts";
 
-await loadFont().catch(console.warn);
+loadFont().catch(console.warn).then(start);
 
-let playhead: Playhead | undefined;
-const arena = openArena();
-const scoreboard = new Scoreboard();
-const banner = new Banner();
-const timeline = new Timeline();
-const matchmaker = new Matchmaker((request) => tuner.create(request));
-const tuner: Tuner = new Tuner(refresh);
-listenToKeys(() => playhead, () => arena?.camera.resume());
+async function start(): Promise<void> {
+  document.body.insertAdjacentHTML("afterbegin", layout);
 
-function openArena(): Arena | undefined {
-  try {
-    return new Arena(element("view", HTMLCanvasElement));
-  } catch (error) {
-    console.error(error);
+  let playhead: Playhead | undefined;
+  const arena = openArena();
+  const scoreboard = new Scoreboard();
+  const banner = new Banner();
+  const timeline = new Timeline();
+  const packed = document.getElementById("replay")?.textContent;
+  if (packed) show(await unpack(packed));
+  else {
+    const matchmaker = new Matchmaker((request) => tuner.create(request));
+    const tuner: Tuner = new Tuner(() => {
+      show(tuner.tape);
+      showNotice(tuner, arena !== undefined);
+      matchmaker.update(tuner);
+    });
   }
-}
+  listenToKeys(() => playhead, () => arena?.camera.resume());
 
-/** Bring the page in line with the tuner. */
-function refresh(): void {
-  if (tuner.tape !== playhead?.tape) {
-    playhead = tuner.tape && new Playhead(tuner.tape);
-    const setup = tuner.tape?.setup;
-    const names = setup?.scene.seats.map((seat) => seat.strategy) ?? [];
-    document.title = setup ? `${names.join(" v ")} · Leitai` : "Leitai";
-    arena?.stage(setup);
-    scoreboard.seat(names);
-    timeline.attach(playhead);
+  function openArena(): Arena | undefined {
+    try {
+      return new Arena(element("view", HTMLCanvasElement));
+    } catch (error) {
+      console.error(error);
+    }
   }
-  showNotice(tuner, arena !== undefined);
-  matchmaker.update(tuner);
-}
 
-let before: number | undefined;
-requestAnimationFrame(function draw(now) {
-  requestAnimationFrame(draw);
-  const seconds = (now - (before ?? now)) / 1000;
-  before = now;
-  playhead?.advance(seconds);
-  for (const overlay of [scoreboard, banner, timeline]) overlay.draw(playhead);
-  arena?.draw(playhead, seconds);
-});
+  function show(tape: Tape | undefined): void {
+    if (tape !== playhead?.tape) {
+      playhead = tape && new Playhead(tape);
+      const setup = tape?.setup;
+      const names = setup?.scene.seats.map((seat) => seat.strategy) ?? [];
+      document.title = setup ? `${names.join(" v ")} · Leitai` : "Leitai";
+      arena?.stage(setup);
+      scoreboard.seat(names);
+      timeline.attach(playhead);
+    }
+  }
 
-// For the browser's console, and for tests.
-Object.assign(globalThis, {
-  leitai: {
-    get playhead() {
-      return playhead;
+  let before: number | undefined;
+  requestAnimationFrame(function draw(now) {
+    requestAnimationFrame(draw);
+    const seconds = (now - (before ?? now)) / 1000;
+    before = now;
+    playhead?.advance(seconds);
+    for (const overlay of [scoreboard, banner, timeline]) overlay.draw(playhead);
+    arena?.draw(playhead, seconds);
+  });
+
+  // For the browser's console, and for tests.
+  Object.assign(globalThis, {
+    leitai: {
+      get playhead() {
+        return playhead;
+      },
+      locate: (link: string) => arena?.locate(link),
     },
-    locate: (link: string) => arena?.locate(link),
-  },
-});
+  });
+}

@@ -1,0 +1,50 @@
+/** Reading the replay that `leitai/webpage.py` packs into a page. */
+
+import { decode } from "@msgpack/msgpack";
+import type { BoutEvent, Link, Scene } from "./protocol.ts";
+import { Tape } from "./tape.ts";
+
+const PACKING = 1;
+
+interface Packed {
+  packing: number;
+  scene: Scene;
+  stage: Link[];
+  events: BoutEvent[];
+  boards: [round: number, scores: number[], health: number[]][];
+  steps_per_unit: number;
+  /** Second differences of the time, the clock and each number of `qpos`. */
+  motion: number[][];
+}
+
+export async function unpack(base64: string): Promise<Tape> {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const packed = decode(await new Response(stream).arrayBuffer()) as Packed;
+  if (packed.packing !== PACKING) {
+    throw new Error("The page and its script come from different versions of Leitai.");
+  }
+  const tape = new Tape({ type: "setup", bout: "", scene: packed.scene, stage: packed.stage });
+  const tracks = packed.motion.map((track) => accumulate(accumulate(track)));
+  tape.state = "recorded";
+  tape.events.push(...packed.events);
+  tape.addPoses(packed.boards.map(([round, scores, health], index) => {
+    const [time = 0, clock = 0, ...qpos] = tracks.map((track) =>
+      track[index]! / packed.steps_per_unit
+    );
+    return {
+      time,
+      clock,
+      round,
+      scores,
+      health,
+      qpos: new Uint8Array(Float32Array.from(qpos).buffer),
+    };
+  }));
+  return tape;
+}
+
+function accumulate(values: number[]): number[] {
+  let sum = 0;
+  return values.map((value) => sum += value);
+}
