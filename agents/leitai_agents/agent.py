@@ -1,11 +1,14 @@
 """One fighter's mind for one bout: it thinks now and then, and gives joint targets every step."""
 
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
+from leitai_agents.footwork.gait import MAX_CROUCH
 from leitai_agents.graphs.feedback import Scratch
 from leitai_agents.graphs.graph import ControlGraph, Move
 from leitai_agents.graphs.player import NONE, arrange
@@ -13,11 +16,11 @@ from leitai_agents.graphs.rules import first_to_fire
 from leitai_agents.motor import build_rig, control, new_motor
 from leitai_agents.planner.budget import budget
 from leitai_agents.planner.forecast import Intent
-from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, carry_on, shift
+from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, TOP_SPEED, carry_on, shift
 from leitai_agents.planner.search import Planner
 from leitai_agents.senses import sense
 from leitai_agents.shadows.coordinator import Coordinator
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy import Strategy, Weights
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
@@ -27,6 +30,7 @@ from leitai_combat.scene import STEP, TICK
 from leitai_combat.settings import fold
 
 MAX_REQUESTS = 16
+MAX_STEER_SECONDS = 60
 
 _WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
 _SLACK = 0.15  # metres past its range at which it does
@@ -41,6 +45,8 @@ class _Course(msgspec.Struct):
     idle: float = 0.0
     queue: list[int] = []
     rollouts: int = 0
+    steering: tuple[float, ...] = ()
+    steering_ticks: int = 0
 
 
 class Agent:
@@ -95,6 +101,25 @@ class Agent:
                 raise InputError(f"{name}: is a kick, which the rules do not allow")
         self._motor["request"], self._course.queue = queue[0] if queue else NONE, queue[1:]
 
+    def steer(self, forward: float, left: float, crouch: float, seconds: float) -> None:
+        """Take the footwork from the planner and the graph for a while."""
+        for name, value, low, high in (
+            ("forward", forward, -TOP_SPEED, TOP_SPEED),
+            ("left", left, -TOP_SPEED, TOP_SPEED),
+            ("crouch", crouch, 0, MAX_CROUCH),
+            ("seconds", seconds, 0, MAX_STEER_SECONDS),
+        ):
+            if not (isinstance(value, Real) and low <= value <= high):
+                raise InputError(f"{name}: must be from {low} to {high}, not {value!r:.40}")
+        self._course.steering = (float(forward), float(left), float(crouch))
+        self._course.steering_ticks = round(seconds / TICK)
+
+    def weigh(self, weights: Weights) -> None:
+        """Change the objective, from the next replan on."""
+        self.strategy = replace(self.strategy, weights=weights)
+        if self.planner is not None:
+            self.planner.weigh(weights)
+
     def restart(self) -> None:
         """Take up the guard afresh, because the referee has placed the fighters."""
         self._motors[:], self._plan = new_motor(self._body), self._still.copy()
@@ -108,6 +133,8 @@ class Agent:
         self._follow_rules(seen, move)
         if self.planner is None or not seen.boxing:
             self._walk(seen, move)
+        self._count_steering()
+        if self.planner is None or not seen.boxing:
             return False
         if move.whole_body or round(seen.time / TICK) % self.planner.budget.ticks:
             return False
@@ -125,16 +152,13 @@ class Agent:
     def think(self, seen: Observation, intent: Intent | None) -> dict[str, Any]:
         """Replan, and return notes for the inspector. Agents may think side by side."""
         assert self.planner is not None
+        self.planner.steering = self._course.steering
         self._plan, notes = self.planner.replan(
             seen.me, self._motors, self._plan, seen.opponent, intent
         )
         self._course.rollouts += self.planner.budget.rollouts
-        goal = round(self._plan[GOAL])
-        return {
-            "move": self.move.name,
-            "goal": None if goal == NONE else self.graph.names[goal],
-            **notes,
-        }
+        self._obey_steering()
+        return notes
 
     def act(self, qpos: Floats, qvel: Floats) -> Floats:
         """The joint targets for the next step."""
@@ -167,6 +191,17 @@ class Agent:
             if rule := first_to_fire(self._rules, move.name, first, senses, self._random):
                 self.request(rule.then)
 
+    def _count_steering(self) -> None:
+        if self._course.steering_ticks:
+            self._course.steering_ticks -= 1
+        else:
+            self._course.steering = ()
+        self._obey_steering()
+
+    def _obey_steering(self) -> None:
+        if self._course.steering:
+            self._plan[FORWARD : CROUCH + 1] = self._course.steering
+
     def _walk(self, seen: Observation, move: Move) -> None:
         """With no planner, take the move's own step, and otherwise keep in range."""
         distance, self._plan, self._course.age = (
@@ -181,14 +216,17 @@ class Agent:
             self._plan[FORWARD] = max(_WALK, self._plan[FORWARD])
 
     def save(self) -> list[bytes]:
-        course = msgspec.json.encode((self._course, self._random.bit_generator.state))
+        state = (self._course, self.strategy.weights, self._random.bit_generator.state)
+        course = msgspec.json.encode(state)
         own = [course, self._motors.tobytes(), self._plan.tobytes(), self.coordinator.save()]
         return own + ([] if self.planner is None else self.planner.save())
 
     def restore(self, saved: list[bytes]) -> None:
         course, motor, plan, coordinator, *planner = saved
-        kind = tuple[_Course, dict[str, Any]]
-        self._course, self._random.bit_generator.state = msgspec.json.decode(course, type=kind)
+        kind = tuple[_Course, Weights, dict[str, Any]]
+        state = msgspec.json.decode(course, type=kind)
+        self._course, weights, self._random.bit_generator.state = state
+        self.weigh(weights)
         self._motors[:], self._plan = (
             np.frombuffer(motor, self._motors.dtype),
             np.frombuffer(plan).copy(),

@@ -12,13 +12,14 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
-from leitai_agents.graphs.authoring import load_graph, locate_graph
+from leitai_agents.graphs.authoring import find_graph, load_graph
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.sampler.smc import SamplerSettings
 from leitai_agents.shadows.tree import Node, order
 from leitai_combat.body import boxer
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+from leitai_combat.sources import Source
 
 VERSION = 1
 DEFAULT = "balanced"
@@ -103,7 +104,7 @@ class Strategy(Settings, frozen=True, kw_only=True):
 
     def changed(self, **changes: Any) -> "Strategy":
         """A checked copy, as in `strategy.changed(name="wary", weights={"defence": 2})`."""
-        return _checked(overlay(as_table(self), changes), self.name, Path())
+        return _checked(overlay(as_table(self), changes), self.name, Source())
 
 
 def as_table(strategy: Strategy) -> dict[str, Any]:
@@ -117,44 +118,50 @@ def as_table(strategy: Strategy) -> dict[str, Any]:
 
 def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:
     """A built-in strategy by its name, or the strategy in a TOML file."""
-    return _load(_locate(source, Path()), ())
+    return _load(_locate(source, Source()), ())
 
 
-def _locate(source: str | os.PathLike[str], folder: Path) -> Path:
-    if isinstance(source, str) and fold(source) in BUILT_IN:
-        return FOLDER / f"{fold(source)}.toml"
-    path = folder / (source.strip() if isinstance(source, str) else source)
-    if not path.suffix and not os.path.isfile(path):  # noqa: PTH113 (never raises on odd names)
-        raise InputError(f"{unknown('strategy', str(source), BUILT_IN)}, or give a .toml file")
-    return path
-
-
-def _load(path: Path, heirs: tuple[Path, ...]) -> Strategy:
-    table = read_table(path)
+def read_strategy(
+    table: dict[str, Any], source: object, folder: Source, heirs: tuple[object, ...] = ()
+) -> Strategy:
+    """The strategy in a file's `table`, laid over the one that it extends. Errors name `source`."""
     if isinstance(version := table.get("version"), int) and version > VERSION:
-        raise InputError(f"{path}: version: strategy format {version} needs a newer Leitai")
-    table = {"name": path.stem[:64], "description": ""} | table
+        raise InputError(f"{source}: version: strategy format {version} needs a newer Leitai")
+    table = {"description": ""} | table
     if isinstance(table["name"], str):
         table["name"] = table["name"].strip()
-    if path == FOLDER / f"{DEFAULT}.toml":
-        return _checked(table, path, FOLDER)
+    if source == _locate(DEFAULT, folder):
+        return _checked(table, source, folder)
 
     parent = table.pop("extends", DEFAULT)
     if not isinstance(parent, str):
-        raise InputError(f"{path}: extends: must be the name of a strategy or a file, in quotes")
+        raise InputError(f"{source}: extends: must be the name of a strategy or a file, in quotes")
     try:
-        parent_path = _locate(parent, path.parent)
+        file = _locate(parent, folder)
     except InputError as error:
-        raise InputError(f"{path}: extends: {error}") from None
+        raise InputError(f"{source}: extends: {error}") from None
     if len(heirs) >= MAX_EXTENDS:
         raise InputError(
             f"{heirs[0]}: extends: goes in a circle, or through over {MAX_EXTENDS} files"
         )
-    base = as_table(_load(parent_path, (*heirs, path)))
-    return _checked(overlay(base, table), path, path.parent)
+    return _checked(overlay(as_table(_load(file, (*heirs, source))), table), source, folder)
 
 
-def _checked(table: dict[str, Any], source: object, folder: Path) -> Strategy:
+def _locate(source: str | os.PathLike[str], folder: Source) -> Source:
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return Source(FOLDER / f"{fold(source)}.toml")
+    file = folder / source
+    if not file.path.suffix and not file.exists():
+        raise InputError(f"{unknown('strategy', str(source), BUILT_IN)}, or give a .toml file")
+    return file
+
+
+def _load(file: Source, heirs: tuple[object, ...]) -> Strategy:
+    table = {"name": file.path.stem[:64]} | read_table(file)
+    return read_strategy(table, file, file.parent, heirs)
+
+
+def _checked(table: dict[str, Any], source: object, folder: Source) -> Strategy:
     """Convert a table, loading the graph file that it may name from `folder`."""
     strategy = convert(table, Strategy, source)
     graph = strategy.graph.source
@@ -162,7 +169,7 @@ def _checked(table: dict[str, Any], source: object, folder: Path) -> Strategy:
         if isinstance(graph, str) and fold(graph) in BUILT_IN_GRAPHS:
             graph = fold(graph)
         elif isinstance(graph, str | os.PathLike):
-            graph = load_graph(locate_graph(graph, folder))
+            graph = find_graph(graph, folder)
         elif not isinstance(graph, ControlGraph):
             raise InputError("must be the name of a graph or a file, in quotes")
     except InputError as error:

@@ -12,18 +12,20 @@ _SETTING = re.compile(r"(\w+) = (\S+)(.*)")
 _TREE = "[blend]"
 
 
-def write_out(strategy: Strategy, folder: Path) -> str:
-    """The default strategy's file, comments and all, with the values of `strategy`.
+def starting_point(strategy: Strategy, folder: Path) -> str:
+    """A file to be edited and saved in `folder`, from which it names any graph file."""
+    graph = strategy.graph.source
+    named = graph if isinstance(graph, str) else os.path.relpath(graph.name, folder)
+    return write_out(strategy, named, {"description": f"Based on {strategy.name}."})
 
-    The path of a graph file is written as seen from `folder`.
-    """
+
+def write_out(strategy: Strategy, graph: str, about: dict[str, str]) -> str:
+    """The default strategy's file, comments and all, with the values of `strategy`."""
     values, section = as_table(strategy), ""
-    if not isinstance(graph := strategy.graph.source, str):
-        values["graph"]["source"] = os.path.relpath(graph.name, folder)
+    values["graph"]["source"] = graph
     lines = [
-        "# A Leitai strategy, named after this file. Delete any line to get the default back.",
-        f"version = {VERSION}",
-        f"description = {_toml(f'Based on {strategy.name}.')}",
+        "# A Leitai strategy. Delete any line to get the default back.",
+        *(_pair(*item) for item in ({"version": VERSION} | about).items()),
         "",
     ]
     settings, _ = (FOLDER / f"{DEFAULT}.toml").read_text(encoding="utf-8").split(_TREE)
@@ -46,7 +48,7 @@ def write_out(strategy: Strategy, folder: Path) -> str:
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(_pair(*item) for item in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _pair(key: str, value: Any) -> str:

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from leitai.bouts import fight
+    from leitai.client import connect, connect_async
     from leitai.exports import export
+    from leitai.tournaments import tournament
     from leitai_agents.graphs.authoring import load_graph, make_graph
     from leitai_agents.graphs.graph import ControlGraph
     from leitai_agents.shadows.controller import Controller, Shadow, register_controller
@@ -43,6 +45,8 @@ __all__ = [
     "Shadow",
     "Strategy",
     "Verdict",
+    "connect",
+    "connect_async",
     "export",
     "fight",
     "load_graph",
@@ -51,12 +55,15 @@ __all__ = [
     "load_strategy",
     "make_graph",
     "register_controller",
+    "tournament",
 ]
 
 # Names load on first use, so that `leitai --help` does not wait for MuJoCo and Numba.
 _HOMES = {
     "leitai.bouts": ("fight",),
+    "leitai.client": ("connect", "connect_async"),
     "leitai.exports": ("export",),
+    "leitai.tournaments": ("tournament",),
     "leitai_agents.graphs.authoring": ("load_graph", "make_graph"),
     "leitai_agents.graphs.graph": ("ControlGraph",),
     "leitai_agents.shadows.controller": ("Controller", "Shadow", "register_controller"),

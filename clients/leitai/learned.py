@@ -13,8 +13,8 @@ from leitai.pictures import filmstrip
 from leitai_agents.graphs.learning.robustness import SECONDS, WALKS, Report
 from leitai_agents.graphs.learning.trials import PUSH_SECONDS
 from leitai_agents.graphs.posing import carried
-from leitai_agents.graphs.store import replace_file
 from leitai_combat.body import Body
+from leitai_combat.outputs import replace_file
 from leitai_combat.scene import TICK, compose
 
 COLUMNS, MOVES, HEIGHT = 8, 4, 240

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.sources import Source
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 16
@@ -22,27 +23,31 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """Base of every record that is read from a TOML file."""
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def read_table(path: Path | Source) -> dict[str, Any]:
     """Parse a TOML file, whatever its byte-order mark, line endings and the case of its keys."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    source = path if isinstance(path, Source) else Source(path)
+    return parse_table(decode_text(source.read(MAX_BYTES), source), source)
+
+
+def decode_text(raw: bytes, source: object) -> str:
+    """The text in a settings file's bytes. An error names `source`."""
     if len(raw) > MAX_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KB")
+        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 1024} KB")
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
+        return raw.decode("utf-16" if wide else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
+        raise InputError(f"{source}: line {line} is not UTF-8 text; save it as UTF-8") from None
+
+
+def parse_table(text: str, source: object) -> dict[str, Any]:
     try:
         table: dict[str, Any] = _fold_keys(tomllib.loads(re.sub(r"\r\n?", "\n", text)), 0)
     except RecursionError:
-        raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH} levels") from None
+        raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels") from None
     except ValueError as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+        raise InputError(f"{source}: not valid TOML: {error}") from None
     return table
 
 

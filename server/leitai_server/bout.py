@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -20,6 +20,7 @@ from leitai_combat.replay import Command, Entrant, Entry, Events, Inspector, Pos
 from leitai_combat.rules import Rules
 from leitai_combat.scene import STEPS_PER_TICK
 from leitai_server.corner import Corner
+from leitai_server.inspection import Minutes
 from leitai_server.result import Result, Scorecard
 
 SEATS = 2
@@ -65,6 +66,7 @@ class Bout:
         self.observations = self.referee.observe()
         self.events: list[Event] = []
         self._commands: list[Command] = []
+        self._minutes = [Minutes(agent) for agent in self.agents]
         entrants = tuple(
             Entrant(strategy.name, body.name, body.roles.strikers)
             for strategy, body in zip(strategies, bodies, strict=True)
@@ -92,13 +94,17 @@ class Bout:
     def tick(self) -> list[Entry]:
         """Play 20 ms, and return what a replay should be told of them."""
         arena = self.arena
-        entries: list[Entry] = [*self._commands, *self._think()]
+        entries: list[Entry] = [*self._commands]
         self._commands.clear()
+        replans, began = self._think(), arena.time
         strengths = [seen.me.strength for seen in self.observations]
         seats = list(zip(self.agents, arena.qpos, arena.qvel, strict=True))
         for _ in range(STEPS_PER_TICK):
             arena.step([agent.act(qpos, qvel) for agent, qpos, qvel in seats], strengths)
             self.referee.judge.feel()
+        for seat, minutes in enumerate(self._minutes):
+            if notes := minutes.take(replans.get(seat, {})):
+                entries.append(Inspector(began, seat, notes))
         events = self.referee.review()
         self.events += events
         self.observations = self.referee.observe()
@@ -162,16 +168,16 @@ class Bout:
             agent.restore(state)
         self.events, self.observations = saved.events, self.referee.observe()
 
-    def _think(self) -> list[Inspector]:
+    def _think(self) -> dict[int, dict[str, Any]]:
+        """Each seat's notes, for those that replan."""
         due = [seen for seen in self.observations if self.agents[seen.seat].prepare(seen)]
         joint = self.rules.planning.joint
         intents = {seen.seat: self.agents[seen.opponent_seat].intent() for seen in due if joint}
 
-        def think(seen: Observation) -> Inspector:
-            notes = self.agents[seen.seat].think(seen, intents.get(seen.seat))
-            return Inspector(seen.time, seen.seat, notes)
+        def think(seen: Observation) -> tuple[int, dict[str, Any]]:
+            return seen.seat, self.agents[seen.seat].think(seen, intents.get(seen.seat))
 
         if self._helpers is None:
-            return [think(seen) for seen in due]
+            return dict(map(think, due))
         others = self._helpers.map(think, due[1:])
-        return [*map(think, due[:1]), *others]
+        return dict([*map(think, due[:1]), *others])

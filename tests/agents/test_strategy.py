@@ -1,7 +1,7 @@
 import pytest
 
 from leitai_agents.strategy import BUILT_IN, as_table, load_strategy
-from leitai_agents.template import write_out
+from leitai_agents.template import starting_point
 from leitai_combat.errors import InputError
 
 
@@ -29,13 +29,13 @@ def test_files_are_found_from_the_file_that_names_them(tmp_path, samples):
     )
     assert (strategy.weights.guard, strategy.weights.range, strategy.weights.attack) == (3, 2, 1)
     assert strategy.graph.load().names == ("guard", "poke")
-    copy = load_strategy(write(tmp_path, "c.toml", write_out(strategy, tmp_path)))
+    copy = load_strategy(write(tmp_path, "c.toml", starting_point(strategy, tmp_path)))
     assert copy.graph.load().names == ("guard", "poke")
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_new_file_has_the_values_of_its_model_and_explains_them(tmp_path, name):
-    text = write_out(load_strategy(name), tmp_path)
+    text = starting_point(load_strategy(name), tmp_path)
     assert values(load_strategy(write(tmp_path, "new.toml", text))) == values(load_strategy(name))
     assert text.count("#") > 30
 

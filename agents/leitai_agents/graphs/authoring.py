@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta
 
-from leitai_agents.graphs.graph import MAX_MOVES, ControlGraph, Move, cut
+from leitai_agents.graphs.graph import MAX_MOVES, MAX_SECONDS, ControlGraph, Move, cut
 from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
 from leitai_agents.graphs.rules import Rule
 from leitai_agents.graphs.store import open_graph
@@ -17,6 +17,7 @@ from leitai_combat.body import ROOT_QPOS, Body, boxer
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.scene import TICK
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+from leitai_combat.sources import Source
 
 VERSION = 1
 LIBRARY = Path(__file__).with_name("library")
@@ -51,55 +52,62 @@ class KeyedMove(Settings, frozen=True):
 class KeyedGraph(Settings, frozen=True):
     moves: Annotated[dict[str, KeyedMove], Meta(min_length=1, max_length=MAX_MOVES)]
     rules: tuple[Rule, ...] = ()
-    learned: str | None = None
+    learned: Any = None
     """The file that `leitai learn` made of the whole-body moves, which are taken from it."""
     version: Annotated[int, Meta(ge=1)] = VERSION
 
 
 def make_graph(name: str, **table: Any) -> ControlGraph:
     """Build a graph from `moves`, `rules` and `extends`, given as a TOML file would give them."""
-    return _build(name, _with_parents(table, Path(), name, 0), boxer())
+    return _build(name, _with_parents(table, Source(), name, 0), boxer())
 
 
 def load_graph(source: str | os.PathLike[str]) -> ControlGraph:
     """A built-in graph by its name, a TOML file of key poses, or a learned file."""
+    return find_graph(source, Source())
+
+
+def find_graph(source: str | os.PathLike[str], folder: Source) -> ControlGraph:
+    """As `load_graph`, for a name that a file in `folder` gives."""
     if isinstance(source, str) and fold(source) in BUILT_IN:
         return _built_in(fold(source))
-    return _load(locate_graph(source, Path()))
+    return _load(_locate(source, folder))
 
 
 def load_unlearned(source: str | os.PathLike[str]) -> ControlGraph:
     """A graph as its key poses give it, whatever has been learned from them before."""
-    return _load(locate_graph(source, Path()), learned=None)
+    return _load(_locate(source, Source()), learned=None)
 
 
-def locate_graph(source: str | os.PathLike[str], folder: Path) -> Path:
+def _locate(source: str | os.PathLike[str], folder: Source) -> Source:
     if isinstance(source, str) and fold(source) in BUILT_IN:
-        return LIBRARY / f"{fold(source)}.toml"
-    path = folder / (source.strip() if isinstance(source, str) else source)
-    if not path.suffix:
+        return Source(LIBRARY / f"{fold(source)}.toml")
+    file = folder / source
+    if not file.path.suffix:
         raise InputError(f"{unknown('graph', str(source), BUILT_IN)}, or give a file")
-    return path
+    return file
 
 
 @cache
 def _built_in(name: str) -> ControlGraph:
-    return _load(LIBRARY / f"{name}.toml")
+    return _load(_locate(name, Source()))
 
 
-def _load(path: Path, **changes: object) -> ControlGraph:
-    if path.suffix.lower() == ".npz":
-        return open_graph(path)
-    name = path.stem if path.parent == LIBRARY else str(path)
-    return _build(name, _with_parents(read_table(path), path.parent, name, 0) | changes, boxer())
+def _load(file: Source, **changes: object) -> ControlGraph:
+    if file.path.suffix.lower() == ".npz":
+        return open_graph(file)
+    name = file.path.stem if file.parent == Source(LIBRARY) else str(file)
+    return _build(name, _with_parents(read_table(file), file.parent, name, 0) | changes, boxer())
 
 
-def _with_parents(table: dict[str, Any], folder: Path, name: str, depth: int) -> dict[str, Any]:
+def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) -> dict[str, Any]:
     """Moves are laid over those of the graph that a table `extends`; its rules come first."""
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{name}: version: graph format {version} needs a newer Leitai")
     if isinstance(learned := table.get("learned"), str):
-        table = table | {"learned": str(folder / learned.strip())}
+        table = table | {"learned": folder / learned}
+    elif learned is not None:
+        raise InputError(f"{name}: learned: must be the name of a file, in quotes")
     if (parent := table.get("extends")) is None:
         return table
     if not isinstance(parent, str):
@@ -107,12 +115,12 @@ def _with_parents(table: dict[str, Any], folder: Path, name: str, depth: int) ->
     if depth >= MAX_EXTENDS:
         raise InputError(f"{name}: extends: goes in a circle, or through over {MAX_EXTENDS} files")
     try:
-        path = locate_graph(parent, folder)
+        file = _locate(parent, folder)
     except InputError as error:
         raise InputError(f"{name}: extends: {error}") from None
-    if path.suffix.lower() == ".npz":
-        raise InputError(f"{name}: extends: {path} has no key poses; extend its TOML file")
-    base = _with_parents(read_table(path), path.parent, name, depth + 1)
+    if file.path.suffix.lower() == ".npz":
+        raise InputError(f"{name}: extends: {file} has no key poses; extend its TOML file")
+    base = _with_parents(read_table(file), file.parent, name, depth + 1)
     merged = overlay(base, {key: value for key, value in table.items() if key != "extends"})
     if isinstance(table.get("rules"), list) and isinstance(base.get("rules"), list):
         merged["rules"] = table["rules"] + base["rules"]
@@ -121,6 +129,8 @@ def _with_parents(table: dict[str, Any], folder: Path, name: str, depth: int) ->
 
 def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
     keyed = convert(table, KeyedGraph, name)
+    if sum(move.times[-1] for move in keyed.moves.values()) > MAX_SECONDS:
+        raise InputError(f"{name}: moves: longer in all than the limit of {MAX_SECONDS} s")
     upper_body = tuple(move for move, keys in keyed.moves.items() if not keys.whole_body)
     moves = []
     for move, keys in keyed.moves.items():
@@ -132,7 +142,7 @@ def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
             raise InputError(f"{name}: moves.{move}: {error}") from None
     if keyed.learned is not None:
         try:
-            learned = open_graph(Path(keyed.learned))
+            learned = open_graph(keyed.learned)
         except InputError as error:
             raise InputError(f"{name}: learned: {error}") from None
         moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]

@@ -3,7 +3,6 @@
 import io
 import json
 import math
-import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -20,7 +19,9 @@ from leitai_agents.graphs.rules import Rule
 from leitai_combat.body import ROOT_QPOS, Body, boxer
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
+from leitai_combat.outputs import replace_file
 from leitai_combat.settings import Settings, convert
+from leitai_combat.sources import Source
 
 VERSION = 1
 MAX_BYTES = 32 * 2**20
@@ -87,26 +88,8 @@ def save_graph(path: Path, graph: ControlGraph) -> None:
     replace_file(path, graph_bytes(graph))
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Write `data`, replacing any older file in a single move."""
-    draft = path.with_name(f".leitai-{os.getpid()}.part")
-    try:
-        try:
-            draft.write_bytes(data)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-
-
-def open_graph(path: Path) -> ControlGraph:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    return read_graph(data, str(path))
+def open_graph(source: Source) -> ControlGraph:
+    return read_graph(source.read(MAX_BYTES), str(source))
 
 
 def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph:

@@ -1,6 +1,6 @@
 """The reference motion file: one body's poses through time, as an NPZ file of plain arrays."""
 
-import os
+import io
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
+from leitai_combat.outputs import replace_file
 
 VERSION = 1
 MAX_BYTES = 256 * 1024 * 1024
@@ -50,17 +51,9 @@ class ReferenceMotion:
 def save_reference(path: Path, motion: ReferenceMotion) -> None:
     """Write `motion`, replacing any older file in a single move."""
     arrays: dict[str, Any] = {name: getattr(motion, name) for name in _ARRAYS}
-    draft = path.with_name(f".leitai-{os.getpid()}.part")
-    try:
-        file = draft.open("wb")
-        try:
-            with file:
-                np.savez_compressed(file, version=VERSION, **arrays)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+    file = io.BytesIO()
+    np.savez_compressed(file, version=VERSION, **arrays)
+    replace_file(path, file.getvalue())
 
 
 def load_reference(path: Path, body: Body | None = None) -> ReferenceMotion:

@@ -1,6 +1,7 @@
 """One fighter's planner: forecast the opponent, guess, and let the sampler search."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -13,13 +14,14 @@ from leitai_agents.planner.forecast import Forecast, Forecaster, Intent, textboo
 from leitai_agents.planner.guesses import guess_defences, guess_strikes
 from leitai_agents.planner.memory import Memory
 from leitai_agents.planner.mood import MOOD, drift
-from leitai_agents.planner.objective import HAND, TERMS, build_objective, score
-from leitai_agents.planner.plan import FORWARD, GOAL, LEFT, bounds, free_joints, shift
+from leitai_agents.planner.notes import Ledger
+from leitai_agents.planner.objective import TERMS, build_objective, score
+from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, LEFT, bounds, free_joints, shift
 from leitai_agents.planner.rehearsal import rehearse
 from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_agents.planner.touches import TOUCH
 from leitai_agents.sampler.smc import KdSampler
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy import Strategy, Weights
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats, Record
 from leitai_combat.observation import Fighter
@@ -57,8 +59,12 @@ class Planner:
         parts = (self.rollouts.parts[0], self.forecaster.rollouts.parts[0])
         self._objective = build_objective(strategy, rules, bodies, parts)
         self._touch = np.zeros(1, TOUCH)
-        self._hands = np.zeros((most, len(body.roles.strikers)), HAND)
-        self._terms, self._totals = np.zeros((most, len(TERMS))), np.zeros(most)
+        self._ledger = Ledger(body, graph, parts[0], steps, most)
+        self.steering: Sequence[float] = ()
+        """Forward, left and crouch, while the footwork is not the planner's to choose."""
+
+    def weigh(self, weights: Weights) -> None:
+        self._objective.weights[:] = [getattr(weights, name) for name in TERMS]
 
     def carry(self, begun: int) -> None:
         """Shift every held sample on to the present, in which the move `begun` has begun."""
@@ -79,20 +85,24 @@ class Planner:
             forecast = self.forecaster.read(other, start.qpos, marks)
         else:
             forecast = self.forecaster.overhear(other, intent)
-        done = 0
+        done, ledger = 0, self._ledger
 
         def evaluate(plans: Floats) -> Floats:
             nonlocal done
             rows = slice(done, done + len(plans))
+            if self.steering:
+                plans = plans.copy()
+                plans[:, FORWARD : CROUCH + 1] = self.steering
             if intent is None:
                 (own,), theirs = self.rollouts.run([start], [plans]), forecast.paths
             else:
                 partners = forecast.plans[np.arange(rows.start, rows.stop) % len(forecast.plans)]
                 own, theirs = self.rollouts.run([start, forecast.start], [plans, partners])
-            out = (self._touch, self._hands[rows], self._terms[rows], self._totals[rows])
+            out = (self._touch, ledger.hands[rows], ledger.terms[rows], ledger.totals[rows])
             score(self._objective, plans, own, theirs, forecast.odds, intent is not None, *out)
+            ledger.enter(rows, plans, own)
             done = rows.stop
-            return self._totals[rows] / self._strategy.planner.temperature
+            return ledger.totals[rows] / self._strategy.planner.temperature
 
         distance = me.distance_to(other)
         poses = (me.angles[self._free], other.angles[self._objective.their_free])
@@ -104,12 +114,7 @@ class Planner:
             return self._rehearsal.plans[0].copy(), {}
         if best[GOAL] > 0.5:
             self._memory.remember(situation, best)
-        row = int(self._totals[:done].argmax())
-        modes = ("attack" if on else "defence" for on in self._hands["attacking"][row].tolist())
-        return best, {
-            "modes": dict(zip(self._body.roles.strikers, modes, strict=True)),
-            "terms": dict(zip(TERMS, self._terms[row].round(3).tolist(), strict=True)),
-        }
+        return best, ledger.notes(done)
 
     def _guess(
         self, plan: Floats, me: Start, forecast: Forecast, distance: float, situation: Floats

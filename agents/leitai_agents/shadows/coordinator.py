@@ -73,12 +73,17 @@ class Coordinator:
     def weights(self) -> dict[str, float]:
         return {name: round(stage.slider, 3) for name, stage in self._stages.items()}
 
+    @property
+    def goals(self) -> dict[str, dict[str, float]]:
+        """Each node's `weight` and `fade`, as they were last set."""
+        return {name: {"weight": s.goal, "fade": s.fade} for name, s in self._stages.items()}
+
     def fade(self, node: str, weight: float, seconds: float | None = None) -> None:
         """Move a node's weight to `weight`; a full crossing takes `seconds`, or the node's own."""
         stage = self._stage(node)
         if not 0 <= weight <= 1 or not (seconds is None or 0 <= seconds <= 60):
             raise InputError(f"{node}: a weight is from 0 to 1, and a fade from 0 to 60 seconds")
-        stage.goal, stage.fade = weight, stage.fade if seconds is None else seconds
+        stage.goal, stage.fade = float(weight), stage.fade if seconds is None else float(seconds)
 
     def send(self, node: str, message: Any) -> None:
         controller = self._stage(node).controller

@@ -10,6 +10,7 @@ from leitai_agents.shadows.controller import COMPILED, REGISTER, register_contro
 from leitai_agents.shadows.gaze import Gaze
 from leitai_agents.shadows.reach import Reach
 from leitai_agents.shadows.reaction import HitReaction
+from leitai_agents.shadows.targets import Targets
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError, unknown
@@ -21,6 +22,7 @@ MAX_NODES = 32
 
 register_controller("gaze", Gaze)
 register_controller("reach", Reach)
+register_controller("targets", Targets)
 register_controller("hit_reaction", HitReaction)
 
 _Share = Annotated[float, Meta(ge=0, le=1)]

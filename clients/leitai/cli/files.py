@@ -16,13 +16,13 @@ def new(name: str, /, *, from_: str = "balanced") -> None:
         The built-in strategy or the file whose values it starts with.
     """
     from leitai_agents.strategy import load_strategy
-    from leitai_agents.template import write_out
+    from leitai_agents.template import starting_point
 
     if not Path(name.strip()).name:
         raise InputError("name: must not be empty")
     path = Path(name.strip())
     path = path if path.suffix.lower() == ".toml" else path.with_name(f"{path.name}.toml")
-    text = write_out(load_strategy(from_), path.parent)
+    text = starting_point(load_strategy(from_), path.parent)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)

@@ -11,7 +11,11 @@ from leitai_combat.rules import load_rules
 
 
 def notes(entries):
-    return [entry.notes for entry in entries if isinstance(entry, Inspector) and entry.seat == 0]
+    return [
+        entry.notes
+        for entry in entries
+        if isinstance(entry, Inspector) and "terms" in entry.notes and entry.seat == 0
+    ]
 
 
 @pytest.mark.parametrize("graph", ["boxing", "templates"])

@@ -1,0 +1,39 @@
+"""A strategy as it travels: its text and the files that it names, with no path to any disk."""
+
+from pathlib import Path
+
+import msgspec
+
+from leitai_agents.graphs.store import graph_bytes
+from leitai_agents.strategy import Strategy, read_strategy
+from leitai_agents.template import write_out
+from leitai_combat.errors import InputError
+from leitai_combat.settings import decode_text, parse_table
+from leitai_combat.sources import Source
+
+MAX_FILES = 64
+GRAPH_FILE = "graph.npz"
+
+
+class Bundle(msgspec.Struct, frozen=True):
+    strategy: str
+    """The text of a strategy file. `settings.decode_text` gives it from a file's bytes."""
+    files: dict[str, bytes] = {}
+    """The graphs and parent strategies that it names, by their paths from its own folder."""
+
+
+def open_bundle(bundle: Bundle, name: str) -> Strategy:
+    """Check a bundle, which may come from anyone. It is called `name` unless its text says."""
+    if len(bundle.files) > MAX_FILES:
+        raise InputError(f"{name}: more files than the limit of {MAX_FILES}")
+    text = decode_text(bundle.strategy.encode(errors="surrogatepass"), name)
+    table = {"name": name[:64]} | parse_table(text, name)
+    return read_strategy(table, name, Source(Path(), bundle.files))
+
+
+def bundle_strategy(strategy: Strategy) -> Bundle:
+    """Every value spelled out. Equal strategies give equal bundles, wherever they came from."""
+    graph = strategy.graph.source
+    files = {} if isinstance(graph, str) else {GRAPH_FILE: graph_bytes(graph)}
+    about = {"name": strategy.name, "description": strategy.description}
+    return Bundle(write_out(strategy, GRAPH_FILE if files else graph, about), files)
