@@ -1,34 +1,23 @@
 """The benchmarks behind every figure in the docs."""
 
+from importlib import import_module
 from pathlib import Path
 
-from leitai.bench.audit import measure_audit
-from leitai.bench.blending import measure_blending
-from leitai.bench.boxing import measure_boxing, measure_defence, measure_principles
 from leitai.bench.figure import Figure
-from leitai.bench.footwork import measure_footwork
-from leitai.bench.repertoire import measure_graph, measure_kicks
 from leitai.bench.series import Series
-from leitai.bench.speed import measure_speed
-from leitai.bench.startup import measure_startup
-from leitai_agents.footwork.weights import load_footwork, shipped_footwork
-from leitai_combat.body import boxer
 
-_BENCHMARKS = {
-    "boxing": measure_boxing,
-    "defence": measure_defence,
-    "principles": measure_principles,
-    "graph": measure_graph,
-    "kicks": measure_kicks,
-    "blending": measure_blending,
-    "speed": measure_speed,
-    "audit": measure_audit,
-    "startup": measure_startup,
+# A module loads on use: every process that a benchmark starts imports this package again.
+_MODULES = {
+    "defence": "boxing",
+    "principles": "boxing",
+    "graph": "repertoire",
+    "kicks": "repertoire",
+    "walk": "learning",
+    "clips": "learning",
 }
 
 
-def measure(name: str, series: Series, weights: Path | None = None) -> list[Figure]:
-    if name != "footwork":
-        return list(_BENCHMARKS[name](series))
-    footwork = shipped_footwork(boxer()) if weights is None else load_footwork(weights, boxer())
-    return list(measure_footwork(footwork, series))
+def measure(name: str, series: Series, path: Path | None = None) -> list[Figure]:
+    """Run `measure_NAME`, on the weights or clips at `path` if it takes any."""
+    module = import_module(f"leitai.bench.{_MODULES.get(name, name)}")
+    return list(getattr(module, f"measure_{name}")(series, *([path] if path else [])))

@@ -1,6 +1,7 @@
 """How well the tracker walks, turns, stands and takes a push, at the bout's own 5 ms step."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.gait import PERIOD
-from leitai_agents.footwork.weights import Footwork
+from leitai_agents.footwork.weights import Footwork, load_footwork, shipped_footwork
 from leitai_combat.body import boxer
 from leitai_combat.scene import STEP, TICK
 
@@ -19,7 +20,8 @@ _HOLD_CYCLES = 5  # gait cycles measured under each command
 _SETTLE = 0.6  # seconds allowed after each change of command
 
 
-def measure_footwork(footwork: Footwork, series: Series) -> Iterator[Figure]:
+def measure_footwork(series: Series, weights: Path | None = None) -> Iterator[Figure]:
+    footwork = shipped_footwork(boxer()) if weights is None else load_footwork(weights, boxer())
     runs, seconds = len(series.seeds), series.seconds
     random = np.random.default_rng(series.seeds[0])
 

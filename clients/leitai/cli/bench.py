@@ -21,6 +21,10 @@ def bench(
         "speed",
         "audit",
         "startup",
+        "walk",
+        "clips",
+        "server",
+        "tournament",
     ],
     /,
     *,
@@ -29,6 +33,7 @@ def bench(
     seed: int = 1000,
     workers: int | None = None,
     weights: Path | None = None,
+    clips: Path | None = None,
     json: bool = False,
 ) -> None:
     """Measure one group of the figures in docs/benchmarks.md.
@@ -47,6 +52,8 @@ def bench(
         Bouts played at once, by default one for each core. Timed bouts are played alone.
     weights
         A footwork file to measure instead of the shipped one.
+    clips
+        The folder of the motion-capture clips that the clips benchmark learns.
     json
         Print the figures as JSON, and nothing else.
     """
@@ -64,10 +71,11 @@ def bench(
             raise InputError(f"{flag}: must be from {low} to {high}, not {value}")
     if weights is not None and name != "footwork":
         raise InputError("weights: only the footwork benchmark takes them")
+    if (clips is None) == (name == "clips"):
+        raise InputError("clips: the clips benchmark needs this folder, and no other takes it")
     with progress_bar(f"Measuring {name}") as progress:
-        figures = measure(
-            name, Series(range(seed, seed + bouts), seconds, workers, progress), weights
-        )
+        series = Series(range(seed, seed + bouts), seconds, workers, progress)
+        figures = measure(name, series, weights or clips)
 
     if json:
         rows = [
