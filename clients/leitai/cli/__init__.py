@@ -9,6 +9,7 @@ from leitai.cli.bench import bench
 from leitai.cli.export import export
 from leitai.cli.fight import fight
 from leitai.cli.files import check, new
+from leitai.cli.learn import learn
 from leitai.cli.retarget import retarget
 from leitai.cli.serve import serve, watch
 from leitai.cli.train import train
@@ -24,7 +25,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
 )
-for command in (fight, serve, watch, export, new, check, retarget, bench):
+for command in (fight, serve, watch, export, new, check, retarget, learn, bench):
     app.command(command)
 app.command(train)
 
