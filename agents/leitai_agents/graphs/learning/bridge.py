@@ -20,6 +20,8 @@ BLEND = 15
 NO_STEP = 0.05, 0.3
 """Metres and radians within which a foot is in place already."""
 LIFT = 0.06
+IN_MID_STEP = 1.0
+"""A foot that moves faster at an end, in m/s, is in the air there and keeps its speed."""
 
 _GRAVITY = 9.81
 
@@ -27,18 +29,22 @@ _GRAVITY = 9.81
 def bridge(poser: Poser, leaving: Floats, arriving: Floats) -> Floats:
     """(ticks + 1, nq) from the last frame of `leaving` to the first of `arriving`."""
     start = leaving[-1]
-    feet = poser.feet(start)
-    options = [carried(arriving[:2], poser.feet(arriving[0])[leg], feet[leg]) for leg in range(2)]
-    stays = int(np.argmin([np.linalg.norm(option[0, :2] - start[:2]) for option in options]))
+    options = [
+        carried(arriving[:2], poser.feet(arriving[0])[leg], poser.feet(start)[leg])
+        for leg in (0, 1)
+    ]
+    # The foot that stays is one that is at rest at both ends, and else the one that saves travel.
+    moving = _speeds(poser, leaving[-2:]), _speeds(poser, arriving[:2])
+    travel = [np.linalg.norm(option[0, :2] - start[:2]) for option in options]
+    stays = int(np.argmin(travel + np.maximum(moving, IN_MID_STEP).sum(axis=0)))
     arriving, swings = options[stays], 1 - stays
-    goals = poser.feet(arriving[0])
+    earlier, feet, goals, later = map(poser.feet, (*leaving[-2:], *arriving))
     stride = float(np.linalg.norm(goals[swings, :2] - feet[swings, :2]))
     twist = abs(np.angle(np.exp(1j * (yaw(goals[swings]) - yaw(feet[swings])))))
-    stepping = stride > NO_STEP[0] or twist > NO_STEP[1]
-    swing = SWING + round(STRIDE_TICKS * stride)
-    lift_off, touch_down, ticks = (
-        np.cumsum([SHIFT, swing, SETTLE]) if stepping else (0, BLEND, BLEND)
-    )
+    is_down, will_be_down = (speeds[swings] < IN_MID_STEP for speeds in moving)
+    stepping = stride > NO_STEP[0] or twist > NO_STEP[1] or not (is_down and will_be_down)
+    phases = [SHIFT * is_down, SWING + round(STRIDE_TICKS * stride), SETTLE * will_be_down]
+    lift_off, touch_down, ticks = np.cumsum(phases if stepping else [0, BLEND, 0])
 
     every = np.arange(ticks + 1)
     motion = _blend(start, arriving[0], every / ticks)
@@ -46,6 +52,10 @@ def bridge(poser: Poser, leaving: Floats, arriving: Floats) -> Floats:
     paths = [_blend(feet[leg], goals[leg], every / ticks) for leg in range(2)]
     paths[swings] = _blend(feet[swings], goals[swings], in_air)
     paths[swings][:, 2] += stepping * LIFT * np.sin(np.pi * in_air)
+    if not is_down:
+        paths[swings][:, :2] += np.outer(_coast(every), (feet - earlier)[swings, :2])
+    if not will_be_down:
+        paths[swings][:, :2] -= np.outer(_coast(ticks - every), (later - goals)[swings, :2])
 
     ends = np.array([poser.centre(qpos) for qpos in (*leaving[-2:], *arriving)])
     support = feet[stays, :2] if stepping else ends[1:3, :2].mean(axis=0)
@@ -58,6 +68,19 @@ def bridge(poser: Poser, leaving: Floats, arriving: Floats) -> Floats:
         for leg in range(2):
             poser.plant(qpos, leg, paths[leg][tick])
     return motion
+
+
+def _speeds(poser: Poser, frames: Floats) -> Floats:
+    """Of each foot over the floor, between two frames."""
+    before, after = (poser.feet(qpos)[:, :2] for qpos in frames)
+    speeds: Floats = np.linalg.norm(after - before, axis=1) / TICK
+    return speeds
+
+
+def _coast(ticks: np.ndarray) -> Floats:
+    """A bump that starts with a slope of one for each tick, and is gone within a swing."""
+    bump: Floats = ticks * np.maximum(1 - ticks / SWING, 0) ** 2
+    return bump
 
 
 def _blend(start: Floats, end: Floats, shares: Floats) -> Floats:

@@ -20,9 +20,10 @@ from leitai_agents.graphs.learning.improved import open_loop
 from leitai_agents.graphs.learning.samcon import Stage
 from leitai_agents.graphs.learning.simulation import Simulator
 from leitai_agents.graphs.learning.trials import Run, random_pushes, try_walks
-from leitai_agents.graphs.store import graph_bytes, replace_file
+from leitai_agents.graphs.store import graph_bytes
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
+from leitai_combat.outputs import replace_file
 
 ITERATIONS = 10
 VISITS = 8
@@ -84,7 +85,7 @@ def learn_graph(
                 stages: list[Stage] = []
                 for number, walk in enumerate(walks := fragments.cover(random, VISITS)):
                     progress(done + number / len(walks), iterations + 1)
-                    stages += guided.explore(simulator, cost, walk, random)
+                    stages += guided.explore(simulator, cost, walk, done, random)
                 step = FIRST_STEP / np.sqrt(done)
                 policy = guided.fit(simulator, cost, standing.policy, stages, step)
             score, falls = _try(simulator, cost, policy, np.random.default_rng([seed, _TRIAL]))
@@ -125,7 +126,7 @@ def _refuse_unlearned(fragments: Fragments, standing: Standing) -> None:
         own = fragments.of_move[worst]
         raise InputError(
             f"{fragments.graph.name}: cannot learn {fragments.all[own[falls[own].argmax()]].name}: "
-            f"after {standing.done} iterations the body falls, or leaves the reference, in "
+            f"after iteration {standing.done} the body falls, or leaves the reference, in "
             f"{failing[worst]:.0%} of the move's plays, most often there. Slow the motion down or "
             "keep its weight over its feet; or ask for more iterations, which go on from here"
         )

@@ -15,33 +15,36 @@ from leitai_agents.graphs.graph import Feedback
 from leitai_agents.graphs.learning.cost import Cost
 from leitai_agents.graphs.learning.fragments import Walk
 from leitai_agents.graphs.learning.hindsight import Experience, better_actions, on_features
-from leitai_agents.graphs.learning.samcon import Stage, search, survived
+from leitai_agents.graphs.learning.samcon import Effort, Stage, search
 from leitai_agents.graphs.learning.simulation import CHEST, STRIKER, Simulator
 from leitai_agents.graphs.learning.starts import perturbed_starts
 from leitai_agents.graphs.posing import seen_from
 from leitai_combat.compiled import Ints, Record
 
 SAMPLES, KEPT = 48, 28
+LIMIT = 200.0
+"""The cost at which the first iteration's search fails. Later ones allow more."""
 SIGMA = 0.04
 """Radians."""
 CHEST_PUSH, STRIKER_PUSH = 35.0, 35.0
 """The standard deviations, in newtons, of the pushes during a fragment and during a strike."""
-BACK_UP, RETRIES = 10, 2
-"""When every sample has fallen, go back this many fragments, then twice as many."""
 _FEWEST = 2 * SAMPLES  # tuples from which a fragment is fitted
 
 
 def explore(
-    simulator: Simulator, cost: Cost, walk: Walk, random: np.random.Generator
+    simulator: Simulator, cost: Cost, walk: Walk, iteration: int, random: np.random.Generator
 ) -> list[Stage]:
-    """SAMCON along `walk` from perturbed starts, guided by the simulator's policy."""
+    """SAMCON along `walk`, guided by the simulator's policy. `iteration` counts from 1.
+
+    It begins in perturbed starts about the reference, and does so again wherever it fails, so that
+    no fragment has to wait for those before it to be learned.
+    """
     acting, fragments = simulator.acting, simulator.fragments
-    starts = perturbed_starts(simulator, walk[0], KEPT, random)
-    path: list[Stage] = []
-    everything: list[Stage] = []
+    effort = Effort(SAMPLES, KEPT, LIMIT * iteration)
+    stages: list[Stage] = []
 
     def draw(position: int, samples: Record) -> None:
-        fragment = fragments.all[walk[len(path) + position]]
+        fragment = fragments.all[walk[len(stages) + position]]
         move = fragments.graph.moves[fragment.move]
         striking = move.striker and move.action[0] < fragment.start < move.action[1]
         samples["noise"][:, acting] = random.normal(0, SIGMA, (len(samples), len(acting)))
@@ -51,15 +54,10 @@ def explore(
         )
         samples["pushed"] = 0, fragment.end - fragment.start
 
-    for attempt in range(1 + RETRIES):
-        ends = path[-1].samples[~path[-1].fallen] if path else starts
-        stages = search(simulator, cost, walk[len(path) :], ends, draw, SAMPLES, KEPT)
-        everything += stages
-        path += stages[: survived(stages)]
-        if len(path) == len(walk):
-            break
-        path = path[: -BACK_UP * 2**attempt]
-    return everything
+    while rest := walk[len(stages) :]:
+        starts = perturbed_starts(simulator, rest[0], KEPT, random)
+        stages += search(simulator, cost, rest, starts, draw, effort)
+    return stages
 
 
 def fit(

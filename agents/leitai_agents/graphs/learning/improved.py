@@ -14,23 +14,25 @@ from leitai_agents.graphs.graph import Feedback
 from leitai_agents.graphs.learning.cost import Cost
 from leitai_agents.graphs.learning.fragments import Walk
 from leitai_agents.graphs.learning.samcon import (
+    Effort,
     Stage,
     search,
     survived,
     winning_path,
 )
 from leitai_agents.graphs.learning.simulation import Simulator
+from leitai_agents.graphs.learning.starts import on_reference
 from leitai_combat.compiled import Floats, Ints, Record
 
-SAMPLES, KEPT, ELITE = 96, 12, 16
+EFFORT = Effort(samples=96, kept=12, limit=80)
+ELITE = 16
 SIGMA = 0.07
 """Radians."""
 WINDOW = 12
 LOOK_AHEAD = 7
 """A fragment is good once a path from it survives this many more."""
-GENERATIONS = (3, 10)
-"""The fewest that a fragment gets, and the most before the window is moved back."""
-RETRIES = 3
+GENERATIONS = (3, 6)
+"""The fewest that a fragment gets, and the most."""
 _LEARNING_RATE = 0.2  # of the covariance
 
 
@@ -53,56 +55,47 @@ class Distribution:
 
 
 def open_loop(simulator: Simulator, cost: Cost, random: np.random.Generator) -> Feedback:
-    """A policy of offsets alone. Where a fragment is played several times, they are averaged."""
+    """A policy of offsets alone. Where a fragment is played several times, they are averaged.
+
+    Fragments that do not settle get none: contortions that merely put off a fall are a worse start
+    for guided SAMCON than the reference is.
+    """
     fragments, acting = simulator.fragments, simulator.acting
     shape = (len(fragments), len(simulator.body.joints))
     policy = Feedback(np.zeros((*shape, FEATURES)), np.zeros((shape[0], FEATURES)), np.zeros(shape))
     simulator.use(policy)
     totals, counts = np.zeros(shape), np.zeros((shape[0], 1))
     for walk in fragments.cover(random, 1):
-        for fragment, offsets in zip(
-            walk, reconstruct(simulator, cost, walk, random), strict=False
-        ):
-            totals[fragment, acting] += offsets
-            counts[fragment] += 1
+        while walk:
+            found = reconstruct(simulator, cost, walk, random)
+            for fragment, offsets in zip(walk, found, strict=False):
+                totals[fragment, acting] += offsets
+                counts[fragment] += 1
+            walk = walk[len(found) + LOOK_AHEAD :]
     return policy._replace(offsets=totals / np.maximum(counts, 1))
 
 
 def reconstruct(
     simulator: Simulator, cost: Cost, walk: Walk, random: np.random.Generator
 ) -> list[Floats]:
-    """The mean offsets of the acting joints along `walk`, for as far as it can be followed."""
+    """The mean offsets of the acting joints along `walk`, for as far as it is followed well."""
     acting = simulator.acting
-    wide = SIGMA**2 * np.eye(len(acting))
-    spreads = [Distribution(np.zeros(len(acting)), wide.copy()) for _ in walk]
-    first = simulator.fragments.all[walk[0]].reference[:1]
-    # Where each settled fragment begins, and last of all where the window does.
-    starts = [simulator.samples(first, np.zeros((1, simulator.model.nv)))]
-    simulator.cue(starts[0], walk[0])
-    retries = RETRIES
+    spreads = [Distribution(np.zeros(len(acting)), SIGMA**2 * np.eye(len(acting))) for _ in walk]
+    start, settled = on_reference(simulator, walk[0]), 0
 
     def draw(position: int, samples: Record) -> None:
-        spread = spreads[len(starts) - 1 + position]
-        samples["noise"][:, acting] = spread.draw(len(samples), random)
+        samples["noise"][:, acting] = spreads[settled + position].draw(len(samples), random)
 
-    while (settled := len(starts) - 1) < len(walk):
-        if spreads[settled].generations >= GENERATIONS[1]:
-            if not retries:
-                break
-            retries -= 1
-            del starts[max(settled - LOOK_AHEAD, 0) + 1 :]
-            for spread in spreads[len(starts) - 1 :]:
-                spread.covariance, spread.generations = wide.copy(), 0
-            continue
-        stages = search(simulator, cost, walk[settled:][:WINDOW], starts[-1], draw, SAMPLES, KEPT)
+    while settled < len(walk) and spreads[settled].generations < GENERATIONS[1]:
+        stages = search(simulator, cost, walk[settled:][:WINDOW], start, draw, EFFORT)
         for spread, stage, ranks in zip(spreads[settled:], stages, _rank(stages), strict=False):
             spread.adapt(stage.samples["noise"][ranks[:ELITE]][:, acting])
         depth = survived(stages)
         good = depth if settled + depth == len(walk) else max(depth - LOOK_AHEAD, 0)
         for stage, winner in zip(stages[:good], winning_path(stages), strict=False):
-            if spreads[len(starts) - 1].generations < GENERATIONS[0]:
+            if spreads[settled].generations < GENERATIONS[0]:
                 break
-            starts.append(stage.samples[[winner]])
+            start, settled = stage.samples[[winner]], settled + 1
     return [spread.mean for spread in spreads[:settled]]
 
 

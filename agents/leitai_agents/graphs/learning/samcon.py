@@ -32,37 +32,46 @@ class Stage(NamedTuple):
     """Each sample's description at the fragment's start."""
     after: Floats
     fallen: Bools
-    costs: Floats
     totals: Floats
     """The cost of each sample's whole path."""
+    failed: bool
+
+
+class Effort(NamedTuple):
+    samples: int
+    """For each fragment."""
+    kept: int
+    limit: float
+    """The search has failed where even the best sample costs more."""
 
 
 def search(
-    simulator: Simulator, cost: Cost, walk: Walk, starts: Record, draw: Draw, count: int, keep: int
+    simulator: Simulator, cost: Cost, walk: Walk, starts: Record, draw: Draw, effort: Effort
 ) -> list[Stage]:
-    """Draw `count` samples for each fragment. Stop after a stage in which all have fallen."""
+    """A stage for each fragment of `walk`, or up to and including the one at which it fails."""
     stages: list[Stage] = []
     ends, kept = starts, np.arange(len(starts))
     descriptions, totals = describe(starts, starts), np.zeros(len(starts))
     for position, fragment in enumerate(walk):
-        parents = np.resize(kept, count)
+        parents = np.resize(kept, effort.samples)
         samples = ends[parents]
         draw(position, samples)
         simulator.play(samples, fragment)
         before, descriptions = descriptions[parents], describe(ends[parents], samples)
-        effort = np.square(samples["player"]["correction"] / ACTION).sum(axis=1)
-        costs, fallen = cost(fragment, descriptions) + effort, cost.fallen(fragment, samples)
+        size = np.square(samples["player"]["correction"] / ACTION).sum(axis=1)
+        costs, fallen = cost(fragment, descriptions) + size, cost.fallen(fragment, samples)
         ends, totals = samples, totals[parents] + costs
-        stages.append(Stage(fragment, parents, ends, before, descriptions, fallen, costs, totals))
-        if fallen.all():
+        failed = not (costs[~fallen] < effort.limit).any()
+        stages.append(Stage(fragment, parents, ends, before, descriptions, fallen, totals, failed))
+        if failed:
             break
-        kept = _select(costs, fallen, keep)
+        kept = _select(costs, fallen, effort.kept)
     return stages
 
 
 def survived(stages: list[Stage]) -> int:
     """How many fragments some sample got through."""
-    return len(stages) - bool(stages[-1].fallen.all())
+    return len(stages) - stages[-1].failed
 
 
 def winning_path(stages: list[Stage]) -> list[int]:

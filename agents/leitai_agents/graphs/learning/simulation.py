@@ -102,15 +102,14 @@ class Simulator:
         _measure_all(self._worlds[0], samples)
         return samples
 
-    def cue(self, samples: Record, entry: int) -> None:
-        """Put the players at the end of a move that leads to the fragment `entry`."""
-        graph = self.fragments.graph
-        name = graph.names[self.fragments.all[entry].move]
-        leading = [move for move in graph.moves if name in move.next]
-        before = min(leading, key=lambda move: move.whole_body)
-        samples["player"]["frame"] = (
-            self._score.entries[graph.index(before.name)] + before.ticks - 1
-        )
+    def cue(self, samples: Record, at: int) -> None:
+        """Put the players at the end of a frame that leads to the fragment `at`."""
+        moves, (move, tick, *_) = self.fragments.graph.moves, self.fragments.all[at]
+        if tick == 0:
+            leading = [index for index, other in enumerate(moves) if moves[move].name in other.next]
+            move = min(leading, key=lambda index: moves[index].whole_body)
+            tick = moves[move].ticks
+        samples["player"]["frame"] = self._score.entries[move] + tick - 1
 
     def play(self, samples: Record, fragments: ArrayLike) -> Floats:
         """Take `samples` through one fragment, or one each. Return (samples, ticks, nq) `qpos`."""

@@ -1,11 +1,12 @@
-"""Perturbed starts: a move's first pose as a fighter arrives in it, never quite in place."""
+"""Perturbed starts: a fragment's first pose as a fighter arrives in it, never quite in place."""
 
 import numpy as np
 
+from leitai_agents.graphs.learning.feedforward import velocities
 from leitai_agents.graphs.learning.simulation import Simulator
 from leitai_agents.graphs.posing import Poser, turned
 from leitai_combat.body import ROOT_QPOS
-from leitai_combat.compiled import Record
+from leitai_combat.compiled import Floats, Record
 
 FOOT_METRES = 0.02
 """This and the rest are standard deviations, along or about each axis."""
@@ -19,12 +20,18 @@ SPEED = 0.09
 _MOMENT = 0.05  # seconds over which the legs' rates are differenced
 
 
+def on_reference(simulator: Simulator, at: int) -> Record:
+    """One sample in the reference's own state, about to play the fragment `at`."""
+    fragment = simulator.fragments.all[at]
+    return _about_to_play(simulator, at, fragment.reference[[fragment.start]], 0.0)
+
+
 def perturbed_starts(
-    simulator: Simulator, entry: int, count: int, random: np.random.Generator
+    simulator: Simulator, at: int, count: int, random: np.random.Generator
 ) -> Record:
-    """`count` samples that are about to play the fragment `entry`."""
-    body, first = simulator.body, simulator.fragments.all[entry].reference[0]
-    poser = Poser(body)
+    """`count` samples that are about to play the fragment `at`."""
+    body, fragment = simulator.body, simulator.fragments.all[at]
+    poser, first = Poser(body), fragment.reference[fragment.start]
     qpos, qvel = np.tile(first, (count, 1)), np.zeros((count, simulator.model.nv))
     for pose, rates in zip(qpos, qvel, strict=True):
         pose[:3] += random.normal(0, ROOT_METRES, 3)
@@ -39,6 +46,14 @@ def perturbed_starts(
             poser.plant(pose, leg, foot)
             poser.plant(later, leg, foot)
         rates[-len(body.joints) :] = (later - pose)[ROOT_QPOS:] / _MOMENT
-    samples = simulator.samples(qpos, qvel)
-    simulator.cue(samples, entry)
+    return _about_to_play(simulator, at, qpos, qvel)
+
+
+def _about_to_play(simulator: Simulator, at: int, qpos: Floats, error: Floats | float) -> Record:
+    """`error` is added to the reference's velocities."""
+    fragment = simulator.fragments.all[at]
+    around = fragment.reference[max(fragment.start - 1, 0) : fragment.start + 2]
+    samples = simulator.samples(qpos, velocities(simulator.model, around)[[-2]] + error)
+    samples["anchor"] = fragment.reference[fragment.anchor, :ROOT_QPOS]
+    simulator.cue(samples, at)
     return samples
