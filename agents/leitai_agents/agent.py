@@ -1,6 +1,6 @@
 """One fighter's mind for one bout: it thinks now and then, and gives joint targets every step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any
 
@@ -18,11 +18,11 @@ from leitai_agents.planner.budget import budget
 from leitai_agents.planner.forecast import Intent
 from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, TOP_SPEED, carry_on, shift
 from leitai_agents.planner.search import Planner
-from leitai_agents.senses import sense
+from leitai_agents.senses import Senses
 from leitai_agents.shadows.coordinator import Coordinator
 from leitai_agents.strategy import Strategy, Weights
 from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_combat.compiled import Floats, specialise
 from leitai_combat.errors import InputError
 from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules
@@ -72,6 +72,7 @@ class Agent:
         self._motor, self._plan = self._motors[0], self._still.copy()
         self.targets: Floats = self._motor["targets"]
         self._course = _Course()
+        self._control: Callable[..., None] | None = None
         self._rules = [
             rule
             for rule in self.graph.rules
@@ -162,7 +163,9 @@ class Agent:
 
     def act(self, qpos: Floats, qvel: Floats) -> Floats:
         """The joint targets for the next step."""
-        control(self._rig, self._motors, self._plan, self._course.age * STEP, STEP, qpos, qvel)
+        given = (self._rig, self._motors, self._plan, self._course.age * STEP, STEP, qpos, qvel)
+        self._control = self._control or specialise(control, *given)
+        self._control(*given)
         self._course.age += 1
         return self.targets
 
@@ -187,7 +190,7 @@ class Agent:
         if course.queue:
             self._motor["request"] = course.queue.pop(0)
         elif self._rules and seen.boxing:
-            senses = lambda name: sense(name, seen, course.idle)  # noqa: E731
+            senses = Senses(seen, course.idle)
             if rule := first_to_fire(self._rules, move.name, first, senses, self._random):
                 self.request(rule.then)
 

@@ -3,31 +3,45 @@
 import math
 
 from leitai_agents.graphs.rules import Sense
-from leitai_combat.observation import Observation
+from leitai_combat.observation import Fighter, Observation
 
 
-def sense(name: Sense, observation: Observation, idle: float) -> float:
-    me, other = observation.me, observation.opponent
-    match name:
-        case "distance":
-            return me.distance_to(other)
-        case "health":
-            return me.health
-        case "opponent_health":
-            return other.health
-        case "time":
-            return observation.time
-        case "idle":
-            return idle
-    x, y = (other.position - me.position).tolist()
+class Senses:
+    """One tick's senses. `idle` is the seconds that the fighter has spent in its first move."""
+
+    def __init__(self, observation: Observation, idle: float) -> None:
+        self._observation, self._idle = observation, idle
+        self._incoming: dict[str, float] = {}
+
+    def __call__(self, name: Sense) -> float:
+        me, other = self._observation.me, self._observation.opponent
+        match name:
+            case "distance":
+                return me.distance_to(other)
+            case "health":
+                return me.health
+            case "opponent_health":
+                return other.health
+            case "time":
+                return self._observation.time
+            case "idle":
+                return self._idle
+        self._incoming = self._incoming or _incoming(me, other)
+        return self._incoming[name]
+
+
+def _incoming(me: Fighter, other: Fighter) -> dict[str, float]:
+    """About the opponent's hand that closes in faster."""
+    x, y = float(other.qpos[0] - me.qpos[0]), float(other.qpos[1] - me.qpos[1])
     apart = max(math.hypot(x, y), 1e-9)
     x, y = x / apart, y / apart
-    speeds = {striker: other.velocity(striker) for striker in other.body.hands}
-    closing = {striker: -float(v[0] * x + v[1] * y) for striker, v in speeds.items()}
+    speeds = {hand: other.velocity(hand).tolist() for hand in other.body.hands}
+    closing = {hand: -(u * x + v * y) for hand, (u, v, _) in speeds.items()}
     fastest = max(closing, key=closing.__getitem__)
-    if name == "incoming_speed":
-        return closing[fastest]
     place = other.place(fastest)
-    if name == "incoming_height":
-        return float(place[2])
-    return float((place[1] - me.position[1]) * x - (place[0] - me.position[0]) * y)
+    across = (place[1] - me.qpos[1]) * x - (place[0] - me.qpos[0]) * y
+    return {
+        "incoming_speed": closing[fastest],
+        "incoming_height": float(place[2]),
+        "incoming_left": float(across),
+    }

@@ -60,6 +60,7 @@ class Style(Settings, frozen=True):
     head: _Weight
     body: _Weight
     caution: Annotated[float, Meta(ge=0, le=0.9)]
+    respect: _Weight
     tiring: _Weight
 
 

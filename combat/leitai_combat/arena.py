@@ -7,13 +7,21 @@ import mujoco
 import numpy as np
 
 from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats, Ints
+from leitai_combat.compiled import Floats, Ints, kernel
 from leitai_combat.observation import Layout
 from leitai_combat.scene import STEP, compose, find_seats
 from leitai_combat.trace import Trace
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 _MARK_RADIUS = 0.75
+
+
+@kernel
+def weaken(qpos: Floats, target: Floats, strength: float, ctrl: Floats) -> None:
+    """Damage acts through the targets, which it draws back towards the present pose."""
+    for joint in range(len(ctrl)):
+        angle = qpos[ROOT_QPOS + joint]
+        ctrl[joint] = angle + strength * (target[joint] - angle)
 
 
 class Arena:
@@ -54,15 +62,12 @@ class Arena:
             self.trace.restarts.append(self.steps)
 
     def step(self, targets: Sequence[Floats], strengths: Sequence[float]) -> None:
-        """Simulate 5 ms. A weakened fighter's targets are drawn back towards its present pose.
+        """Simulate 5 ms.
 
         Afterwards contacts, forces and positions in `data` all describe the step's start.
         """
-        for ctrl, qpos, target, strength in zip(
-            self._ctrl, self.qpos, targets, strengths, strict=True
-        ):
-            angles = qpos[ROOT_QPOS:]
-            ctrl[:] = angles + strength * (target - angles)
+        for seat, target in enumerate(targets):
+            weaken(self.qpos[seat], target, strengths[seat], self._ctrl[seat])
         if self.trace is not None:
             self.trace.record(self.time, self.data)
         mujoco.mj_step(self.model, self.data)
@@ -79,7 +84,8 @@ class Arena:
         """A copy of where a fighter's named parts were at the last `refresh`."""
         (rows, geoms, bodies), data = self._parts[seat], self.data
         centre = data.subtree_com[bodies[0]].copy()
-        return Layout(rows, data.geom_xpos[geoms], data.xmat[bodies], data.cvel[bodies], centre)
+        places, frames = data.geom_xpos.take(geoms, 0), data.xmat.take(bodies, 0)
+        return Layout(rows, places, frames, data.cvel.take(bodies, 0), centre)
 
     def _find_parts(self, seat: int) -> tuple[dict[str, int], Ints, Ints]:
         """The root's geoms come first."""

@@ -1,5 +1,6 @@
 """Turning contacts into blows: one punch gives at most one hit or one block."""
 
+import math
 from collections.abc import Iterator
 
 import msgspec
@@ -7,7 +8,7 @@ import mujoco
 import numpy as np
 
 from leitai_combat.arena import Arena
-from leitai_combat.compiled import Floats
+from leitai_combat.compiled import Bools, Floats, Ints, kernel
 from leitai_combat.events import Block, Hit
 from leitai_combat.rules import Hits
 from leitai_combat.scene import STEP, TICK
@@ -53,6 +54,25 @@ class Striker(msgspec.Struct):
     last_in_flight: int = -1000
 
 
+@kernel
+def _any_of(wanted: Bools, pairs: Ints) -> bool:
+    found = False
+    for pair in pairs:
+        found |= wanted[pair[0], pair[1]]
+    return found
+
+
+@kernel
+def _gain(places: Floats, geom: int, aims: Ints, x: float, y: float, z: float) -> float:
+    """The most metres that `geom` has gained on any of `aims` since it was at (x, y, z)."""
+    most, now = -math.inf, places[geom]
+    for aim in aims:
+        a, b, c = places[aim, 0] - x, places[aim, 1] - y, places[aim, 2] - z
+        along = a * (now[0] - x) + b * (now[1] - y) + c * (now[2] - z)
+        most = max(most, along / math.sqrt(a * a + b * b + c * c))
+    return most
+
+
 class Judge:
     """Watches every striker. Call `feel` after each step, and `decide` after each tick."""
 
@@ -78,7 +98,7 @@ class Judge:
             self._strikes[limb.geom] = (self._owner >= 0) & (self._owner != limb.seat)
         self._matters = self._strikes | self._strikes.T
         self._aims = {
-            limb.geom: [geom for geom in self._critical if self._strikes[limb.geom, geom]]
+            limb.geom: np.array([geom for geom in self._critical if self._strikes[limb.geom, geom]])
             for limb in self.strikers
         }
 
@@ -86,6 +106,8 @@ class Judge:
         """Add the last step's contacts to the blows that they belong to."""
         data = self._arena.data
         pairs = data.contact.geom
+        if not _any_of(self._matters, pairs):
+            return
         for index in self._matters[pairs[:, 0], pairs[:, 1]].nonzero()[0].tolist():
             force = np.empty(6)
             mujoco.mj_contactForce(self._arena.model, data, index, force)
@@ -118,8 +140,10 @@ class Judge:
         impact = next((impact for impact in limb.impacts if impact.geom == geom), None)
         if impact is None:
             own = float(self._velocity(limb.geom, point) @ normal)
+            if own < self._rules.min_speed / 2 or step < limb.rests_until:
+                return
             speed = own - float(self._velocity(geom, point) @ normal)
-            if speed < self._rules.min_speed or own < speed / 2 or step < limb.rests_until:
+            if speed < self._rules.min_speed or own < speed / 2:
                 return
             impact = _Impact(geom, step, speed, tuple(point.round(3).tolist()))
             limb.impacts.append(impact)
@@ -137,13 +161,11 @@ class Judge:
     def _follow(self, limb: Striker) -> None:
         """A throw is one motion that gains on a critical part, far enough and at hitting speed."""
         places = self._arena.data.geom_xpos
-        place, before = places[limb.geom], limb.place
-        limb.place = tuple(place.tolist())
-        if before is None or (limb.is_foot and place[2] < KICK_HEIGHT):
+        before, limb.place = limb.place, tuple(places[limb.geom].tolist())
+        if before is None or (limb.is_foot and limb.place[2] < KICK_HEIGHT):
             limb.travel, limb.fast, limb.counted = 0.0, False, False
             return
-        ways = places[self._aims[limb.geom]] - before
-        gain = float((ways @ (place - before) / np.sqrt(np.square(ways).sum(axis=1))).max())
+        gain = _gain(places, limb.geom, self._aims[limb.geom], *before)
         if gain < 0.25 * self._rules.min_speed * TICK:
             limb.travel, limb.fast, limb.counted = 0.0, False, False
             return

@@ -78,6 +78,14 @@ def _compile(function: _Function, *, inline: bool) -> _Function:
     return cast(_Function, compiled)
 
 
+def specialise(function: _Function, *arguments: object) -> _Function:
+    """A kernel's code for arguments of exactly these types, which it then takes unchecked.
+
+    Checking the types of nested tuples takes longer than a control step does.
+    """
+    return cast(_Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
 @contextmanager
 def on_compile(notify: Callable[[], None]) -> Iterator[None]:
     """Call `notify` whenever a kernel is about to be compiled, rather than read from the cache."""

@@ -5,7 +5,14 @@ from typing import Literal, TypeAlias
 import msgspec
 
 Reason: TypeAlias = Literal[
-    "points", "draw", "knockout", "technical_knockout", "disqualification", "no_contest"
+    "points",
+    "draw",
+    "knockout",
+    "technical_knockout",
+    "disqualification",
+    "no_contest",
+    "forfeit",
+    "timeout",
 ]
 
 

@@ -1,5 +1,6 @@
 """What a fighter may know: everyone's body and condition, and nobody's intentions."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -72,7 +73,7 @@ class Fighter:
 
     def distance_to(self, other: "Fighter") -> float:
         """Between the hips, along the floor."""
-        return float(np.hypot(*(other.position - self.position)))
+        return math.hypot(other.qpos[0] - self.qpos[0], other.qpos[1] - self.qpos[1])
 
     def _row(self, part: str) -> int:
         if part not in self.layout.rows:

@@ -1,7 +1,7 @@
 """The referee: points, damage, falls, fouls, rounds and the verdict."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 import numpy as np
@@ -103,6 +103,11 @@ class Referee:
             events += [self._score(blow) for blow in self.judge.decide(bell=self.clock <= 0)]
         return [*events, *self._falls(), *(self._fouls() if boxing else ()), *self._calls()]
 
+    def rule_out(self, seats: Collection[int], reason: Reason) -> Verdict:
+        """End the bout against `seats`, for a reason from outside the ring."""
+        left = [seat not in seats for seat in range(len(self.standing.cards))]
+        return self._on_points(left, reason) if any(left) else self._end(None, reason)
+
     def save(self) -> bytes:
         return msgspec.msgpack.encode((self.standing, self.judge.strikers))
 
@@ -124,8 +129,8 @@ class Referee:
     def _falls(self) -> Iterator[Fall]:
         """A fighter is down when anything but a foot meets the floor, or the hips sink low."""
         arena, rules, cards = self._arena, self._rules.falls, self.standing.cards
-        pairs = arena.data.contact.geom
-        floored = self._off_limits[pairs[pairs[:, 0] == self._floor, 1]].tolist()
+        pairs = arena.data.contact.geom.tolist()
+        floored = [self._off_limits[geom] for first, geom in pairs if first == self._floor]
         for seat, qpos, card in zip(arena.seats, arena.qpos, cards, strict=True):
             low = qpos[2] < _DOWN_HEIGHT * seat.body.roles.stance.height
             if card.down or not (low or seat.index in floored):
@@ -145,15 +150,15 @@ class Referee:
 
     def _fouls(self) -> Iterator[Event]:
         arena, rules, cards = self._arena, self._rules.fouls, self.standing.cards
-        chests = arena.data.geom_xpos[self._chests, :2]
+        chests = [arena.data.geom_xpos[chest, :2].tolist() for chest in self._chests]
         nearest = []
         for seat, card in enumerate(cards):
-            distances = np.hypot(*(chests - chests[seat]).T)
-            distances[seat] = np.inf
-            nearest.append(other := int(distances.argmin()))
-            way = arena.qpos[other][:2] - arena.qpos[seat][:2]
-            apart = max(math.hypot(*way), 1e-6)
-            advance = float(arena.qvel[seat][:2] @ way) / apart
+            distances = [math.dist(chest, chests[seat]) for chest in chests]
+            distances[seat] = math.inf
+            nearest.append(other := distances.index(min(distances)))
+            x, y = (arena.qpos[other][:2] - arena.qpos[seat][:2]).tolist()
+            apart, (u, v) = max(math.hypot(x, y), 1e-6), arena.qvel[seat][:2].tolist()
+            advance = (u * x + v * y) / apart
             card.pressure += TICK * (advance - card.pressure / _PRESSURE_MEMORY)
             avoiding = advance < (_CLOSING if apart > rules.flee_distance else _RUNNING)
             card.fleeing = max(0.0, card.fleeing + (TICK if avoiding else -TICK))

@@ -1,6 +1,6 @@
 """The bout loop, which joins agents to the arena. It knows no socket and no clock."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any, Self
@@ -13,7 +13,7 @@ from leitai_agents.strategy import Strategy
 from leitai_combat.arena import Arena
 from leitai_combat.body import boxer, kicking
 from leitai_combat.errors import InputError
-from leitai_combat.events import Block, Event, Fall, Hit, Restart
+from leitai_combat.events import Block, Event, Fall, Hit, Reason, Restart
 from leitai_combat.observation import Observation
 from leitai_combat.referee import Referee
 from leitai_combat.replay import Command, Entrant, Entry, Events, Inspector, Pose, Scene
@@ -115,6 +115,11 @@ class Bout:
                 for agent in self.agents:
                     agent.restart()
         return [*entries, self.pose(), *([Events(tuple(events))] if events else [])]
+
+    def rule_out(self, seats: Collection[int], reason: Reason) -> list[Entry]:
+        """End the bout against `seats`, as for a "forfeit" or a "timeout"."""
+        self.events.append(verdict := self.referee.rule_out(seats, reason))
+        return [Events((verdict,))]
 
     def pose(self) -> Pose:
         standing = self.referee.standing

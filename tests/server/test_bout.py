@@ -113,3 +113,10 @@ def test_the_scorecard_adds_up(solo):
 def test_a_bad_argument_is_named(new_bout, bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         new_bout(**bad)
+
+
+@pytest.mark.parametrize(("absent", "winner"), [([0], 1), ([0, 1], None)])
+def test_a_forfeit_ends_the_bout_with_its_reason(new_bout, absent, winner):
+    bout = new_bout()
+    bout.rule_out(absent, "forfeit")
+    assert (bout.result(0).winner, bout.result(0).reason) == (winner, "forfeit")

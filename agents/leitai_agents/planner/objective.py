@@ -38,6 +38,10 @@ class Objective(NamedTuple):
     other: Parts
     worth: Floats
     """Of a hit on each of the opponent's critical parts."""
+    stakes: Floats
+    """The same for each of our own."""
+    respect: float
+    """The weight of an opponent's impact within the defence principle."""
     free: Ints
     their_free: Ints
     guard: Floats
@@ -50,10 +54,9 @@ def build_objective(
     strategy: Strategy, rules: Rules, bodies: tuple[Body, Body], parts: tuple[Parts, Parts]
 ) -> Objective:
     (body, other), style, points = bodies, strategy.style, rules.hits.points
+    points = {part: value / (max(points.values()) or 1) for part, value in points.items()}
     worth = [
-        points[part]
-        / (max(points.values()) or 1)
-        * (style.head if part in HEAD_PARTS else style.body)
+        points[part] * (style.head if part in HEAD_PARTS else style.body)
         for part in other.roles.critical
     ]
     return Objective(
@@ -62,6 +65,8 @@ def build_objective(
         Principle(**asdict(strategy.defence)),
         *parts,
         np.array(worth),
+        np.array([points[part] for part in body.roles.critical]),
+        style.respect,
         free_joints(body),
         free_joints(other),
         body.guard,
@@ -120,7 +125,8 @@ def _principles(
         for striker in theirs.strikers:
             glove, radius = their_centres[:, striker], theirs.radius[striker]
             sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)
-            hurt += defence.penalty * chance * landed(defence, touch)
+            harm = objective.stakes[touch.part] * (touch.speed / FULL_SPEED) ** 2
+            hurt += (defence.penalty + objective.respect * harm) * chance * landed(defence, touch)
             stopped = defence.bonus * chance * blocked(defence, touch)
             hands[mine.arm_of[touch.blocker]].defence += stopped
 

@@ -12,7 +12,8 @@ import numpy as np
 from leitai_agents.graphs.feedback import Scratch
 from leitai_agents.graphs.player import Score
 from leitai_agents.motor import Rig, build_rig, control, new_motor
-from leitai_combat.body import ROOT_QPOS, Body
+from leitai_combat.arena import weaken
+from leitai_combat.body import Body
 from leitai_combat.compiled import Bools, Floats, Ints, Record, copy, kernel, mj_kinematics, mj_step
 from leitai_combat.scene import TICK, Seat, compile_coarse, compose, find_seats
 
@@ -176,9 +177,7 @@ def _roll(
             for who in range(len(puppets)):
                 rig, motor, _, qpos, qvel, ctrl = puppets[who]
                 control(rig, motor, plans[who][rollout], step * TICK, TICK, qpos, qvel)
-                for joint in range(len(ctrl)):
-                    angle = qpos[ROOT_QPOS + joint]
-                    ctrl[joint] = angle + motor[0].strength * (motor[0].targets[joint] - angle)
+                weaken(qpos, motor[0].targets, motor[0].strength, ctrl)
                 copy(qpos, paths[who].qpos[rollout, step])
                 copy(ctrl, paths[who].ctrl[rollout, step])
             mj_step(stage.model, stage.data)  # leaves the geoms where they were before the step

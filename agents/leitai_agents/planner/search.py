@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from leitai_agents.graphs.graph import ControlGraph
@@ -136,12 +135,11 @@ class Planner:
         return np.concatenate([guesses, self._memory.recall(situation, memories)])
 
     def save(self) -> list[bytes]:
-        arrays = (*self.sampler.samples, self._memory.rows, self._objective.mood)
-        return [msgspec.json.encode(self._memory.written), *(array.tobytes() for array in arrays)]
+        memory, mood = self._memory, self._objective.mood
+        return [self.sampler.save(), b"%d" % memory.written, memory.rows.tobytes(), mood.tobytes()]
 
     def restore(self, saved: list[bytes]) -> None:
-        written, points, log_fitness, rows, mood = saved
-        size = self._rehearsal.plans.shape[1]
-        self.sampler.carry(np.frombuffer(points).reshape(-1, size), np.frombuffer(log_fitness))
+        samples, written, rows, mood = saved
+        self.sampler.restore(samples)
         self._memory.written, self._memory.rows.ravel()[:] = int(written), np.frombuffer(rows)
         self._objective.mood[:] = np.frombuffer(mood, MOOD)

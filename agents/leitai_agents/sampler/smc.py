@@ -78,6 +78,16 @@ class KdSampler:
         self._forest.points[: self._count] = self._to_unit(points)
         self._forest.log_fitness[: self._count] = log_fitness
 
+    def save(self) -> bytes:
+        """The held samples exactly, which `samples` and `carry` would round and reorder."""
+        forest, count = self._forest, self._count
+        return np.column_stack([forest.points[:count], forest.log_fitness[:count]]).tobytes()
+
+    def restore(self, saved: bytes) -> None:
+        rows = np.frombuffer(saved).reshape(-1, len(self._low) + 1)
+        self._count = count = len(rows)
+        self._forest.points[:count], self._forest.log_fitness[:count] = rows[:, :-1], rows[:, -1]
+
     def search(
         self, log_fitness: Callable[[Floats], Floats], guesses: Floats, budget: int
     ) -> tuple[Floats, float]:

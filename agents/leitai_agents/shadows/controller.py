@@ -36,6 +36,13 @@ class Shadow:
         low, high = self._body.limits[index].tolist()
         self.angles[index], self.written[index] = min(max(angle, low), high), 1.0
 
+    def set_all(self, angles: Floats) -> None:
+        """Set every joint at once, in the order of `body.joints`."""
+        if np.shape(angles) != self.angles.shape or not np.isfinite(angles).all():
+            raise InputError(f"a controller must set {len(self.angles)} finite angles")
+        low, high = self._body.limits.T
+        self.angles[:], self.written[:] = np.minimum(np.maximum(angles, low), high), 1.0
+
 
 class Controller:
     """Writes its shadow every 20 ms. Subclass it, and give it a name with `register_controller`."""

@@ -15,7 +15,7 @@ import numpy as np
 from leitai_agents.shadows.controller import COMPILED, REGISTER, Controller, Shadow
 from leitai_agents.shadows.tree import STANCE, Node, feeds_of, joint_weights, order, source_of
 from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_combat.compiled import Floats, kernel
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.events import Hit
 from leitai_combat.observation import Observation
@@ -50,6 +50,45 @@ class _Stage:
     fade: float
     goal: float
     slider: float
+    mix: Floats
+    """Room for its output."""
+
+
+@kernel
+def _weigh(mix: Floats, shadows: Floats, angles: Floats) -> None:
+    for joint in range(len(angles)):
+        angles[joint] = 0.0
+        for row in range(CONSTANT + 1):
+            angles[joint] += mix[row, joint] * shadows[row, joint]
+
+
+@kernel
+def _lay_over(
+    mix: Floats, over: Floats, slider: float, joints: Floats, added: bool, legs: bool, laid: Floats
+) -> None:
+    """A residual is `added` to its input. What drives the `legs` lets go in whole-body moves."""
+    for mode, row, joint in np.ndindex(mix.shape):
+        share = 0.0 if legs and mode == WHOLE_BODY else slider * joints[joint]
+        under = mix[mode, row, joint]
+        laid[mode, row, joint] = under + share * (over[mode, row, joint] - under * (not added))
+
+
+@kernel
+def _lay_shadow(
+    mix: Floats,
+    angles: Floats,
+    written: Floats,
+    given: Floats,
+    modifies: bool,
+    slider: float,
+    joints: Floats,
+    laid: Floats,
+) -> None:
+    for mode, row, joint in np.ndindex(mix.shape):
+        share = slider * joints[joint] * written[joint]
+        laid[mode, row, joint] = mix[mode, row, joint] * (1.0 if modifies else 1 - share)
+        if row == CONSTANT:
+            laid[mode, row, joint] += share * (angles[joint] - given[joint] * modifies)
 
 
 class Coordinator:
@@ -57,17 +96,17 @@ class Coordinator:
         self._body = body
         self._stance = _only(body, CONSTANT, body.guard)
         self._compiled = {name: _only(body, row) for row, name in enumerate(COMPILED)}
+        self._given = np.zeros(len(body.joints))
         self._post: list[tuple[str, Any]] = []
         self._stages: dict[str, _Stage] = {}
         for name in order(nodes, body):
             node, source = nodes[name], source_of(name, nodes[name])
             controller = REGISTER[source](body, self._mail) if source in REGISTER else None
             slider = node.weight * (controller is None or controller.active)
-            joints = joint_weights(node, body)
-            stage = _Stage(
-                feeds_of(node), source, controller, joints, node.fade, node.weight, slider
+            feeds, joints, room = feeds_of(node), joint_weights(node, body), self._stance.copy()
+            self._stages[name] = _Stage(
+                feeds, source, controller, joints, node.fade, node.weight, slider, room
             )
-            self._stages[name] = stage
 
     @property
     def weights(self) -> dict[str, float]:
@@ -97,43 +136,48 @@ class Coordinator:
                 stage.controller.receive(hit)
 
     def update(self, observation: Observation, shadows: Floats, whole_body: bool) -> Floats:
-        """Advance sliders and controllers by a tick, given the compiled shadows. Return the mix."""
+        """Advance sliders and controllers by a tick, given the compiled shadows.
+
+        Return the mix, which the next call overwrites.
+        """
         post, self._post = self._post, []
         for node, message in post:
             self.send(node, message)
         mixes = {STANCE: self._stance}
         for name, stage in self._stages.items():
             wanted = stage.goal * (stage.controller is None or stage.controller.active)
-            most = TICK / max(stage.fade, TICK)
-            stage.slider += min(max(wanted - stage.slider, -most), most)
+            if wanted != stage.slider:
+                most = TICK / max(stage.fade, TICK)
+                stage.slider += min(max(wanted - stage.slider, -most), most)
             mix = mixes[stage.feeds[0]]
             if stage.slider > 1e-9 and stage.controller is not None:
-                given = (mix[int(whole_body)] * shadows).sum(axis=0)
-                mix = self._run(stage, stage.controller, observation, mix, given)
+                mix = self._run(stage, stage.controller, observation, mix, shadows, whole_body)
             elif stage.slider > 1e-9:
                 mix = self._lay(stage, mix, mixes[stage.feeds[-1]])
             mixes[name] = mix
         return mix
 
     def _lay(self, stage: _Stage, mix: Floats, branch: Floats) -> Floats:
-        share = stage.slider * stage.joints
         over = branch if stage.source is None else self._compiled[stage.source]
-        if stage.source == COMPILED[PLANNER]:  # its shadow is a residual, added to its input
-            return mix + share * over
-        laid = mix + share * (over - mix)
-        if stage.source == COMPILED[FOOTWORK]:
-            laid[WHOLE_BODY] = mix[WHOLE_BODY]
-        return laid
+        residual, legs = stage.source == COMPILED[PLANNER], stage.source == COMPILED[FOOTWORK]
+        _lay_over(mix, over, stage.slider, stage.joints, residual, legs, stage.mix)
+        return stage.mix
 
     def _run(
-        self, stage: _Stage, controller: Controller, seen: Observation, mix: Floats, given: Floats
+        self,
+        stage: _Stage,
+        controller: Controller,
+        seen: Observation,
+        mix: Floats,
+        shadows: Floats,
+        whole_body: bool,
     ) -> Floats:
-        shadow = Shadow(self._body, given.copy())
+        _weigh(mix[int(whole_body)], shadows, self._given)
+        shadow = Shadow(self._body, self._given.copy())
         controller.update(seen, shadow)
-        share = stage.slider * stage.joints * shadow.written
-        laid = mix.copy() if controller.modifies else mix * (1 - share)
-        laid[:, CONSTANT] += share * (shadow.angles - given * controller.modifies)
-        return laid
+        written = (shadow.angles, shadow.written, self._given, controller.modifies)
+        _lay_shadow(mix, *written, stage.slider, stage.joints, stage.mix)
+        return stage.mix
 
     def _mail(self, node: str, message: Any) -> None:
         self._stage(node)

@@ -34,5 +34,4 @@ class HitReaction(Controller):
             return
         self.memory["since"] += TICK
         limp = self.memory["limp"] * min(1.0, 1 - (since - HOLD) / FADE)
-        for joint, angle in zip(self.body.joints, observation.me.angles.tolist(), strict=True):
-            shadow[joint] += limp * (angle - shadow[joint])
+        shadow.set_all(shadow.angles + limp * (observation.me.angles - shadow.angles))

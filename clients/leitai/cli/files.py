@@ -34,7 +34,7 @@ def new(name: str, /, *, from_: str = "balanced") -> None:
 
 
 def check(file: str, /, *, rules: Path | None = None) -> None:
-    """Validate a strategy, a graph or a rules file, and say what it amounts to.
+    """Validate a strategy, graph, rules or tournament file, or an entry's folder or zip.
 
     Parameters
     ----------
