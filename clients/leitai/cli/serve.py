@@ -1,70 +1,138 @@
 """`leitai serve` and `leitai watch`: bouts in a browser."""
 
+import logging
 import os
 import sys
 import threading
 import webbrowser
-from urllib.parse import urlsplit
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from leitai_combat.errors import InputError
+
+if TYPE_CHECKING:
+    from leitai_server.serving.server import Server
+    from leitai_server.serving.tokens import Tokens
 
 LOOPBACK = "127.0.0.1"
 
 
-def serve(*, host: str = LOOPBACK, port: int = 8642, demo: bool = False) -> None:
-    """Serve bouts to browsers until Ctrl-C.
+def serve(
+    *,
+    host: str = LOOPBACK,
+    port: int = 8642,
+    demo: bool = False,
+    tokens: Path | None = None,
+    bouts: int = 10,
+    replays: Path | None = None,
+    replay_megabytes: int = 1000,
+    verbose: bool = False,
+) -> None:
+    """Serve bouts to browsers and bots until Ctrl-C.
 
     Parameters
     ----------
     host
-        The address to listen on. Off loopback, anyone who can reach it may watch, and nobody
-        may start a bout.
+        The address to listen on. Off loopback, anyone who can reach it may watch, and starting
+        or controlling a bout takes a token.
     port
         The port to listen on, or 0 for any free one.
     demo
         Play one bout after another between built-in strategies, and open a browser.
+    tokens
+        A TOML file of the operator's and the players' tokens. LEITAI_TOKEN in the environment
+        gives the operator's too. Off loopback with neither, one is made up and printed.
+    bouts
+        Bouts fought at one time, each in a process of its own. Further ones queue.
+    replays
+        The folder that bouts are saved in, by default one in the user's data folder.
+    replay_megabytes
+        The size past which the oldest saved bouts are deleted. No other file ever is.
+    verbose
+        Log each bout as it starts.
     """
+    import platformdirs
+
+    from leitai_server.serving.demo import play_demo
     from leitai_server.serving.launch import run_server
+    from leitai_server.serving.limits import Limits
+    from leitai_server.serving.server import open_server
 
-    run_server(host, port, lambda url: _announce(url, browse=demo), demo=demo)
+    for flag, value, most in (("bouts", bouts, 256), ("replay-megabytes", replay_megabytes, 10**9)):
+        if not 1 <= value <= most:
+            raise InputError(f"{flag}: must be from 1 to {most}, not {value}")
+    given = _read_tokens(tokens)
+    folder = replays or platformdirs.user_data_path("leitai") / "replays"
+    if verbose:
+        logging.basicConfig(format="%(asctime)s %(message)s")
+        logging.getLogger("leitai.server").setLevel(logging.INFO)
+
+    async def programme(server: "Server") -> None:
+        _announce(server.url, browse=demo)
+        if given is None and server.tokens is not None:
+            print(f"Operate it at {server.url}#token={server.tokens.operator}")
+        print(f"Bouts are saved in {folder}", flush=True)
+        server.lobby.pool.warm()
+        if demo:
+            await play_demo(server.lobby)
+
+    opening = open_server(
+        host,
+        port,
+        tokens=given,
+        limits=Limits(bouts=bouts),
+        replays=folder,
+        replay_megabytes=replay_megabytes,
+        featured=demo,
+    )
+    run_server(opening, programme)
 
 
-def watch(replay_or_url: str, /) -> None:
+def watch(replay_or_url: str, /, *, native: bool = False) -> None:
     """Watch a replay, or a server's live bouts, in a browser.
 
     Parameters
     ----------
     replay_or_url
         A replay file, or the URL that `leitai serve` printed.
+    native
+        Show it in MuJoCo's window instead.
     """
-    if "://" in replay_or_url:
-        url = _viewer_url(replay_or_url)
+    if native:
+        from leitai.native import watch_native
+
+        watch_native(replay_or_url)
+    elif "://" in replay_or_url:
+        from leitai.client.address import Address
+
+        url = Address.parse(replay_or_url).page
         print(f"Watch at {url}", flush=True)
         _open_browser(url)
-        return
+    else:
+        _watch_file(Path(replay_or_url))
 
-    from leitai_combat.replay import load_replay
-    from leitai_combat.staging import compile_replay_scene
+
+def _watch_file(path: Path) -> None:
     from leitai_server.serving.launch import run_server
+    from leitai_server.serving.server import open_server
 
-    replay = load_replay(replay_or_url)
+    async def programme(server: "Server") -> None:
+        server.lobby.add_replay(path, inspect=True)
+        _announce(server.url, browse=True)
+
+    run_server(open_server(LOOPBACK, 0, read_only=True, featured=True), programme)
+
+
+def _read_tokens(path: Path | None) -> "Tokens | None":
+    from leitai_server.serving.tokens import Tokens, load_tokens
+
+    tokens = None if path is None else load_tokens(path)
+    if not (operator := os.environ.get("LEITAI_TOKEN")):
+        return tokens
     try:
-        model = compile_replay_scene(replay)
+        return Tokens(operator=operator, players={} if tokens is None else tokens.players)
     except InputError as error:
-        raise InputError(f"{replay_or_url}: {error}") from None
-    run_server(LOOPBACK, 0, lambda url: _announce(url, browse=True), recording=(replay, model))
-
-
-def _viewer_url(url: str) -> str:
-    """The page of the server that `url` names, which may be by its websocket."""
-    try:
-        parts = urlsplit(url)
-    except ValueError as error:
-        raise InputError(f"{url}: not a URL: {error}") from None
-    if parts.scheme not in ("http", "https", "ws", "wss") or not parts.hostname:
-        raise InputError(f"{url}: a server's URL is http://, https://, ws:// or wss:// and a host")
-    path = parts.path.removesuffix("ws") if parts.path.endswith("/ws") else parts.path
-    return parts._replace(scheme=parts.scheme.replace("ws", "http"), path=path).geturl()
+        raise InputError(f"LEITAI_TOKEN: {error}") from None
 
 
 def _announce(url: str, browse: bool) -> None:

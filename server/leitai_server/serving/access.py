@@ -13,17 +13,18 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def is_foreign(headers: Headers, on_loopback: bool) -> bool:
+def is_foreign(headers: Headers, loopback_only: bool) -> bool:
     """Whether a page that this server did not send could be behind a request.
 
     Browsers name the page in `Origin`; other clients send none. A foreign site can make its own
-    name resolve to loopback, and then the two headers agree, so there `Host` is checked too.
+    name resolve to loopback, and then the two headers agree, so a server that trusts whoever is
+    on loopback checks `Host` too.
     """
     hosts = [host.lower() for host in headers.get_all("Host")]
     if len(hosts) != 1:
         return True
     try:
-        if on_loopback and not is_loopback(urlsplit(f"//{hosts[0]}").hostname or ""):
+        if loopback_only and not is_loopback(urlsplit(f"//{hosts[0]}").hostname or ""):
             return True
     except ValueError:
         return True

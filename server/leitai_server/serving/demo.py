@@ -2,8 +2,11 @@
 
 import asyncio
 import itertools
+import secrets
 
 from leitai_server.serving.lobby import Lobby
+from leitai_server.serving.plans import BoutPlan, SeatPlan
+from leitai_server.serving.requests import MAX_SEED
 
 CARD = (
     ("balanced", "balanced"),
@@ -14,11 +17,18 @@ CARD = (
     ("brawler", "brawler"),
 )
 INTERVAL = 4.0
-"""Seconds between a verdict and the start of the next worker."""
+"""Seconds for which the server must have no live bout before the next one starts."""
+POLL_SECONDS = 0.25
 
 
 async def play_demo(lobby: Lobby) -> None:
+    """A bout between planners takes two cores, so the demo gives way to a client's own bout."""
     for names in itertools.cycle(CARD):
-        lobby.start(names)
-        await lobby.wait_idle()
-        await asyncio.sleep(INTERVAL)
+        seats, seed = [SeatPlan(name) for name in names], secrets.randbelow(MAX_SEED + 1)
+        match = lobby.start(BoutPlan(seats, seed=seed, expendable=True))
+        quiet = 0.0
+        while quiet < INTERVAL:
+            await asyncio.sleep(POLL_SECONDS)
+            if lobby.matches.keys() - {match.bout}:
+                match.stop("it made way for another bout")
+            quiet = 0.0 if lobby.matches else quiet + POLL_SECONDS

@@ -1,50 +1,46 @@
 """A server as a program: its event loop and its signals."""
 
 import asyncio
+import resource
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, suppress
 
-import mujoco
+from leitai_server.serving.server import Server
 
-from leitai_combat.replay import Replay
-from leitai_server.serving.demo import play_demo
-from leitai_server.serving.limits import Limits
-from leitai_server.serving.lobby import Lobby
-from leitai_server.serving.server import Server, listen
+OPEN_FILES = 4096
+"""Enough for every connection. macOS starts a program with 256."""
 
 
 def run_server(
-    host: str,
-    port: int,
-    on_ready: Callable[[str], None],
-    *,
-    demo: bool = False,
-    recording: tuple[Replay, mujoco.MjModel] | None = None,
+    opening: AbstractAsyncContextManager[Server],
+    programme: Callable[[Server], Coroutine[None, None, None]],
 ) -> None:
-    """Serve until SIGINT or SIGTERM. `on_ready` gets the viewer's URL once it answers.
+    """Serve until SIGINT or SIGTERM. `opening` is from `open_server`; `programme` runs in it."""
 
-    A `recording` is a replay to show, with the model that `compile_replay_scene` gave for it.
-    """
-    lobby = Lobby(Limits())
-    if recording is not None:
-        lobby.add_replay(*recording)
+    async def perform(server: Server) -> None:
+        await programme(server)
+        await asyncio.Event().wait()
 
-    async def main(server: Server) -> None:
-        stop = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with server.running(), asyncio.TaskGroup() as group:
-            programme = group.create_task(play_demo(lobby)) if demo else None
-            on_ready(server.url)
-            await stop.wait()
-            if programme is not None:
-                programme.cancel()
+    async def main() -> None:
+        loop = asyncio.get_running_loop()
+        async with opening as server:
+            task = asyncio.create_task(perform(server))
+            for number in (signal.SIGINT, signal.SIGTERM):
+                loop.add_signal_handler(number, task.cancel)
+            with suppress(asyncio.CancelledError):
+                await task
 
-    with listen(host, port) as listener, asyncio.Runner(loop_factory=_new_loop) as runner:
-        runner.run(main(Server(listener, lobby, read_only=demo or recording is not None)))
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        with suppress(ValueError, OSError):
+            most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        runner.run(main())
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
+def new_loop() -> asyncio.AbstractEventLoop:
     try:
         import uvloop
     except ImportError:

@@ -4,18 +4,34 @@ import msgspec
 
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
+    upload_bytes: int = 2 * 2**20
+    """For a request that can carry strategies. It is also the most that is read in a second."""
     message_bytes: int = 4096
-    """A larger message from a client closes its connection."""
-    messages_per_second: int = 20
+    """For any other request."""
+    nesting: int = 8
+    """Levels of maps and lists in a request."""
+    messages_per_second: int = 100
     """For each connection, which may also send this many at once."""
-    connections: int = 256
-    queued_messages: int = 256
+    order_bytes: int = 32 * 2**20
+    """For one seat in one bout, since the replay logs every order."""
+    connections: int = 512
+    queued_messages: int = 1024
     """A client that falls further behind is disconnected. Poses are never queued."""
-    bouts: int = 2
-    """Bouts being fought at one time."""
-    finished_bouts: int = 8
-    """Ended bouts that stay listed when another one starts."""
-    round_seconds: int = 300
+    keepalive_seconds: float = 20
+    """Between pings, and for the answer to one."""
+    bouts: int = 10
+    """Bouts being fought at one time, each in a process of its own."""
+    queued_bouts: int = 32
+    """Bouts that wait for their clients or for a worker."""
+    player_bouts: int = 4
+    """Live bouts that one player created."""
+    bout_seconds: float = 600
+    wall_seconds: float = 3600
+    """For which a bout may keep its worker, however it is paused or held up."""
+    planning_steps: int = 32_000
+    """The most that a bout's rules may let a fighter simulate for each second."""
+    check_seconds: float = 20
+    """To check one upload."""
 
 
 class Allowance:
@@ -26,11 +42,14 @@ class Allowance:
         self._left = float(per_second)
         self._time = now
 
-    def spend(self, now: float) -> bool:
-        """Take one token, if there is one at the time `now`, in seconds."""
-        self._left = min(self._per_second, self._left + (now - self._time) * self._per_second)
+    def grant(self, tokens: float) -> None:
+        self._left = min(self._per_second, self._left + tokens)
+
+    def spend(self, now: float, tokens: int = 1) -> bool:
+        """Take `tokens`, if they are there at the time `now`, in seconds."""
+        self.grant((now - self._time) * self._per_second)
         self._time = now
-        if self._left < 1:
+        if self._left < tokens:
             return False
-        self._left -= 1
+        self._left -= tokens
         return True

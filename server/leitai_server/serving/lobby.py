@@ -1,44 +1,114 @@
-"""The bouts on a server, and the clients that are told about them."""
+"""The bouts on a server, live and saved, and the clients that are told about them."""
 
 import asyncio
-import secrets
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable
+from pathlib import Path
 
-import mujoco
+from msgspec.structs import replace
 
-from leitai_agents.strategy import BUILT_IN, load_strategy
-from leitai_combat.errors import InputError, unknown
-from leitai_combat.replay import Replay
-from leitai_combat.rules import load_rules
+from leitai_combat.rules import Rules
 from leitai_server.bout import SEATS
+from leitai_server.serving.archive import Archive
 from leitai_server.serving.broadcast import Broadcast
 from leitai_server.serving.limits import Limits
+from leitai_server.serving.match import Match
+from leitai_server.serving.messages import Bouts, Decision, Ended, Listing, Replays, SeatListing
 from leitai_server.serving.outbox import Outbox
-from leitai_server.serving.protocol import (
-    MAX_SEED,
-    Bouts,
-    Listing,
-    Offer,
-    RequestError,
-    encode,
-)
-from leitai_server.serving.relay import relay
-from leitai_server.serving.stage import describe_stage
-from leitai_server.serving.worker import Order
+from leitai_server.serving.plans import BoutPlan, Outcome
+from leitai_server.serving.pool import Pool
+from leitai_server.serving.protocol import RequestError, encode
+from leitai_server.serving.recording import Recording
+from leitai_server.serving.seat import Seat
+from leitai_server.serving.tokens import new_bout_id
+
+RECENT = 8
+"""Ended bouts that stay in the list beside the live ones."""
 
 
 class Lobby:
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self._strategies = {name: load_strategy(name) for name in BUILT_IN}
-        self._rules = load_rules()
-        self._broadcasts: dict[str, Broadcast] = {}
-        self._clients: set[Outbox] = set()
-        self._relays: set[asyncio.Task[None]] = set()
+    """Without an `archive`, only a bout whose plan names a replay is saved."""
 
-    @property
-    def offers(self) -> tuple[Offer, ...]:
-        return tuple(Offer(name, known.description) for name, known in self._strategies.items())
+    def __init__(self, limits: Limits, archive: Archive | None = None) -> None:
+        self.limits, self.pool = limits, Pool(limits.bouts)
+        self.matches: dict[str, Match] = {}
+        """The live bouts that this server plays."""
+        self._archive = archive
+        self._live: dict[str, Broadcast] = {}
+        self._recent: dict[str, Recording] = {}
+        self._guests: dict[str, Recording] = {}
+        self._clients: set[Outbox] = set()
+        self._announcing = self._closed = False
+
+    def start(self, plan: BoutPlan) -> Match:
+        """Queue a bout. Await the match's `outcome()`; its `seats` hold their tokens."""
+        if len(plan.seats) != SEATS:
+            raise RequestError("invalid", f"seats: a bout takes {SEATS}, not {len(plan.seats)}")
+        self.check_room(plan.owner)
+        seats = [Seat(seat) for seat in plan.seats]
+        broadcast = self.open((seat.listing for seat in seats), plan.rules)
+        broadcast.relist(mode=plan.mode, owner=plan.owner)
+        bout, replay = broadcast.listing.bout, plan.replay
+        if replay is None and self._archive is not None:
+            replay = self._archive.path(bout)
+        self.matches[bout] = match = Match(plan, seats, broadcast, replay)
+        match.launch(self.pool, self.limits.wall_seconds, self._on_begin, self._on_end)
+        return match
+
+    def check_room(self, owner: str | None) -> None:
+        limits, matches = self.limits, self.matches.values()
+        if self._closed:
+            raise RequestError("busy", "the server is closing")
+        if sum(match.worker is None and not match.over for match in matches) >= limits.queued_bouts:
+            raise RequestError("busy", f"the queue is at its limit of {limits.queued_bouts} bouts")
+        if owner and sum(match.plan.owner == owner for match in matches) >= limits.player_bouts:
+            raise RequestError("busy", f"a player has at most {limits.player_bouts} live bouts")
+
+    def add_replay(self, path: Path, *, inspect: bool = False) -> str:
+        """List a replay from anywhere, and return its id. `inspect` shows its notes to everyone."""
+        recording = Recording.of_file(path, inspect=inspect)
+        self._guests[recording.listing.bout] = recording
+        self._remember(recording)
+        return recording.listing.bout
+
+    def open(self, seats: Iterable[SeatListing], rules: Rules) -> Broadcast:
+        """List a live bout, until `end` is called for it."""
+        listing = Listing(
+            bout=new_bout_id(),
+            seats=tuple(seats),
+            seconds=rules.rounds * rules.round_seconds,
+            created=time.time(),
+            state="starting",
+        )
+        self._live[listing.bout] = broadcast = Broadcast(listing, self._changed)
+        self._changed()
+        return broadcast
+
+    def end(self, recording: Recording) -> None:
+        self._live.pop(recording.listing.bout).close(recording.ended)
+        self._remember(recording)
+
+    def find(self, bout: str) -> Broadcast | Recording:
+        found = self._live.get(bout) or self._recent.get(bout) or self._guests.get(bout)
+        if found is None and self._archive is not None:
+            found = self._archive.get(bout)
+        if found is None:
+            raise RequestError("unknown_bout", f"there is no bout {bout[:80]!r}")
+        return found
+
+    def find_match(self, bout: str) -> Match:
+        if bout not in self.matches:
+            why = "is played elsewhere" if self.find(bout).listing.live else "is over"
+            raise RequestError("wrong_state", f"the bout {why}")
+        return self.matches[bout]
+
+    def replays(self, before: str | None, count: int) -> Replays:
+        saved = [*self._guests.values(), *(self._archive.recordings if self._archive else ())]
+        listings = sorted((one.listing for one in saved), key=_age, reverse=True)
+        if before is not None:
+            mark = _age(self.find(before).listing)
+            listings = [listing for listing in listings if _age(listing) < mark]
+        return Replays(tuple(listings[:count]), len(listings) > count)
 
     def join(self, client: Outbox) -> None:
         self._clients.add(client)
@@ -47,73 +117,61 @@ class Lobby:
     def leave(self, client: Outbox) -> None:
         self._clients.discard(client)
 
-    def find(self, bout: str) -> Broadcast:
-        if bout not in self._broadcasts:
-            raise RequestError("unknown_bout", f"there is no bout {bout!r}")
-        return self._broadcasts[bout]
-
-    def add(self, seats: Iterable[str]) -> Broadcast:
-        """List a new bout. Its id is random, so that no id returns after the server restarts."""
-        ended = [bout for bout, broadcast in self._broadcasts.items() if not broadcast.live]
-        for bout in ended[: max(0, len(ended) - self.limits.finished_bouts)]:
-            del self._broadcasts[bout]
-        listing = Listing(secrets.token_hex(4), tuple(seats), "starting")
-        self._broadcasts[listing.bout] = broadcast = Broadcast(listing, self._announce)
-        self._announce()
-        return broadcast
-
-    def add_replay(self, replay: Replay, model: mujoco.MjModel) -> Broadcast:
-        broadcast = self.add(seat.strategy for seat in replay.scene.seats)
-        try:
-            broadcast.load(replay, describe_stage(model))
-        except (TypeError, RecursionError):  # the rules are the one field of any type
-            raise InputError("the replay is damaged: its rules are not plain data") from None
-        return broadcast
-
-    def start(
-        self, names: Sequence[str], seed: int | None = None, seconds: float | None = None
-    ) -> Broadcast:
-        """Start a bout between built-in strategies."""
-        order = self._order(names, seed, seconds)
-        if sum(broadcast.live for broadcast in self._broadcasts.values()) >= self.limits.bouts:
-            raise RequestError("busy", f"the server is at its limit of {self.limits.bouts} bouts")
-        broadcast = self.add(names)
-        task = asyncio.create_task(relay(order, broadcast))
-        self._relays.add(task)
-        task.add_done_callback(self._relays.discard)
-        return broadcast
-
-    async def wait_idle(self) -> None:
-        """Wait until no bout is being fought."""
-        while self._relays:
-            await asyncio.wait(self._relays)
-
     async def close(self) -> None:
-        for task in self._relays:
-            task.cancel()
-        await self.wait_idle()
+        """Stop every bout and every worker."""
+        self._closed, matches = True, list(self.matches.values())
+        for match in matches:
+            match.stop("the server closed")
+        await self.pool.close()
+        for match in matches:
+            await match.outcome()
 
-    def _order(self, names: Sequence[str], seed: int | None, seconds: float | None) -> Order:
-        if len(names) != SEATS:
-            raise RequestError("invalid", f"seats: a bout takes {SEATS}, not {len(names)}")
-        for name in names:
-            if name not in self._strategies:
-                raise RequestError("unknown_strategy", unknown("strategy", name, self._strategies))
-        rules = self._rules
-        if seconds is not None:
-            if seconds > self.limits.round_seconds:
-                raise RequestError("invalid", f"seconds: the limit is {self.limits.round_seconds}")
-            try:
-                rules = rules.changed(round_seconds=seconds)
-            except InputError as error:
-                raise RequestError("invalid", str(error)) from None
-        strategies = tuple(self._strategies[name] for name in names)
-        return Order(strategies, rules, secrets.randbelow(MAX_SEED + 1) if seed is None else seed)
+    def _on_begin(self, match: Match) -> None:
+        if self._archive is not None and match.plan.replay is None:
+            crash = Outcome("failed", reason="the server was killed")
+            self._archive.label(_recording(match, crash), match.plan.expendable)
+
+    def _on_end(self, match: Match, outcome: Outcome) -> None:
+        del self.matches[match.bout]
+        recording = _recording(match, outcome)
+        if self._archive is not None and match.plan.replay is None and match.began:
+            self._archive.keep(recording, match.plan.expendable)
+        self.end(recording)
+
+    def _remember(self, recording: Recording) -> None:
+        self._recent[recording.listing.bout] = recording
+        for bout in list(self._recent)[:-RECENT]:
+            del self._recent[bout]
+        self._changed()
+
+    def _changed(self) -> None:
+        if not self._announcing:
+            self._announcing = True
+            asyncio.get_running_loop().call_soon(self._announce)
 
     def _announce(self) -> None:
-        listings = self._listings()
+        self._announcing, listings = False, self._listings()
         for client in self._clients:
-            client.put(listings)
+            client.show("bouts", listings)
 
     def _listings(self) -> bytes:
-        return encode(Bouts(tuple(broadcast.listing for broadcast in self._broadcasts.values())))
+        bouts: list[Broadcast | Recording] = [*self._recent.values(), *self._live.values()]
+        return encode(Bouts(tuple(sorted((bout.listing for bout in bouts), key=_age))))
+
+
+def _age(listing: Listing) -> tuple[float, str]:
+    return listing.created, listing.bout
+
+
+def _recording(match: Match, outcome: Outcome) -> Recording:
+    result, verdict = outcome.result, None
+    if result is not None:
+        verdict = Decision(result.winner, result.reason, tuple(f.score for f in result.fighters))
+    seats = tuple(replace(seat.listing, taken=False) for seat in match.seats)
+    ending = {"state": outcome.state, "reason": outcome.reason, "verdict": verdict}
+    return Recording(
+        replace(match.broadcast.listing, seats=seats, **ending),
+        Ended(match.bout, outcome.state, outcome.reason, result),
+        match.replay if match.tick >= 0 else None,
+        tuple(seat.lock(match.plan.owner, match.over) for seat in match.seats),
+    )

@@ -1,7 +1,9 @@
 """The server's plain HTTP replies: the viewer's files and the health check."""
 
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 from websockets.datastructures import Headers
 from websockets.http11 import Response
@@ -21,36 +23,49 @@ _FILES = {
 }
 
 
-class Pages:
-    """A fixed table held in memory, so that no request can name a file."""
+class Page(NamedTuple):
+    body: bytes
+    kind: str = "text/html"
+    policy: str = "default-src 'self'; base-uri 'none'; frame-ancestors 'self'"
+    """Its Content-Security-Policy. The default allows no inline script or style."""
 
-    def __init__(self) -> None:
-        self._pages = {"/healthz": (b"ok\n", _TEXT)}
+
+MorePages: TypeAlias = Callable[[str], Page | None]
+"""Gives the page at a path such as "/standings", if it has one. It must not block."""
+
+
+class Pages:
+    """A fixed table held in memory, so that no request can name a file. `more` is asked first."""
+
+    def __init__(self, more: MorePages | None = None) -> None:
+        self._more = more
+        self._pages = {"/healthz": Page(b"ok\n", _TEXT)}
         for path, (name, kind) in _FILES.items():
             try:
-                self._pages[path] = ((VIEWER / name).read_bytes(), kind)
+                self._pages[path] = Page((VIEWER / name).read_bytes(), kind)
             except OSError as error:
                 raise InputError(
                     f"{VIEWER / name}: {error.strerror}; install Leitai again to build the viewer"
                 ) from None
 
     def get(self, path: str) -> Response:
-        if path not in self._pages:
+        page = (self._more and self._more(path)) or self._pages.get(path)
+        if page is None:
             return refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
-        return _response(HTTPStatus.OK, *self._pages[path])
+        return _response(HTTPStatus.OK, page)
 
 
 def refusal(status: HTTPStatus, why: str) -> Response:
-    return _response(status, f"{why}\n".encode(), _TEXT)
+    return _response(status, Page(f"{why}\n".encode(), _TEXT))
 
 
-def _response(status: HTTPStatus, body: bytes, kind: str) -> Response:
+def _response(status: HTTPStatus, page: Page) -> Response:
     headers = {
         "Cache-Control": "no-cache",
         "Connection": "close",
-        "Content-Length": str(len(body)),
-        "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'self'",
-        "Content-Type": f"{kind}; charset=utf-8",
+        "Content-Length": str(len(page.body)),
+        "Content-Security-Policy": page.policy,
+        "Content-Type": f"{page.kind}; charset=utf-8",
         "X-Content-Type-Options": "nosniff",
     }
-    return Response(status.value, status.phrase, Headers(headers), body)
+    return Response(status.value, status.phrase, Headers(headers), page.body)

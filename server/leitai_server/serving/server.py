@@ -6,20 +6,27 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
+from pathlib import Path
 
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.http11 import Request, Response
 
 from leitai_combat.errors import InputError
 from leitai_server.serving.access import is_foreign, is_loopback
+from leitai_server.serving.archive import MEGABYTES, Archive
+from leitai_server.serving.house import House
+from leitai_server.serving.limits import Limits
 from leitai_server.serving.lobby import Lobby
-from leitai_server.serving.pages import Pages, refusal
+from leitai_server.serving.pages import MorePages, Pages, refusal
 from leitai_server.serving.session import Session
+from leitai_server.serving.tokens import Tokens, new_token
 
 OPEN_SECONDS = 60.0
 """For a request and its whole reply, which may be the viewer's script on a slow line."""
 CLOSE_SECONDS = 1.0
 """For clients to answer when the server closes."""
+MAX_UNANSWERED = 512
+"""Connections that have not become websockets."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -41,64 +48,120 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class Server:
-    """Serves a lobby's bouts. Off loopback, and if `read_only`, clients can only watch."""
+    """A server that `open_server` has started."""
 
-    def __init__(self, listener: socket.socket, lobby: Lobby, *, read_only: bool = False) -> None:
+    def __init__(
+        self, listener: socket.socket, house: House, tokens: Tokens | None, pages: Pages
+    ) -> None:
+        self.lobby, self.tokens = house.lobby, tokens
+        self._listener, self._house, self._pages = listener, house, pages
+        self._callers: dict[ServerConnection, None] = {}
+        """Connections that are not websockets, oldest first."""
+        self._websockets: set[ServerConnection] = set()
         host, port = listener.getsockname()[:2]
-        self._listener = listener
-        self._lobby = lobby
-        self._pages = Pages()
-        self._on_loopback = is_loopback(host)
-        self._may_create = self._on_loopback and not read_only
-        self._connections: set[ServerConnection] = set()
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Serve until the block ends, then end every bout and connection."""
+        accept = self._accept
+
+        class Counted(ServerConnection):
+            def connection_made(self, transport: asyncio.BaseTransport) -> None:
+                super().connection_made(transport)
+                accept(self)
+
         server = await serve(
             self._attend,
             sock=self._listener,
+            create_connection=Counted,
             process_request=self._route,
             compression=None,
-            max_size=self._lobby.limits.message_bytes,
+            max_size=self._house.limits.upload_bytes,
+            max_queue=2,
             write_limit=4096,
             open_timeout=OPEN_SECONDS,
+            ping_interval=None,  # each session keeps its own client alive
             server_header=None,
+            backlog=self._house.limits.connections,
         )
         try:
             yield
         finally:
+            await self._house.close()
+            await asyncio.sleep(0.01)  # in which sessions send `ended`
             server.close()
             with suppress(TimeoutError):
                 await asyncio.wait_for(server.wait_closed(), CLOSE_SECONDS)
-            for connection in list(self._connections):
+            for connection in (*self._callers, *self._websockets):
                 connection.transport.abort()
-            await self._lobby.close()
+
+    def _accept(self, connection: ServerConnection) -> None:
+        """Sockets that never finish a request must not pile up: the oldest makes way."""
+        self._callers[connection] = None
+        connection.connection_lost_waiter.add_done_callback(lambda _: self._forget(connection))
+        if len(self._callers) > MAX_UNANSWERED:
+            oldest = next(iter(self._callers))
+            self._forget(oldest)
+            oldest.transport.abort()
+
+    def _forget(self, connection: ServerConnection) -> None:
+        self._callers.pop(connection, None)
+        self._websockets.discard(connection)
 
     def _route(self, connection: ServerConnection, request: Request) -> Response | None:
         """Return the reply to `request`, or nothing to let it become a websocket."""
         path = request.path.partition("?")[0]
-        if is_foreign(request.headers, self._on_loopback):
+        if is_foreign(request.headers, loopback_only=self.tokens is None):
             response = refusal(HTTPStatus.FORBIDDEN, "Requests from other sites are refused.")
         elif request.method not in ("GET", "HEAD"):
             response = refusal(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are allowed.")
             response.headers["Allow"] = "GET, HEAD"
         elif path != "/ws":
             response = self._pages.get(path)
-        elif len(self._connections) >= self._lobby.limits.connections:
+        elif len(self._websockets) >= self._house.limits.connections:
             response = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The server is full.")
         else:
             # Counted from now, as many handshakes can be under way before the first one ends.
-            self._connections.add(connection)
-            connection.connection_lost_waiter.add_done_callback(
-                lambda _: self._connections.discard(connection)
-            )
+            self._callers.pop(connection, None)
+            self._websockets.add(connection)
             return None
         if request.method == "HEAD":
             response.body = b""
         return response
 
     async def _attend(self, connection: ServerConnection) -> None:
-        await Session(connection, self._lobby, self._may_create).run()
+        await Session(connection, self._house).run()
+
+
+@asynccontextmanager
+async def open_server(
+    host: str,
+    port: int,
+    *,
+    tokens: Tokens | None = None,
+    limits: Limits | None = None,
+    replays: Path | None = None,
+    replay_megabytes: float = MEGABYTES,
+    pages: MorePages | None = None,
+    read_only: bool = False,
+    featured: bool = False,
+) -> AsyncIterator[Server]:
+    """Serve within the running event loop, for the length of the block.
+
+    With no `tokens`, everyone on loopback is the operator; off loopback, an operator's token is
+    made up and left in the server's `tokens`. If `read_only`, clients can watch and take seats,
+    but only the server's `lobby` starts bouts. Bouts are saved in the folder `replays`, if one is
+    given. `featured` sends browsers straight to the newest bout.
+    """
+    with listen(host, port) as listener:
+        if tokens is None and not is_loopback(listener.getsockname()[0]):
+            tokens = Tokens(operator=new_token())
+        site = Pages(pages)
+        archive = None if replays is None else Archive(replays, replay_megabytes)
+        lobby = Lobby(limits or Limits(), archive)
+        house = House(lobby, tokens, read_only=read_only, featured=featured)
+        server = Server(listener, house, tokens, site)
+        async with server.running():
+            yield server

@@ -8,80 +8,98 @@ from contextlib import suppress
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-from leitai_server.serving import protocol
-from leitai_server.serving.broadcast import Broadcast
+from leitai_combat.errors import InputError
+from leitai_server.serving import requests
+from leitai_server.serving.house import House
 from leitai_server.serving.limits import Allowance
-from leitai_server.serving.lobby import Lobby
+from leitai_server.serving.messages import Error
 from leitai_server.serving.outbox import Outbox
 from leitai_server.serving.protocol import RequestError, encode
+from leitai_server.serving.visitor import Visitor
 
 SEND_BUFFER_BYTES = 32 * 1024
 """The kernel's own choice is megabytes: minutes of stale poses for a slow viewer."""
+ORDERS_PER_OBSERVATION = 8
+HEAVY = (
+    requests.Create,
+    requests.Sit,
+    requests.Watch,
+    requests.List,
+    requests.Login,
+    requests.Save,
+)
+HEAVY_COST = 5
+FLOOD_SECONDS = 0.002
+"""For which a client that is over its rate goes unread, so that it cannot keep the server busy."""
 
 
 class Session:
-    def __init__(self, connection: ServerConnection, lobby: Lobby, may_create: bool) -> None:
-        self._connection = connection
-        self._lobby = lobby
-        self._may_create = may_create
-        self._outbox = Outbox(lobby.limits.queued_messages)
-        self._watched: Broadcast | None = None
+    def __init__(self, connection: ServerConnection, house: House) -> None:
+        self._connection, self._house, self._limits = connection, house, house.limits
+        self._outbox = Outbox(house.limits.queued_messages)
+        self._allowance = allowance = Allowance(house.limits.messages_per_second, time.monotonic())
+        self._visitor = Visitor(
+            house, self._outbox, lambda: allowance.grant(ORDERS_PER_OBSERVATION)
+        )
 
     async def run(self) -> None:
-        transport = self._connection.transport
         with suppress(OSError):  # the client may have gone already
-            line = transport.get_extra_info("socket")
+            line = self._connection.transport.get_extra_info("socket")
             line.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
-        offers = self._lobby.offers if self._may_create else ()
-        self._outbox.put(encode(protocol.Hello(protocol.VERSION, offers, self._lobby.limits)))
-        self._lobby.join(self._outbox)
+        self._outbox.put(encode(self._house.hello))
+        self._house.lobby.join(self._outbox)
         try:
             async with asyncio.TaskGroup() as group:
-                chores = [group.create_task(chore) for chore in (self._write(), self._evict())]
+                chores = (self._write(), self._evict(), self._keep_alive())
+                tasks = [group.create_task(chore) for chore in chores]
                 await self._read()
-                for chore in chores:
-                    chore.cancel()
+                for task in tasks:
+                    task.cancel()
         finally:
-            self._lobby.leave(self._outbox)
-            self._watch(None)
+            self._house.lobby.leave(self._outbox)
+            self._visitor.leave()
 
     async def _read(self) -> None:
-        rate = self._lobby.limits.messages_per_second
-        allowance = Allowance(rate, time.monotonic())
         with suppress(ConnectionClosed):
             async for data in self._connection:
+                # Even with no delay this yields, or buffered messages would hold the event loop.
+                large = len(data) > self._limits.message_bytes
+                await asyncio.sleep(len(data) / self._limits.upload_bytes if large else 0)
                 try:
-                    if not allowance.spend(time.monotonic()):
-                        raise RequestError("too_fast", f"the limit is {rate} messages a second")
-                    self._answer(protocol.decode_request(data))
-                except RequestError as error:
-                    self._outbox.put(encode(error.reply))
-                await asyncio.sleep(0)  # buffered messages would otherwise hold the event loop
+                    await self._spend(1)
+                    request = requests.decode_request(data, self._limits)
+                    if isinstance(request, HEAVY):
+                        await self._spend(HEAVY_COST - 1)
+                    await self._visitor.answer(request, len(data))
+                except InputError as error:
+                    code = error.code if isinstance(error, RequestError) else "invalid"
+                    self._outbox.put(encode(Error(code, str(error), id=requests.id_of(data))))
+
+    async def _spend(self, tokens: int) -> None:
+        if not self._allowance.spend(time.monotonic(), tokens):
+            await asyncio.sleep(FLOOD_SECONDS)
+            rate = self._limits.messages_per_second
+            raise RequestError("too_fast", f"the limit is {rate} messages a second")
 
     async def _write(self) -> None:
         with suppress(ConnectionClosed):
             while True:
-                for message in await self._outbox.take():
-                    await self._connection.send(message)
+                await self._connection.send(await self._outbox.take())
 
     async def _evict(self) -> None:
         """A client that has stopped reading would not see a closing handshake either."""
         await self._outbox.overflowed.wait()
         self._connection.transport.abort()
 
-    def _answer(self, request: protocol.Request) -> None:
-        match request:
-            case protocol.Watch(bout):
-                self._watch(self._lobby.find(bout))
-            case protocol.Create(seats, seed, seconds):
-                if not self._may_create:
-                    raise RequestError("forbidden", "this server starts no bouts for its clients")
-                broadcast = self._lobby.start([seat.strategy for seat in seats], seed, seconds)
-                self._outbox.put(encode(protocol.Created(broadcast.listing.bout)))
-
-    def _watch(self, broadcast: Broadcast | None) -> None:
-        if self._watched is not None:
-            self._watched.leave(self._outbox)
-        self._watched = broadcast
-        if broadcast is not None:
-            broadcast.join(self._outbox)
+    async def _keep_alive(self) -> None:
+        """A client in lockstep may be stopped in a debugger, so its silence is no fault."""
+        seconds = self._limits.keepalive_seconds
+        with suppress(ConnectionClosed):
+            while True:
+                await asyncio.sleep(seconds)
+                try:
+                    async with asyncio.timeout(seconds):
+                        await (await self._connection.ping())
+                except TimeoutError:
+                    if not self._visitor.in_lockstep:
+                        self._connection.transport.abort()

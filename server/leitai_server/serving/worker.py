@@ -1,119 +1,97 @@
-"""The process that fights one bout for the server.
+"""The program that fights a server's bouts, one after another, and checks its uploads.
 
-The two share a socket. The server writes one byte for each further tick that the worker may
-simulate, and the worker writes reports: each is msgpack, after its length in `HEADER_BYTES`.
+Its argument is the descriptor of its socket to the server.
 """
 
-import multiprocessing
+import gc
+import logging
 import os
 import socket
+import sys
 import threading
-import traceback
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TypeAlias
 
 import msgspec
-import mujoco
-import numba.core.event
 
-from leitai_agents.strategy import Strategy
+from leitai_combat.compiled import on_compile
 from leitai_combat.errors import InputError
-from leitai_combat.events import Event
-from leitai_combat.replay import Events, Pose, Scene
-from leitai_combat.rules import Rules
-from leitai_server.bout import Bout
-from leitai_server.serving.stage import Link, describe_stage
+from leitai_server.serving import line
+from leitai_server.serving.fighters import open_source, profile_of
+from leitai_server.serving.ringside import Ringside
 
-HEADER_BYTES = 4
+_log = logging.getLogger("leitai.server")
 
 
-@dataclass(frozen=True)
-class Order:
-    """The bout that a worker is to fight."""
+class Program:
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection = connection
+        self._lock = threading.Lock()  # planning threads report too, when they compile
+        self._ringside: Ringside | None = None
 
-    strategies: tuple[Strategy, ...]
-    rules: Rules
-    seed: int
+    def run(self) -> None:
+        with on_compile(lambda: self._send(line.Compiling())):
+            for job in self._jobs():
+                try:
+                    self._do(job)
+                except ConnectionError:
+                    raise
+                except Exception as error:
+                    self._send(line.Failed(_explain(error)))
+                    self._ringside = None
 
+    def _jobs(self) -> Iterator[line.Job]:
+        decoder: msgspec.msgpack.Decoder[line.Job] = msgspec.msgpack.Decoder(line.Job)
+        with self._connection.makefile("rb") as stream:
+            while header := stream.read(line.HEADER_BYTES):
+                yield decoder.decode(stream.read(int.from_bytes(header)))
 
-class _Report(msgspec.Struct, frozen=True, tag=True):
-    pass
+    def _do(self, job: line.Job) -> None:
+        if isinstance(job, line.Begin):
+            self._ringside = Ringside(job)
+            self._send(*self._ringside.open(job.observed))
+        elif not isinstance(job, line.Advance):
+            self._send(self._answer(job))
+        elif self._ringside is not None and (tick := self._ringside.advance(job)):
+            self._send(tick)
+        if isinstance(job, line.Export) and job.last and self._ringside is not None:
+            self._ringside.close()
+            self._ringside = None
+            gc.collect()  # a bout's models are large, and some are held in cycles
 
-
-class Compiling(_Report, frozen=True):
-    """A kernel was not in the cache, so the next tick will be long in coming."""
-
-
-class Staged(_Report, frozen=True):
-    scene: Scene
-    stage: tuple[Link, ...]
-
-
-class Tick(_Report, frozen=True):
-    pose: Pose
-    events: tuple[Event, ...]
-    last: bool
-
-
-class Failed(_Report, frozen=True):
-    reason: str
-
-
-Report: TypeAlias = Compiling | Staged | Tick | Failed
-
-
-def work(order: Order, line: socket.socket) -> None:
-    """The worker's whole life."""
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    lock = threading.Lock()  # planning threads report too, when they compile
-
-    def send(report: Report) -> None:
-        data = msgspec.msgpack.encode(report)
-        with lock:
-            line.sendall(len(data).to_bytes(HEADER_BYTES) + data)
-
-    numba.core.event.register("numba:compile", _CompileListener(send))
-    with line, suppress(ConnectionError):
+    def _answer(self, question: line.Question) -> line.Answer:
+        """Whatever a question raises is its sender's trouble, and the bout goes on."""
         try:
-            _fight(order, line, send)
-        except ConnectionError:
-            return
-        except InputError as error:
-            send(Failed(str(error)))
+            if isinstance(question, line.Check):
+                return line.Checked(profile_of(open_source(question.upload)))
+            if self._ringside is None:
+                return line.Refused("the bout is over")
+            if isinstance(question, line.Obey):
+                return self._ringside.obey(question)
+            return self._ringside.export(question)
         except Exception as error:
-            traceback.print_exc()
-            send(Failed(f"the worker raised {type(error).__name__}; the server's log has more"))
-        # Closing with permits unread would reset the socket, and could lose the last reports.
-        while line.recv(1024):
-            pass
+            return line.Refused(_explain(error))
+
+    def _send(self, *reports: line.Report) -> None:
+        with self._lock:
+            self._connection.sendall(b"".join(map(line.frame, reports)))
 
 
-def _fight(order: Order, line: socket.socket, send: Callable[[Report], None]) -> None:
-    threads = min(len(order.strategies), os.cpu_count() or 1)
-    with Bout(list(order.strategies), order.rules, seed=order.seed, workers=threads) as bout:
-        send(Staged(bout.scene, describe_stage(mujoco.MjModel.from_xml_string(bout.scene.mjcf))))
-        while not bout.over and line.recv(1):
-            entries = bout.tick()
-            pose = next(entry for entry in entries if isinstance(entry, Pose))
-            batches = (entry.events for entry in entries if isinstance(entry, Events))
-            send(Tick(pose, tuple(event for batch in batches for event in batch), bout.over))
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)[:2000]
+    _log.error("A worker raised an error", exc_info=error)
+    return f"the worker raised {type(error).__name__}; the server's log has more"
 
 
-def _exit_with_parent() -> None:
+def _exit_with_server() -> None:
     """A killed server cannot end its workers, and one that is compiling reads no socket."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
 
 
-class _CompileListener(numba.core.event.Listener):  # type: ignore[misc]
-    def __init__(self, send: Callable[[Report], None]) -> None:
-        self._send = send
-
-    def on_start(self, event: object) -> None:
-        self._send(Compiling())
-
-    def on_end(self, event: object) -> None:
-        pass
+if __name__ == "__main__":
+    threading.Thread(target=_exit_with_server, daemon=True).start()
+    gc.freeze()
+    with socket.socket(fileno=int(sys.argv[1])) as server, suppress(ConnectionError):
+        Program(server).run()

@@ -1,0 +1,178 @@
+"""A connection to a server's lobby."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import TypeAlias
+
+import msgspec
+
+from leitai.client.address import DEFAULT_URL, Address
+from leitai.client.channel import Channel
+from leitai.client.following import PATIENCE
+from leitai.client.seat import AsyncSeat
+from leitai.client.stream import AsyncStream
+from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
+from leitai_combat.errors import InputError
+from leitai_combat.rules import Rules, load_rules
+from leitai_combat.settings import fold
+from leitai_server.serving import requests
+from leitai_server.serving.fighters import Source, as_upload
+from leitai_server.serving.messages import Bouts, Created, Listing, Message, Ok, Replays
+from leitai_server.serving.protocol import Mode, RequestError
+
+Contender: TypeAlias = Strategy | str | os.PathLike[str]
+"""A built-in name, or a strategy or its file, which is uploaded with its graph."""
+
+
+@asynccontextmanager
+async def connect_async(
+    url: str = DEFAULT_URL, token: str | None = None
+) -> AsyncIterator["AsyncClient"]:
+    """Connect to the URL that `leitai serve` printed. `token` is the operator's or a player's."""
+    client = AsyncClient(Address.parse(url, token))
+    try:
+        await client.bouts()
+        yield client
+    finally:
+        await client.close()
+
+
+class AsyncClient:
+    """A refused request raises `InputError`, whose `code` is the protocol's."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._channel: Channel | None = None
+        self._connecting = asyncio.Lock()
+        self._bouts: tuple[Listing, ...] = ()
+        self._stirred = asyncio.Event()
+
+    async def bouts(self) -> tuple[Listing, ...]:
+        """The live bouts and the last few that ended, oldest first."""
+        await (await self._line()).ask(requests.Leave(), Ok)  # the list comes before the reply
+        return self._bouts
+
+    async def replays(self, before: str | None = None, count: int = 50) -> tuple[Listing, ...]:
+        """Saved bouts, newest first, from the one after `before`."""
+        return (await (await self._line()).ask(requests.List(before, count), Replays)).replays
+
+    async def create(
+        self,
+        *fighters: Contender,
+        remote: Collection[int] = (),
+        players: Mapping[int, str] | None = None,
+        seed: int | None = None,
+        seconds: float | None = None,
+        rules: Rules | str | os.PathLike[str] | None = None,
+        mode: Mode = "realtime",
+        deadline: float = 1.0,
+        wait: float = 120.0,
+        paused: bool = False,
+    ) -> Created:
+        """Start a bout, and return its id (`bout`) and its seats' `tokens`.
+
+        It waits up to `wait` seconds for clients to take the `remote` seats and those that are
+        kept for `players`. In lockstep, each tick waits up to `deadline` seconds for them.
+        """
+        players = players or {}
+        for seat in {*remote, *players} - set(range(len(fighters))):
+            raise InputError(f"there is no seat {seat!r} in a bout of {len(fighters)}")
+        seats = tuple(
+            requests.SeatRequest(_source(fighter), seat in remote, players.get(seat))
+            for seat, fighter in enumerate(fighters)
+        )
+        table = {}
+        if rules is not None:
+            table = msgspec.to_builtins(rules if isinstance(rules, Rules) else load_rules(rules))
+        request = requests.Create(seats, seed, seconds, table, mode, deadline, wait, paused)
+        return await (await self._line()).ask(request, Created)
+
+    async def pause(self, bout: str) -> None:
+        await (await self._line()).ask(requests.Pause(bout), Ok)
+
+    async def resume(self, bout: str) -> None:
+        await (await self._line()).ask(requests.Resume(bout), Ok)
+
+    async def step(self, bout: str, ticks: int = 1) -> None:
+        """Play this many ticks of 20 ms, and stay paused."""
+        await (await self._line()).ask(requests.Step(bout, ticks), Ok)
+
+    async def stop(self, bout: str) -> None:
+        await (await self._line()).ask(requests.Stop(bout), Ok)
+
+    def watch(self, bout: str, *, history: bool = False, tokens: Sequence[str] = ()) -> AsyncStream:
+        """For `async with`. `history` starts a live bout from its beginning.
+
+        `tokens` are those of seats whose notes and commands a saved bout is to include.
+        """
+        return AsyncStream(self._address, bout, history, tokens)
+
+    def sit(
+        self, bout: str, seat: int, token: str | None = None, strategy: Contender | None = None
+    ) -> AsyncSeat:
+        """For `async with`. `strategy` replaces the seat's own, if the bout is still waiting."""
+        source = None if strategy is None else _source(strategy)
+        return AsyncSeat(self._address, requests.Sit(bout, seat, token, source))
+
+    async def seats(self, strategy: Contender | None = None) -> AsyncGenerator[AsyncSeat, None]:
+        """Take each seat that is kept for this player, one at a time, until the server closes."""
+        source = None if strategy is None else _source(strategy)
+        if (player := (await self._line()).access.player) is None:
+            raise RequestError("forbidden", "seats are kept for players: connect with your token")
+        tried: set[tuple[str, int]] = set()
+        while True:
+            self._stirred.clear()
+            own = {
+                (listing.bout, number): listing
+                for listing in self._bouts
+                for number, seat in enumerate(listing.seats)
+                if listing.live and seat.player == player
+            }
+            tried &= own.keys()
+            free = [at for at in own if at not in tried and not own[at].seats[at[1]].taken]
+            if not free:
+                if not await self._await_news():
+                    return
+                continue
+            tried.add(place := free[0])
+            brought = source if own[place].state == "waiting" else None
+            try:
+                async with AsyncSeat(self._address, requests.Sit(*place, None, brought)) as seat:
+                    yield seat
+            except RequestError as error:
+                if error.code not in ("wrong_state", "unknown_bout"):
+                    raise
+
+    async def close(self) -> None:
+        if self._channel is not None:
+            await self._channel.close()
+
+    async def _await_news(self) -> bool:
+        """Return whether the server is still there."""
+        if self._channel is not None and self._channel.life.done():
+            if self._channel.dismissed:
+                return False
+            await self._line()
+        await self._stirred.wait()
+        return True
+
+    async def _line(self) -> Channel:
+        async with self._connecting:
+            if self._channel is None or self._channel.life.done():
+                patience = 0.0 if self._channel is None or self._channel.dismissed else PATIENCE
+                self._channel = await Channel.open(self._address, self._hear, patience)
+                self._channel.life.add_done_callback(lambda _: self._stirred.set())
+            return self._channel
+
+    def _hear(self, message: Message) -> None:
+        if isinstance(message, Bouts):
+            self._bouts = message.bouts
+            self._stirred.set()
+
+
+def _source(fighter: Contender) -> Source:
+    if isinstance(fighter, str) and fold(fighter) in BUILT_IN:
+        return fold(fighter)
+    return as_upload(fighter if isinstance(fighter, Strategy) else load_strategy(fighter))

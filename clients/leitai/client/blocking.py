@@ -1,0 +1,165 @@
+"""The async client, for code that blocks. Its event loop runs in a thread, and so keeps reading."""
+
+import asyncio
+import functools
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from leitai.client.address import DEFAULT_URL, Address
+from leitai.client.asynchronous import AsyncClient, Contender
+from leitai.client.following import Following
+from leitai.client.seat import AsyncSeat
+from leitai.client.stream import AsyncStream, Happening
+from leitai_combat.events import Event
+from leitai_combat.replay import Scene
+from leitai_server.result import Result
+from leitai_server.serving.messages import Ended
+from leitai_server.serving.view import View
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_Inner = TypeVar("_Inner")
+_Following = TypeVar("_Following", bound=Following)
+
+
+class _Blocking(Generic[_Inner]):
+    def __init__(self, inner: _Inner, loop: asyncio.AbstractEventLoop) -> None:
+        self._inner, self._loop = inner, loop
+
+    def _wait(self, work: Awaitable[_T]) -> _T:
+        async def run() -> _T:
+            return await work
+
+        future = asyncio.run_coroutine_threadsafe(run(), self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # after Ctrl-C
+
+    def _iterate(self, items: AsyncIterator[_T]) -> Iterator[_T]:
+        while (item := self._wait(anext(items, None))) is not None:
+            yield item
+
+
+def _blocking(
+    method: Callable[Concatenate[_Inner, _P], Awaitable[_T]],
+) -> Callable[Concatenate[_Blocking[_Inner], _P], _T]:
+    @functools.wraps(method)
+    def call(self: _Blocking[_Inner], /, *arguments: Any, **options: Any) -> _T:
+        return self._wait(method(self._inner, *arguments, **options))
+
+    return call
+
+
+class _Bout(_Blocking[_Following]):
+    def __enter__(self) -> Self:
+        self._wait(self._inner.__aenter__())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._loop.is_closed():
+            self._wait(self._inner.__aexit__())
+
+    @property
+    def bout(self) -> str:
+        return self._inner.bout
+
+    @property
+    def scene(self) -> Scene | None:
+        return self._inner.scene
+
+    @property
+    def events(self) -> list[Event]:
+        return list(self._inner.events)
+
+    @property
+    def ended(self) -> Ended | None:
+        return self._inner.ended
+
+    @property
+    def result(self) -> Result:
+        return self._inner.result
+
+
+class Stream(_Bout[AsyncStream]):
+    """An `AsyncStream` that blocks."""
+
+    def __iter__(self) -> Iterator[Happening]:
+        return self._iterate(self._inner)
+
+
+class Seat(_Bout[AsyncSeat]):
+    """An `AsyncSeat` that blocks."""
+
+    request = _blocking(AsyncSeat.request)
+    steer = _blocking(AsyncSeat.steer)
+    weigh = _blocking(AsyncSeat.weigh)
+    set_targets = _blocking(AsyncSeat.set_targets)
+    fade = _blocking(AsyncSeat.fade)
+    send = _blocking(AsyncSeat.send)
+    strategy = _blocking(AsyncSeat.strategy)
+
+    def __iter__(self) -> Iterator[View]:
+        return self._iterate(self._inner)
+
+    @property
+    def seat(self) -> int:
+        return self._inner.seat
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return self._inner.moves
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        return self._inner.joints
+
+
+class Client(_Blocking[AsyncClient]):
+    """An `AsyncClient` that blocks."""
+
+    bouts = _blocking(AsyncClient.bouts)
+    replays = _blocking(AsyncClient.replays)
+    create = _blocking(AsyncClient.create)
+    pause = _blocking(AsyncClient.pause)
+    resume = _blocking(AsyncClient.resume)
+    step = _blocking(AsyncClient.step)
+    stop = _blocking(AsyncClient.stop)
+
+    def watch(self, bout: str, *, history: bool = False, tokens: Sequence[str] = ()) -> Stream:
+        return Stream(self._inner.watch(bout, history=history, tokens=tokens), self._loop)
+
+    def sit(
+        self, bout: str, seat: int, token: str | None = None, strategy: Contender | None = None
+    ) -> Seat:
+        return Seat(self._inner.sit(bout, seat, token, strategy), self._loop)
+
+    def seats(self, strategy: Contender | None = None) -> Iterator[Seat]:
+        return (Seat(seat, self._loop) for seat in self._iterate(self._inner.seats(strategy)))
+
+
+@contextmanager
+def connect(url: str = DEFAULT_URL, token: str | None = None) -> Iterator[Client]:
+    """Connect to the URL that `leitai serve` printed. `token` is the operator's or a player's."""
+    inner = AsyncClient(Address.parse(url, token))
+    loop, done = asyncio.new_event_loop(), asyncio.Event()
+
+    async def attend() -> None:
+        await done.wait()
+        await inner.close()
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(attend())
+
+    thread = threading.Thread(target=run, name="leitai client", daemon=True)
+    thread.start()
+    try:
+        client = Client(inner, loop)
+        client.bouts()
+        yield client
+    finally:
+        loop.call_soon_threadsafe(done.set)
+        thread.join()

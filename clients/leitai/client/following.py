@@ -1,0 +1,98 @@
+"""What watching and sitting share: a connection of their own to one bout, renewed if it is lost."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Self
+
+from leitai.client.address import Address
+from leitai.client.channel import Channel, DisconnectedError
+from leitai_combat.errors import InputError
+from leitai_combat.events import Event
+from leitai_combat.replay import Scene
+from leitai_server.result import Result
+from leitai_server.serving.messages import Ended, Events, Message, Setup
+
+PATIENCE = 30.0
+"""Seconds for which a lost connection is tried again."""
+
+
+class Following:
+    def __init__(self, address: Address, bout: str) -> None:
+        self.bout = bout
+        self.scene: Scene | None = None
+        """Set once the bout has begun."""
+        self.events: list[Event] = []
+        """All so far."""
+        self.ended: Ended | None = None
+        self._address = address
+        self._events_sent = 0
+        self._stirred = asyncio.Event()
+        self._channel: Channel | None = None
+        self._keeper: asyncio.Task[None] | None = None
+
+    @property
+    def result(self) -> Result:
+        """How the bout finished. If it did not, the error says why."""
+        if self.ended is None or self.ended.result is None:
+            why = "it is not over" if self.ended is None else self.ended.reason
+            raise InputError(f"bout {self.bout} has no result: {why or 'none was recorded'}")
+        return self.ended.result
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self._connect(patience=0.0)
+        except BaseException:
+            await self.__aexit__()
+            raise
+        self._keeper = asyncio.create_task(self._keep())
+        self._keeper.add_done_callback(lambda _: self._stirred.set())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._keeper is not None:
+            self._keeper.cancel()
+            await asyncio.gather(self._keeper, return_exceptions=True)
+        if self._channel is not None:
+            await self._channel.close()
+
+    async def _join(self, channel: Channel) -> None:
+        """Ask a new connection for the bout's stream."""
+        raise NotImplementedError
+
+    def _hear(self, message: Message) -> None:
+        match message:
+            case Setup(scene=scene):
+                self.scene, self._events_sent = scene, 0
+            case Events(events=events):  # a new connection is sent them all again
+                self.events += events[len(self.events) - self._events_sent :]
+                self._events_sent += len(events)
+            case Ended():
+                self.ended = message
+        self._stirred.set()
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        """Wait for `condition`, or for the end of the bout."""
+        if self._keeper is None:
+            raise RuntimeError("use this in a `with` block")
+        while not condition() and self.ended is None:
+            if self._keeper.done():
+                raise self._keeper.exception() or DisconnectedError("the connection is closed")
+            self._stirred.clear()
+            await self._stirred.wait()
+
+    async def _connect(self, patience: float) -> None:
+        channel = await Channel.open(self._address, self._hear, patience)
+        try:
+            await self._join(channel)
+        except BaseException:
+            await channel.close()
+            raise
+        self._channel = channel
+        self._stirred.set()
+
+    async def _keep(self) -> None:
+        while self._channel is not None:
+            await asyncio.shield(self._channel.life)
+            if self.ended is not None:
+                return
+            await self._connect(PATIENCE)

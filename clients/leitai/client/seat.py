@@ -1,0 +1,133 @@
+"""Directing a fighter on a server."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from leitai.client.address import Address
+from leitai.client.channel import Channel, DisconnectedError
+from leitai.client.following import Following
+from leitai_agents.strategy import Strategy
+from leitai_server.serving import requests
+from leitai_server.serving.fighters import open_source
+from leitai_server.serving.messages import Applied, Message, Ok, Saved, Seated, Unseated
+from leitai_server.serving.protocol import RequestError, Upload
+from leitai_server.serving.view import View
+
+
+class AsyncSeat(Following):
+    """Yields the latest observation, each time that there is a new one, until the bout ends.
+
+    In lockstep, asking for the next one lets the bout go on. Orders are those of a `Corner`. Each
+    returns the bout's time when it took effect, or None if the bout was over or the line was down.
+    """
+
+    def __init__(self, address: Address, request: requests.Sit) -> None:
+        super().__init__(address, request.bout)
+        self.seat = request.seat
+        self.moves: tuple[str, ...] = ()
+        self.joints: tuple[str, ...] = ()
+        self._request, self._lockstep, self._ousted = request, False, False
+        self._view: View | None = None
+        self._tick = -1
+        """Of the last observation that was yielded."""
+        self._answered: tuple[Channel | None, int] = (None, -1)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> View:
+        while True:
+            if self._owes_ready():
+                self._answered = (self._channel, self._tick)
+                await self._try(requests.Ready(self._tick), Ok)
+            await self._until(lambda: self._news() or self._owes_ready() or self._ousted)
+            if self._ousted:
+                raise RequestError("forbidden", f"another connection took seat {self.seat}")
+            if self.ended is not None:
+                raise StopAsyncIteration
+            if view := self._news():
+                self._tick = view.tick
+                return view
+
+    async def request(self, *moves: str) -> float | None:
+        """Play these moves in order, ahead of the graph's rules and the planner's choice."""
+        return await self._order(requests.Transition(moves))
+
+    async def steer(
+        self, forward: float, left: float, crouch: float = 0.0, seconds: float = 0.5
+    ) -> float | None:
+        """Walk towards the opponent and to the left, in m/s, this many metres low, for a while."""
+        return await self._order(requests.Steer(forward, left, crouch, seconds))
+
+    async def weigh(self, /, **weights: float) -> float | None:
+        """Change terms' weights in the objective, as in `seat.weigh(defence=2)`."""
+        return await self._order(requests.Weigh(weights))
+
+    async def set_targets(self, angles: Mapping[str, float], seconds: float = 0.5) -> float | None:
+        """Drive these joints to these radians for a while."""
+        return await self._order(requests.Targets(dict(angles), seconds))
+
+    async def fade(self, node: str, weight: float, seconds: float | None = None) -> float | None:
+        """Fade a node of the blend tree. `seconds`, for a full crossing, becomes its new pace."""
+        return await self._order(requests.Fade(node, weight, seconds))
+
+    async def send(self, node: str, message: Any) -> float | None:
+        """Send plain data, or NumPy arrays, to the controller at a node of the blend tree."""
+        return await self._order(requests.Send(node, message))
+
+    async def strategy(self) -> Strategy:
+        """The fighter's strategy, with all that `weigh` and `fade` have changed."""
+        saved = await self._line().ask(requests.Save(), Saved)
+        return open_source(Upload(saved.name, saved.text, saved.files))
+
+    async def _join(self, channel: Channel) -> None:
+        if self._ousted:
+            raise RequestError("forbidden", f"another connection took seat {self.seat}")
+        try:
+            seated = await channel.ask(self._request, Seated)
+        except RequestError as error:
+            if error.code != "wrong_state" or self._channel is None:
+                raise
+            await channel.ask(requests.Watch(self.bout), Ok)  # it ended while we were away
+            return
+        self._request, self._lockstep = (
+            replace(self._request, strategy=None),
+            seated.mode == "lockstep",
+        )
+        self.moves, self.joints = tuple(move.name for move in seated.moves), seated.joints
+
+    def _hear(self, message: Message) -> None:
+        super()._hear(message)
+        if isinstance(message, View):
+            self._view = message
+        self._ousted |= isinstance(message, Unseated)
+
+    def _news(self) -> View | None:
+        return self._view if self._view is not None and self._view.tick > self._tick else None
+
+    def _owes_ready(self) -> bool:
+        """A `ready` may have been lost with its connection, so each new one is sent it again."""
+        return self._lockstep and self._tick >= 0 and self._answered != (self._channel, self._tick)
+
+    def _line(self) -> Channel:
+        if self._channel is None:
+            raise RuntimeError("use this in a `with` block")
+        return self._channel
+
+    async def _order(self, order: requests.Order) -> float | None:
+        if self._view is None:
+            await self._until(lambda: self._view or self._ousted)
+        reply = await self._try(order, Applied)
+        return reply.time if isinstance(reply, Applied) else None
+
+    async def _try(self, request: requests.Request, kind: type[Ok | Applied]) -> object:
+        with suppress(DisconnectedError):
+            try:
+                return await self._line().ask(request, kind)
+            except RequestError as error:
+                if error.code not in ("wrong_state", "forbidden"):  # the next step will say
+                    raise
+        return None

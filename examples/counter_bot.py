@@ -1,0 +1,24 @@
+"""A bot that brings its own graph, and answers each jab. Run `leitai serve` first."""
+
+import math
+import sys
+
+import leitai
+
+turn = {"spine_twist": 60, "spine_side": -20, "neck_turn": -25}
+drive = turn | {"right_shoulder_flex": 145, "right_shoulder_twist": 50, "right_elbow": 0}
+keys = {"times": [0.08, 0.2, 0.42], "keys": [turn, drive, {}]}
+counter = keys | {"striker": "right_hand", "target": "head", "forward": 0.4}
+graph = leitai.make_graph("counters", extends="boxing", moves={"counter": counter})
+bot = leitai.load_strategy("guard").changed(name="counter bot", graph={"source": graph})
+
+with leitai.connect(*sys.argv[1:]) as server:  # the server's URL and a token, if it needs them
+    ticket = server.create("guard", "scripted", remote=[0], seconds=10, seed=1, mode="lockstep")
+    with server.sit(ticket.bout, 0, ticket.tokens[0], strategy=bot) as seat:
+        for seen in seat:
+            jabbing = math.hypot(*seen.opponent.velocities["left_hand"]) > 2
+            if jabbing and seen.senses["incoming_speed"] > 1.5 and seen.move == "guard":
+                seat.request("counter")
+
+mine = seat.result.fighters[0]
+print(f"{mine.thrown} counters thrown, {mine.landed} landed, {mine.score} points")

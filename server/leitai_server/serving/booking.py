@@ -1,0 +1,92 @@
+"""Turning what a client asks for into a plan, within the server's limits."""
+
+import asyncio
+import secrets
+from collections.abc import Collection
+from functools import cache
+
+from leitai_agents.strategy import BUILT_IN
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.rules import MIN_SECONDS, Rules, load_rules
+from leitai_combat.settings import fold
+from leitai_server.serving import line
+from leitai_server.serving.fighters import Fighter, Source, built_in, fighter_of
+from leitai_server.serving.limits import Limits
+from leitai_server.serving.messages import Offer
+from leitai_server.serving.plans import BoutPlan, SeatPlan
+from leitai_server.serving.pool import Pool
+from leitai_server.serving.requests import MAX_SEED, Create
+
+_default_rules = cache(load_rules)
+
+
+class Booker:
+    """Uploads are checked one at a time in a worker, where no bout has to wait for them."""
+
+    def __init__(self, limits: Limits, players: Collection[str]) -> None:
+        self.offers = tuple(Offer(name, built_in(name).description) for name in BUILT_IN)
+        self._limits, self._players = limits, players
+        self._checkers = Pool(1)
+
+    async def plan(self, request: Create, owner: str | None) -> BoutPlan:
+        rules, seats = self._rules(request), []
+        for seat in request.seats:
+            player = None if seat.player is None else self._player(seat.player)
+            seats.append(SeatPlan(await self.check(seat.strategy), seat.remote, player))
+        return BoutPlan(
+            seats,
+            rules,
+            seed=secrets.randbelow(MAX_SEED + 1) if request.seed is None else request.seed,
+            mode=request.mode,
+            deadline=request.deadline,
+            wait=request.wait,
+            paused=request.paused,
+            owner=owner,
+        )
+
+    async def check(self, source: Source) -> Fighter:
+        if isinstance(source, str):
+            return await asyncio.to_thread(fighter_of, source)  # it may be the first use of a graph
+        async with self._checkers.lend() as worker:
+            answer = worker.ask(line.Check(source))
+            try:
+                await asyncio.wait([answer], timeout=self._limits.check_seconds)
+            finally:
+                if not answer.done():
+                    worker.kill()
+        if not answer.done():
+            limit = self._limits.check_seconds
+            raise InputError(f"{source.name}: takes longer to check than the limit of {limit:g} s")
+        match answer.result():
+            case line.Checked(profile):
+                return Fighter(source, profile)
+            case line.Refused(reason):
+                raise InputError(reason)
+        raise AssertionError("a check has no other answer")
+
+    async def close(self) -> None:
+        await self._checkers.close()
+
+    def _player(self, name: str) -> str:
+        """A file of tokens folds its names, so a request's are folded too."""
+        for spelling in (name, fold(name)):
+            if spelling in self._players:
+                return spelling
+        raise InputError(f"player: this server has no player {name[:80]!r}")
+
+    def _rules(self, request: Create) -> Rules:
+        limits, fields = self._limits, Rules.__struct_fields__
+        for key in request.rules.keys() - set(fields):
+            raise InputError(f"rules: {unknown('field', key, fields)}")
+        rules = _default_rules().changed(**request.rules)
+        least, seconds = rules.rounds * MIN_SECONDS, request.seconds
+        if seconds is None:
+            seconds = rules.rounds * rules.round_seconds
+        if not least <= seconds <= limits.bout_seconds:
+            most = limits.bout_seconds
+            raise InputError(f"seconds: a bout lasts from {least:g} to {most:g}, not {seconds:g}")
+        if rules.planning.steps_per_second > limits.planning_steps:
+            raise InputError(f"planning.steps_per_second: the limit is {limits.planning_steps}")
+        if request.seconds is None:
+            return rules
+        return rules.changed(round_seconds=max(seconds / rules.rounds, MIN_SECONDS))

@@ -1,0 +1,206 @@
+"""A served bout, from its wait for clients and a worker to its outcome."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from leitai_server.result import Result
+from leitai_server.serving import line
+from leitai_server.serving.broadcast import Broadcast
+from leitai_server.serving.fighters import Fighter
+from leitai_server.serving.messages import Phase
+from leitai_server.serving.pacing import Pacer
+from leitai_server.serving.plans import BoutPlan, Outcome
+from leitai_server.serving.pool import Pool, Worker
+from leitai_server.serving.protocol import RequestError
+from leitai_server.serving.seat import Occupant, Seat
+
+LEAD_TICKS = 50
+"""How far a worker may run ahead while no client can give orders. This evens out replanning."""
+HEAD_START = 0.5
+"""Seconds for which the first pose is held, while the worker gains that lead."""
+WIND_DOWN_SECONDS = 3.0
+"""For a worker to put a stopped bout away. One that takes longer is killed."""
+
+_log = logging.getLogger("leitai.server")
+
+
+class Match:
+    def __init__(
+        self, plan: BoutPlan, seats: list[Seat], broadcast: Broadcast, replay: Path | None
+    ) -> None:
+        self.plan, self.seats, self.broadcast, self.replay = plan, seats, broadcast, replay
+        self.bout = broadcast.listing.bout
+        remote = [number for number, seat in enumerate(seats) if seat.remote]
+        self.pacer = Pacer(plan.mode == "lockstep", remote, plan.deadline, self._relist)
+        if plan.paused:
+            self.pacer.pause()
+        self.tick = -1
+        """The latest that viewers have seen."""
+        self.worker: Worker | None = None
+        self.began = False
+        self._phase: Phase = "waiting" if remote else "queued"
+        self._arrived = asyncio.Event()
+        self._outcome: Outcome | None = None
+        self._done = asyncio.Event()
+        self._relist()
+
+    @property
+    def over(self) -> bool:
+        return self._outcome is not None
+
+    async def outcome(self) -> Outcome:
+        """Wait for the bout to end, however it does. Its replay is complete by then."""
+        await self._done.wait()
+        assert self._outcome is not None
+        return self._outcome
+
+    def launch(
+        self,
+        pool: Pool,
+        wall_seconds: float,
+        on_begin: Callable[["Match"], None],
+        on_end: Callable[["Match", Outcome], None],
+    ) -> None:
+        self._task = asyncio.create_task(self._run(pool, wall_seconds, on_begin))
+        self._task.add_done_callback(lambda _: self._conclude(on_end))
+
+    def stop(self, reason: str) -> None:
+        self._halt(Outcome("stopped", reason=reason))
+
+    def sit(self, number: int, occupant: Occupant, fighter: Fighter | None) -> None:
+        seat = self.seats[number]
+        if self.over:
+            raise RequestError("wrong_state", "the bout is over")
+        if fighter is not None and self._phase != "waiting":
+            raise RequestError("wrong_state", "a strategy can be given only while the bout waits")
+        if seat.occupant is not None and seat.occupant is not occupant:
+            seat.occupant.unseat()
+        seat.fighter, seat.occupant, seat.ever_taken = fighter or seat.fighter, occupant, True
+        self.pacer.hear(number)
+        if self._phase == "waiting" and not self._absent():
+            self._phase = "queued"
+            self._arrived.set()
+        self._relist()
+
+    def vacate(self, number: int) -> None:
+        self.seats[number].occupant = None
+        self._relist()
+
+    def ask(self, question: line.Obey | line.Export) -> asyncio.Future[line.Answer]:
+        if self.over or self.worker is None:
+            why = "is over" if self.over else "has not begun"
+            raise RequestError("wrong_state", f"the bout {why}")
+        return self.worker.ask(question)
+
+    async def _run(self, pool: Pool, seconds: float, on_begin: Callable[["Match"], None]) -> None:
+        loop = asyncio.get_running_loop()
+        if self._phase == "waiting":
+            timer = loop.call_later(self.plan.wait, self._give_up)
+            try:
+                await self._arrived.wait()
+            finally:
+                timer.cancel()
+        async with pool.lend() as worker:
+            _log.info("Bout %s is fought by process %d", self.bout, worker.pid)
+            self.worker, self.began, worker.listener = worker, True, self._hear
+            timer = loop.call_later(seconds, self.stop, f"it went on for over {seconds:g} s")
+            try:
+                self._enter("starting")
+                on_begin(self)
+                result = await self._fight(worker)
+                timeouts = tuple(self.pacer.timeouts[seat] for seat in range(len(self.seats)))
+                self._outcome = Outcome("finished", result, timeouts=timeouts)
+            finally:
+                timer.cancel()
+                self.worker = None
+                await self._wind_down(worker)
+
+    async def _fight(self, worker: Worker) -> Result:
+        plan, sources = self.plan, tuple(seat.fighter.source for seat in self.seats)
+        replay = None if self.replay is None else os.fsencode(self.replay.absolute())
+        worker.tell(line.Begin(self.bout, sources, plan.rules, plan.seed, replay, self._observed()))
+        owed = 1
+        while True:
+            report = await worker.stream.get()
+            if isinstance(report, line.Staged):
+                self.broadcast.open(report.scene, report.stage)
+                continue
+            self._publish(report)
+            if report.result is not None:
+                return report.result
+            owed, lead = owed - 1, 0 if self._observed() else LEAD_TICKS
+            if report.number == 0:
+                self.pacer.metronome.start(HEAD_START if lead else 0.0)
+            for _ in range(owed, lead):
+                worker.tell(line.Advance(()))
+            owed = max(owed, lead)
+            timeouts = await self.pacer.turn(report.number)
+            if not owed:
+                worker.tell(line.Advance(self._observed(), timeouts))
+                owed = 1
+
+    async def _wind_down(self, worker: Worker) -> None:
+        taken = tuple(number for number, seat in enumerate(self.seats) if seat.ever_taken)
+        last = worker.ask(line.Export(taken, last=True))
+        await asyncio.wait([last], timeout=WIND_DOWN_SECONDS)
+        if last.done() and isinstance(answer := last.result(), line.Exported):
+            for number, strategy in answer.strategies.items():
+                self.seats[number].last_strategy = strategy
+        else:
+            worker.kill()
+
+    def _publish(self, tick: line.Tick) -> None:
+        self.tick = tick.number
+        self.broadcast.publish(tick.items)
+        for number, seat in enumerate(self.seats):
+            seat.observation = tick.observations.get(number)
+            if seat.occupant is not None and seat.observation is not None:
+                seat.occupant.observe(seat.observation)
+        if self._phase != "running":
+            self._enter("running")
+
+    def _hear(self, report: line.Compiling | line.Failed) -> None:
+        if isinstance(report, line.Failed):
+            self._halt(Outcome("failed", reason=report.reason))
+        else:
+            self._enter("compiling")
+
+    def _observed(self) -> tuple[int, ...]:
+        return tuple(n for n, seat in enumerate(self.seats) if seat.remote or seat.occupant)
+
+    def _absent(self) -> tuple[int, ...]:
+        return tuple(n for n, seat in enumerate(self.seats) if seat.remote and not seat.occupant)
+
+    def _give_up(self) -> None:
+        if absent := self._absent():
+            seats = " or ".join(map(str, absent))
+            why = f"nobody took seat {seats} within {self.plan.wait:g} s"
+            self._halt(Outcome("stopped", reason=why, absent=absent))
+
+    def _halt(self, outcome: Outcome) -> None:
+        if not self.over:
+            self._outcome = outcome
+            self._task.cancel()
+
+    def _conclude(self, on_end: Callable[["Match", Outcome], None]) -> None:
+        if not self._task.cancelled() and (error := self._task.exception()):
+            _log.error("Serving bout %s raised an error", self.bout, exc_info=error)
+            why = f"the server raised {type(error).__name__}; its log has more"
+            self._outcome = self._outcome or Outcome("failed", reason=why)
+        self._outcome = self._outcome or Outcome("stopped", reason="the server closed")
+        if self._outcome.state == "failed":
+            _log.warning("Bout %s failed: %s", self.bout, self._outcome.reason)
+        self._done.set()
+        on_end(self, self._outcome)
+
+    def _enter(self, phase: Phase) -> None:
+        self._phase = phase
+        self._relist()
+
+    def _relist(self) -> None:
+        if not self._done.is_set():
+            state = "paused" if self.pacer.held else self._phase
+            self.broadcast.relist(state=state, seats=tuple(seat.listing for seat in self.seats))

@@ -1,0 +1,86 @@
+"""One bout inside a worker: its ticks, its replay and the orders from its seats."""
+
+import logging
+import os
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from leitai_combat.errors import InputError
+from leitai_combat.replay import Command, Entry, ReplayWriter
+from leitai_server.bout import Bout
+from leitai_server.serving import line, requests
+from leitai_server.serving.fighters import as_upload, open_source
+from leitai_server.serving.protocol import encode
+from leitai_server.serving.recording import stage_of
+from leitai_server.serving.tracks import items_of
+from leitai_server.serving.view import take_views
+
+_log = logging.getLogger("leitai.server")
+
+
+class Ringside:
+    def __init__(self, job: line.Begin) -> None:
+        strategies = [open_source(source) for source in job.strategies]
+        threads = min(len(strategies), os.cpu_count() or 1)
+        self._id, self._ticks, self._began = job.bout, 0, time.perf_counter()
+        self._stack = ExitStack()
+        self._bout = self._stack.enter_context(Bout(strategies, job.rules, job.seed, threads))
+        self._writer = None
+        if job.replay is not None:
+            try:
+                self._writer = self._stack.enter_context(
+                    ReplayWriter(Path(os.fsdecode(job.replay)))
+                )
+            except InputError as error:  # it names a path, which is not for clients
+                _log.error("%s", error)
+                raise InputError("its replay cannot be written; the log has more") from None
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def open(self, observed: tuple[int, ...]) -> tuple[line.Staged, line.Tick]:
+        scene = self._bout.scene
+        tick = self._report([scene, self._bout.pose()], observed)
+        return line.Staged(scene, stage_of(scene.mjcf)), tick
+
+    def advance(self, job: line.Advance) -> line.Tick | None:
+        bout = self._bout
+        if bout.over:
+            return None
+        missed = [Command(bout.arena.time, seat, "timeout", ()) for seat in job.timeouts]
+        self._ticks += 1
+        return self._report([*missed, *bout.tick()], job.observed)
+
+    def obey(self, job: line.Obey) -> line.Obeyed:
+        corner = self._bout.corners()[job.seat]
+        match job.order:
+            case requests.Transition(moves):
+                corner.request(*moves)
+            case requests.Steer(forward, left, crouch, seconds):
+                corner.steer(forward, left, crouch, seconds)
+            case requests.Fade(node, weight, pace):
+                corner.fade(node, weight, pace)
+            case requests.Weigh(weights):
+                corner.weigh(**weights)
+            case requests.Targets(angles, seconds):
+                corner.set_targets(angles, seconds)
+            case requests.Send(node, message):
+                corner.send(node, message)
+        return line.Obeyed(corner.observation.time)
+
+    def export(self, job: line.Export) -> line.Exported:
+        corners = self._bout.corners()
+        return line.Exported({seat: as_upload(corners[seat].strategy) for seat in job.seats})
+
+    def _report(self, entries: list[Entry], observed: tuple[int, ...]) -> line.Tick:
+        bout = self._bout
+        try:
+            if self._writer is not None:
+                self._writer.write(entries)
+        except OSError as error:
+            raise InputError(f"its replay cannot be written: {error.strerror}") from None
+        seats = [(bout.agents[seat], bout.observations[seat]) for seat in observed]
+        views = {view.seat: encode(view) for view in take_views(self._id, seats)}
+        result = bout.result(round(time.perf_counter() - self._began, 2)) if bout.over else None
+        return line.Tick(self._ticks, items_of(entries), views, result)

@@ -1,0 +1,46 @@
+"""A seat in a live bout: whose it is, and who is in it."""
+
+from typing import Protocol
+
+from leitai_server.serving.fighters import Fighter, fighter_of
+from leitai_server.serving.messages import Access, SeatListing
+from leitai_server.serving.plans import SeatPlan
+from leitai_server.serving.protocol import Upload
+from leitai_server.serving.recording import Lock, fingerprint
+from leitai_server.serving.tokens import matches, new_token
+
+
+class Occupant(Protocol):
+    def observe(self, observation: bytes) -> None: ...
+
+    def unseat(self) -> None:
+        """Another connection has taken the seat."""
+
+
+class Seat:
+    def __init__(self, plan: SeatPlan) -> None:
+        chosen = plan.strategy
+        self.fighter = chosen if isinstance(chosen, Fighter) else fighter_of(chosen)
+        self.player, self.remote = plan.player, plan.remote or plan.player is not None
+        self.token = plan.token or (new_token() if plan.player is None else None)
+        self.occupant: Occupant | None = None
+        self.ever_taken = False
+        self.observation: bytes | None = None
+        """The latest, for a client that comes back."""
+        self.order_bytes = 0
+        self.last_strategy: Upload | None = None
+        """With its client's edits, once the bout is over."""
+
+    @property
+    def listing(self) -> SeatListing:
+        taken = self.occupant is not None
+        return SeatListing(self.fighter.profile.name, self.remote, self.player, taken)
+
+    def admits(self, access: Access, token: str | None) -> bool:
+        named = self.player is not None and self.player == access.player
+        return named or matches(token, self.token)
+
+    def lock(self, owner: str | None, over: bool) -> Lock:
+        """A built-in strategy has no secrets, once it is certain that no client directed it."""
+        public = over and isinstance(self.fighter.source, str) and not self.ever_taken
+        return Lock(public, self.player or owner, self.token and fingerprint(self.token))

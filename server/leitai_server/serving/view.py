@@ -1,0 +1,88 @@
+"""An observation as it travels to a seated client: named parts, in plain numbers."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import msgspec
+
+from leitai_agents.agent import Agent
+from leitai_agents.graphs.rules import Sense
+from leitai_agents.senses import Senses
+from leitai_combat.observation import Fighter, Observation
+from leitai_combat.scene import TICK
+
+Vector: TypeAlias = tuple[float, ...]
+
+_SENSES: tuple[Sense, ...] = ("distance", "incoming_speed", "incoming_height", "incoming_left")
+
+
+class FighterView(msgspec.Struct, frozen=True):
+    """One fighter, in metres, seconds and radians."""
+
+    health: float
+    strength: float
+    qpos: Vector
+    qvel: Vector
+    places: dict[str, Vector]
+    """The centre of each striker and critical part, in the world."""
+    velocities: dict[str, Vector]
+
+
+class View(msgspec.Struct, frozen=True, tag="observation"):
+    """The bout as one seat sees it after a tick."""
+
+    bout: str
+    seat: int
+    tick: int
+    time: float
+    boxing: bool
+    """False while the referee counts."""
+    move: str
+    senses: dict[str, float]
+    weights: dict[str, float]
+    """Of the objective's terms."""
+    blend: dict[str, float]
+    fighters: tuple[FighterView, ...]
+
+    @property
+    def me(self) -> FighterView:
+        return self.fighters[self.seat]
+
+    @property
+    def opponent(self) -> FighterView:
+        return self.fighters[self.seat - 1]
+
+
+def take_views(bout: str, seats: Iterable[tuple[Agent, Observation]]) -> list[View]:
+    """A view for each of `seats`. They all see the same fighters."""
+    views, fighters = [], None
+    for agent, seen in seats:
+        fighters = fighters or tuple(map(_fighter, seen.fighters))
+        views.append(
+            View(
+                bout=bout,
+                seat=seen.seat,
+                tick=round(seen.time / TICK),
+                time=seen.time,
+                boxing=seen.boxing,
+                move=agent.move.name,
+                senses=dict(zip(_SENSES, map(Senses(seen, idle=0.0), _SENSES), strict=True)),
+                weights=msgspec.structs.asdict(agent.strategy.weights),
+                blend=agent.coordinator.weights,
+                fighters=fighters,
+            )
+        )
+    return views
+
+
+def _fighter(fighter: Fighter) -> FighterView:
+    roles = fighter.body.roles
+    parts = (*roles.strikers, *roles.critical.values())
+    return FighterView(
+        health=float(fighter.health),
+        strength=float(fighter.strength),
+        qpos=tuple(fighter.qpos.tolist()),
+        qvel=tuple(fighter.qvel.tolist()),
+        places={part: tuple(fighter.place(part).tolist()) for part in parts},
+        velocities={part: tuple(fighter.velocity(part).tolist()) for part in parts},
+    )

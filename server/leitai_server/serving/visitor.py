@@ -1,0 +1,185 @@
+"""One client as the server knows it, and the answer to each of its requests."""
+
+import asyncio
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from leitai_server.serving import line, messages, requests
+from leitai_server.serving.broadcast import Broadcast
+from leitai_server.serving.house import House
+from leitai_server.serving.match import Match
+from leitai_server.serving.outbox import Outbox
+from leitai_server.serving.protocol import RequestError, Upload, encode
+
+
+class _Place(NamedTuple):
+    match: Match
+    seat: int
+
+
+class Visitor:
+    def __init__(self, house: House, outbox: Outbox, on_observe: Callable[[], None]) -> None:
+        self._house, self._lobby = house, house.lobby
+        self._outbox, self._on_observe = outbox, on_observe
+        self._access = house.hello.access
+        self._watched: Broadcast | None = None
+        self._place: _Place | None = None
+
+    @property
+    def in_lockstep(self) -> bool:
+        match = self._place and self._place.match
+        return bool(match and match.plan.mode == "lockstep" and not match.over)
+
+    async def answer(self, request: requests.Request, size: int) -> None:
+        """Reply to a request of `size` bytes, now or when a worker has, or raise `InputError`."""
+        match request:
+            case requests.Login(token):
+                self._access = self._house.identify(token)
+                self._reply(request, messages.Welcome(self._access))
+            case requests.List(before, count):
+                self._reply(request, self._lobby.replays(before, count))
+            case requests.Create():
+                await self._create(request)
+            case requests.Pause() | requests.Resume() | requests.Step() | requests.Stop():
+                self._control(request)
+            case requests.Watch():
+                await self._watch(request)
+            case requests.Sit():
+                await self._sit(request)
+            case requests.Leave():
+                self.leave()
+                self._reply(request, messages.Ok())
+            case requests.Ready():
+                self._ready(request)
+            case requests.Save():
+                await self._save(request)
+            case _:
+                self._order(request, size)
+
+    def leave(self, keep: _Place | None = None) -> None:
+        """End the stream, and give up the seat unless it is `keep`."""
+        if self._place is not None and self._place != keep:
+            self._place.match.vacate(self._place.seat)
+        if self._watched is not None:
+            self._watched.leave(self._outbox)
+        self._watched, self._place = None, keep
+        self._outbox.cut()
+
+    def observe(self, observation: bytes) -> None:
+        self._outbox.show("observation", observation)
+        self._on_observe()
+
+    def unseat(self) -> None:
+        match, seat = self._seated()
+        match.broadcast.demote(self._outbox)
+        self._outbox.finish(encode(messages.Unseated(match.bout, seat)))
+        self._place = None
+
+    async def _create(self, request: requests.Create) -> None:
+        self._require_standing("create bouts")
+        self._lobby.check_room(self._access.player)
+        match = self._lobby.start(await self._house.booker.plan(request, self._access.player))
+        self._reply(request, messages.Created(match.bout, tuple(s.token for s in match.seats)))
+
+    def _control(self, request: requests.Control) -> None:
+        self._require_standing("control bouts")
+        match, player = self._lobby.find_match(request.bout), self._access.player
+        if self._access.role != "operator" and match.plan.owner != player:
+            raise RequestError("forbidden", "a player controls only the bouts that it created")
+        match request:
+            case requests.Pause():
+                match.pacer.pause()
+            case requests.Step(ticks=ticks):
+                match.pacer.pause(after_ticks=ticks)
+            case requests.Resume():
+                match.pacer.resume()
+            case requests.Stop():
+                match.stop(f"{player or 'the operator'} stopped it")
+        self._reply(request, messages.Ok())
+
+    async def _watch(self, request: requests.Watch) -> None:
+        found = self._lobby.find(request.bout)
+        same = self._place is not None and self._place.match.bout == request.bout
+        if isinstance(found, Broadcast):
+            self._reply(request, messages.Ok())
+            self._turn_to(found, self._place if same else None, request.history)
+        else:
+            stream = await found.stream(self._access, request.tokens)
+            self._reply(request, messages.Ok())
+            self.leave(keep=self._place if same else None)
+            self._outbox.put(stream)
+
+    async def _sit(self, request: requests.Sit) -> None:
+        match, number = self._lobby.find_match(request.bout), request.seat
+        if number >= len(match.seats):
+            raise RequestError("invalid", f"seat: must be from 0 to {len(match.seats) - 1}")
+        if not match.seats[number].admits(self._access, request.token):
+            raise RequestError("forbidden", f"seat {number} needs its own token")
+        source = request.strategy
+        match.sit(number, self, None if source is None else await self._house.booker.check(source))
+        own = match.seats[number].fighter.profile
+        mode = match.plan.mode
+        self._reply(
+            request, messages.Seated(match.bout, number, mode, own.joints, own.moves, own.tree)
+        )
+        self._turn_to(match.broadcast, _Place(match, number), request.history)
+
+    def _turn_to(self, broadcast: Broadcast, place: _Place | None, history: bool) -> None:
+        self.leave(keep=place)
+        self._watched = broadcast
+        broadcast.join(self._outbox, None if place is None else place.seat, history)
+        if place is not None and (observation := place.match.seats[place.seat].observation):
+            self.observe(observation)
+
+    def _ready(self, request: requests.Ready) -> None:
+        match, seat = self._seated()
+        if request.tick > match.tick:
+            raise RequestError("invalid", f"tick: the bout has not reached {request.tick}")
+        match.pacer.hear(seat, request.tick)
+        self._reply(request, messages.Ok())
+
+    def _order(self, order: requests.Order, size: int) -> None:
+        """The reply is not awaited, so that all the orders of one tick reach the worker in it."""
+        match, number = self._seated()
+        seat, limit = match.seats[number], self._house.limits.order_bytes
+        if seat.order_bytes + size > limit:
+            raise RequestError("invalid", f"a seat's orders are past the limit of {limit} bytes")
+
+        def reply(asked: asyncio.Future[line.Answer]) -> None:
+            match asked.result():
+                case line.Obeyed(time):
+                    self._reply(order, messages.Applied(time))
+                case line.Refused(reason):
+                    self._reply(order, messages.Error("invalid", reason))
+
+        match.ask(line.Obey(number, order)).add_done_callback(reply)
+        seat.order_bytes += size
+
+    async def _save(self, request: requests.Save) -> None:
+        match, seat = self._seated()
+        saved: Upload | None
+        if match.over:
+            await match.outcome()
+            saved = match.seats[seat].last_strategy
+        else:
+            answer = await match.ask(line.Export((seat,)))
+            saved = answer.strategies[seat] if isinstance(answer, line.Exported) else None
+        if saved is None or saved.text is None:
+            raise RequestError("wrong_state", "the bout ended without handing its strategy back")
+        self._reply(request, messages.Saved(saved.name, saved.text, saved.files))
+
+    def _seated(self) -> _Place:
+        if self._place is None:
+            raise RequestError("forbidden", "only a client in a seat can do that")
+        return self._place
+
+    def _require_standing(self, deed: str) -> None:
+        if self._access.read_only:
+            raise RequestError("forbidden", f"this server lets no client {deed}")
+        if self._access.role == "viewer":
+            raise RequestError("forbidden", f"log in with a token to {deed}")
+
+    def _reply(self, request: requests.Request, reply: messages.Reply) -> None:
+        self._outbox.put(encode(replace(reply, id=request.id)))
