@@ -1,14 +1,21 @@
 """Telling which kind of file a user means, and checking it."""
 
+import os
 from pathlib import Path
 
 from leitai_agents.graphs import authoring
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.planner.budget import budget
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
+from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.scene import TICK
 from leitai_combat.settings import fold, read_table
+from leitai_server.tournaments.plan import is_plan, load_plan
+from leitai_server.tournaments.roster import enrol
+from leitai_server.tournaments.schedule import Schedule
+from leitai_server.tournaments.store import peek_store
+from leitai_server.tournaments.submissions import is_one_entry, read_submission
 
 
 def describe(source: str, rules: Rules) -> str:
@@ -16,12 +23,40 @@ def describe(source: str, rules: Rules) -> str:
     path = Path(source)
     if fold(source) in authoring.BUILT_IN or path.suffix.lower() == ".npz":
         return _graph(authoring.load_graph(source))
+    if fold(source) not in BUILT_IN and (path.suffix.lower() == ".zip" or os.path.isdir(path)):  # noqa: PTH112
+        return _submission(path, rules)
     table = read_table(path) if path.suffix else {}
+    if is_plan(table):
+        return _tournament(path)
     kinds = (Strategy, Rules, authoring.KeyedGraph)
     kind = max(kinds, key=lambda kind: len(table.keys() & set(kind.__struct_fields__)))
     if kind is authoring.KeyedGraph or fold(str(table.get("extends"))) in authoring.BUILT_IN:
         return _graph(authoring.load_graph(path))
     return _rules(load_rules(path)) if kind is Rules else _strategy(load_strategy(source), rules)
+
+
+def _submission(path: Path, rules: Rules) -> str:
+    if path.is_dir() and not is_one_entry(path):
+        return _tournament(path)
+    return _strategy(read_submission(path), rules)
+
+
+def _tournament(path: Path) -> str:
+    """An entry that a run would leave out is a fault here."""
+    plan = load_plan(path, {})
+    roster = enrol(plan)
+    if faults := [f"\n  {out.entry}: {out.reason}" for out in roster.left_out]:
+        raise InputError(f"{path}: these entries would be left out:{''.join(faults)}")
+    try:
+        with peek_store(None) as store:
+            bouts = Schedule(plan, roster).forecast(store).total
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return (
+        f"valid tournament {plan.name!r}: {plan.format.replace('_', ' ')} of "
+        f"{len(roster.everyone)} entries, {'up to ' * (plan.format == 'compare')}{bouts} bouts of "
+        f"{plan.rules.rounds * plan.rules.round_seconds:g} s"
+    )
 
 
 def _rules(rules: Rules) -> str:

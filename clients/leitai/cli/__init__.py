@@ -12,6 +12,7 @@ from leitai.cli.files import check, new
 from leitai.cli.learn import learn
 from leitai.cli.retarget import retarget
 from leitai.cli.serve import serve, watch
+from leitai.cli.tournament import tournament
 from leitai.cli.train import train
 from leitai_combat.errors import InputError
 
@@ -25,7 +26,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
 )
-for command in (fight, serve, watch, export, new, check, retarget, learn, bench):
+for command in (fight, serve, watch, export, new, check, retarget, learn, tournament, bench):
     app.command(command)
 app.command(train)
 

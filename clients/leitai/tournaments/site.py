@@ -1,0 +1,98 @@
+"""Writing a report out: JSON, CSV, and a static site that opens from a disk or any web server."""
+
+import dataclasses
+import logging
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from leitai.tournaments.pages import site_pages
+from leitai.tournaments.report import Report
+from leitai.tournaments.sheets import sheets
+from leitai.webpage import PACKING, linked_page, viewer_files
+from leitai_combat.errors import InputError
+from leitai_combat.outputs import replace_file
+from leitai_combat.replay import Replay, load_replay
+from leitai_server.tournaments.outcome import Outcome
+from leitai_server.tournaments.plan import Plan
+from leitai_server.tournaments.roster import content_hash
+
+SITE = "site"
+RESULTS = "results.json"
+_OWN_FOLDERS = ("bouts", "entries", "viewer")
+
+_log = logging.getLogger("leitai")
+
+
+def publisher(plans: bool) -> Callable[[Replay], bytes]:
+    """What makes a replay's page. Without `plans`, that holds only what a spectator saw."""
+    return partial(linked_page, viewer_url="../viewer", plans=plans)
+
+
+class Site:
+    def __init__(self, out: Path, plans: bool) -> None:
+        self._out, self._folder = out, out / SITE
+        self._viewer = viewer_files()
+        self._edition = content_hash(PACKING, plans, self._viewer["viewer.js"])
+        self._publish = publisher(plans)
+        try:
+            for name in _OWN_FOLDERS:
+                (self._folder / name).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be written: {error.strerror}") from None
+
+    def keep(self, bout: Outcome, page: bytes) -> None:
+        """Take the page that a `publisher` made of a bout as it ended."""
+        replace_file(self._folder / self._path(bout), page)
+
+    def write(self, report: Report, plan: Plan) -> None:
+        """Pages of other bouts, or with plans that are no longer wanted, are removed."""
+        replays = {
+            (bout.key, bout.names): self._path(bout)
+            for bout in report.bouts
+            if bout.replay and plan.keeps_replay(bout.seed) and self._has_page(bout)
+        }
+        tables, wanted = sheets(report), set(replays.values())
+        _stream(self._out / RESULTS, report.json_chunks())
+        for name, content in tables.items():
+            replace_file(self._out / name, content)
+        viewer = {f"viewer/{name}": content for name, content in self._viewer.items()}
+        for name, content in chain((viewer | tables).items(), site_pages(report, plan, replays)):
+            replace_file(self._folder / name, content)
+            wanted.add(name)
+        for folder in _OWN_FOLDERS:
+            for path in (self._folder / folder).glob("*.html"):
+                if f"{folder}/{path.name}" not in wanted:
+                    path.unlink()
+
+    def _path(self, bout: Outcome) -> str:
+        return f"bouts/{content_hash(bout.key, bout.names, self._edition)}.html"
+
+    def _has_page(self, bout: Outcome) -> bool:
+        """If it is missing, make it from the stored replay, under the entries' present names."""
+        if (self._folder / self._path(bout)).is_file():
+            return True
+        try:
+            replay = load_replay(self._out / str(bout.replay))
+            seats = zip(replay.scene.seats, bout.names, strict=False)
+            scene = replace(replay.scene, seats=tuple(replace(s, strategy=n) for s, n in seats))
+            page = self._publish(dataclasses.replace(replay, scene=scene))
+        except InputError as error:
+            _log.warning("%s is not on the site: %s", " v ".join(bout.names), error)
+            return False
+        self.keep(bout, page)
+        return True
+
+
+def _stream(path: Path, chunks: Iterable[bytes]) -> None:
+    """As `replace_file`, for content that is too large to hold."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(chunks)
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

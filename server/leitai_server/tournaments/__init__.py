@@ -1,0 +1,1 @@
+"""Tournaments: who enters, who meets whom, where bouts are played, and what is kept."""

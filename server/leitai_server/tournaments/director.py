@@ -1,0 +1,108 @@
+"""Running a tournament: hand out the bouts that the store lacks, and store each as it ends."""
+
+import logging
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from msgspec.structs import replace
+
+from leitai_server.tournaments.formats import FORMATS, Conclusion, Pairing
+from leitai_server.tournaments.jobs import Executor, Job, Played
+from leitai_server.tournaments.outcome import Outcome, unfought
+from leitai_server.tournaments.schedule import Schedule
+from leitai_server.tournaments.store import Store
+
+ATTEMPTS = 3
+_AHEAD = 2
+"""Bouts handed out for each slot, so that no worker waits for the next."""
+_LOOK_SECONDS = 1.0
+"""Between looks at an executor that may have gained slots."""
+
+_log = logging.getLogger("leitai")
+
+
+class Director:
+    """`on_end` gets each newly played bout, once it is stored, with its page if it has one."""
+
+    def __init__(
+        self,
+        schedule: Schedule,
+        store: Store,
+        executor: Executor,
+        on_end: Callable[[Outcome, bytes | None], None],
+    ) -> None:
+        self._schedule, self._store = schedule, store
+        self._executor, self._on_end = executor, on_end
+        self.outcomes: list[Outcome] = []
+        """In the format's order, whatever the order in which they ended."""
+        self._stage = 0
+        self._running: dict[Future[Played], Job] = {}
+        self._failures: Counter[str] = Counter()
+        self._given_up: dict[str, str] = {}
+
+    def run(self) -> Conclusion:
+        plan = self._schedule.plan
+        try:
+            return FORMATS[plan.format](plan, self._schedule.roster, self._play)
+        finally:
+            for future in self._running:
+                future.cancel()
+
+    def _play(self, pairings: Sequence[Pairing]) -> Iterator[Outcome]:
+        """Bouts are handed out only while the format waits for one, so it may stop early."""
+        self._stage += 1
+        jobs = self._schedule.jobs(pairings)
+        unique = {job.key: job for job in reversed(jobs)}  # twins in a gauntlet share their bouts
+        waiting = deque(
+            job for job in jobs if unique[job.key] is job and job.key not in self._store
+        )
+        missing = {job.key for job in waiting}
+        for job in jobs:
+            while job.key in missing:
+                self._hand_out(waiting)
+                missing -= self._collect(waiting)
+            self.outcomes.append(self._outcome(job))
+            yield self.outcomes[-1]
+
+    def _hand_out(self, waiting: deque[Job]) -> None:
+        """A bout with a remote seat waits for its client, and so takes no worker's place."""
+        room = _AHEAD * self._executor.slots
+        room -= sum(not job.is_remote for job in self._running.values())
+        while waiting and room > 0:
+            job = waiting.popleft()
+            self._running[self._executor.submit(job)] = job
+            room -= not job.is_remote
+
+    def _collect(self, waiting: deque[Job]) -> set[str]:
+        """Store the bouts that have ended, and return their keys. Failures go back to wait."""
+        settled = set()
+        for future in wait(self._running, _LOOK_SECONDS, FIRST_COMPLETED).done:
+            job = self._running.pop(future)
+            try:
+                played = future.result()
+            except Exception as error:
+                if self._may_retry(job, str(error) or type(error).__name__):
+                    waiting.appendleft(job)
+                    continue
+                self._on_end(self._outcome(job), None)
+            else:
+                origin = self._schedule.origin(job)
+                self._store.put(job.key, origin, played.outcome, played.replay)
+                self._on_end(replace(played.outcome, key=job.key), played.page)
+            settled.add(job.key)
+        return settled
+
+    def _may_retry(self, job: Job, why: str) -> bool:
+        self._failures[job.key] += 1
+        if not (again := self._failures[job.key] < ATTEMPTS):
+            self._given_up[job.key] = why
+        then = "playing it again" if again else "it is a no-contest until the next run"
+        _log.warning("%s, seed %d: %s; %s.", " v ".join(job.names), job.seed, why, then)
+        return again
+
+    def _outcome(self, job: Job) -> Outcome:
+        outcome = self._store.get(job.key, job.names) or unfought(
+            job.names, job.seed, None, "no_contest", self._given_up[job.key]
+        )
+        return replace(outcome, key=job.key, stage=self._stage)

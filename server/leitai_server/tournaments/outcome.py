@@ -1,0 +1,54 @@
+"""A bout's result as a tournament reports it."""
+
+from collections.abc import Sequence
+
+from leitai_combat.events import Reason
+from leitai_server.result import Result, Scorecard
+
+
+class Outcome(Result, frozen=True):
+    key: str = ""
+    """A hash of the entries, rules, seed and engine, under which the result is stored."""
+    stage: int = 1
+    """The round of a Swiss or knockout tournament."""
+    replay: str | None = None
+    """Its replay's path from the tournament's folder, if one was kept."""
+    note: str = ""
+    """Why it was not fought to a verdict."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(card.strategy for card in self.fighters)
+
+    @property
+    def counts(self) -> bool:
+        """A no-contest is neither won, drawn nor lost."""
+        return self.reason != "no_contest"
+
+    def points(self, name: str) -> float:
+        """One for a win and a half for a draw."""
+        if self.winner is None:
+            return 0.5 * self.counts
+        return float(self.fighters[self.winner].strategy == name)
+
+
+def unfought(
+    names: Sequence[str], seed: int, winner: int | None, reason: Reason, note: str
+) -> Outcome:
+    cards = tuple(
+        Scorecard(
+            strategy=name,
+            score=0.0,
+            thrown=0,
+            kicks=0,
+            landed=0,
+            blocks=0,
+            falls=0,
+            slips=0,
+            fouls=0,
+            health=1.0,
+            rollouts=0,
+        )
+        for name in names
+    )
+    return Outcome(seed, 0.0, 0.0, winner, reason, "", cards, (), note=note)

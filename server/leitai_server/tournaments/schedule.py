@@ -1,0 +1,90 @@
+"""From pairings to bouts, each known by the hash of all that decides it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from leitai_combat.errors import InputError
+from leitai_combat.replay import Replay
+from leitai_server.tournaments.engine import engine_digest
+from leitai_server.tournaments.formats import FORMATS, Pairing
+from leitai_server.tournaments.jobs import Job
+from leitai_server.tournaments.outcome import Outcome, unfought
+from leitai_server.tournaments.plan import Plan
+from leitai_server.tournaments.roster import Entry, Roster, content_hash
+from leitai_server.tournaments.store import Origin, Store
+
+MAX_BOUTS = 100_000
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Until the results are known, a comparison is taken to go its whole length."""
+
+    stored: int
+    missing: list[Job]
+
+    @property
+    def total(self) -> int:
+        return self.stored + len(self.missing)
+
+
+class Schedule:
+    """Making one checks that there are enough entries for the format."""
+
+    def __init__(
+        self, plan: Plan, roster: Roster, publish: Callable[[Replay], bytes] | None = None
+    ) -> None:
+        self.plan, self.roster, self._publish = plan, roster, publish
+        self._rules = content_hash(plan.rules)
+        count = len(roster.entries)
+        if plan.format == "compare" and count != 2:
+            raise InputError(f"entries: a comparison takes two that can fight, not {count}")
+        if plan.format == "gauntlet" and not (count and roster.opponents):
+            raise InputError("entries: a gauntlet needs an entry and an opponent that can fight")
+        if len(roster.everyone) < 2:
+            raise InputError(f"entries: a tournament needs two or more that can fight, not {count}")
+
+    def jobs(self, pairings: Sequence[Pairing]) -> list[Job]:
+        """Every pairing plays the same seeds, from both corners."""
+        return [
+            Job(
+                key=content_hash(self._origin(entries, seed)),
+                entries=entries,
+                rules=self.plan.rules,
+                seed=seed,
+                engine=engine_digest(),
+                record=self.plan.keeps_replay(seed),
+                publish=self._publish,
+            )
+            for pairing in pairings
+            for seed in self.plan.seeds
+            for entries in (pairing, pairing[::-1])
+        ]
+
+    def origin(self, job: Job) -> Origin:
+        return self._origin(job.entries, job.seed)
+
+    def forecast(self, store: Store) -> Forecast:
+        """Run through the format without playing."""
+        stored = 0
+        missing: list[Job] = []
+
+        def pretend(pairings: Sequence[Pairing]) -> Iterator[Outcome]:
+            nonlocal stored
+            if stored + len(missing) + 2 * len(self.plan.seeds) * len(pairings) > MAX_BOUTS:
+                raise InputError(
+                    f"bouts: more in all than the limit of {MAX_BOUTS:,}; ask for fewer, "
+                    'or for format = "swiss"'
+                )
+            for job in self.jobs(pairings):
+                if outcome := store.get(job.key, job.names):
+                    stored += 1
+                else:
+                    missing.append(job)
+                yield outcome or unfought(job.names, job.seed, None, "no_contest", "")
+
+        FORMATS[self.plan.format](self.plan, self.roster, pretend)
+        return Forecast(stored, missing)
+
+    def _origin(self, entries: Sequence[Entry], seed: int) -> Origin:
+        return Origin(tuple(entry.digest for entry in entries), self._rules, engine_digest(), seed)
