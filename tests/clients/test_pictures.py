@@ -6,8 +6,12 @@ import pytest
 
 from leitai.pictures import filmstrip
 from leitai.pictures.camera import Camera, direct
-from leitai.pictures.solids import look, pieces, place
+from leitai.pictures.lens import ray
+from leitai.pictures.marks import Trail
+from leitai.pictures.shots import Shot
+from leitai.pictures.solids import look, normal_at, pieces, place
 from leitai.pictures.studio import Studio
+from leitai.pictures.style import Style
 from leitai_combat.body import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.scene import compose
@@ -49,16 +53,17 @@ def test_every_shape_is_where_mujoco_says_and_faces_the_same_way(shape, euler):
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
     camera = Camera(np.zeros(3), 4.0, 0.7, -0.5, 0.2, 30, 24)
-    sight = look(camera, list(pieces(place(model, data, [0])[0])))
+    solids = pieces(place(model, data, [0]))
+    sight = look(camera, solids)
     assert np.isfinite(sight.depth).sum() > 30
     for row, column in np.ndindex(sight.depth.shape):
-        ray = np.array([camera.slopes[0][column], camera.slopes[1][row], 1]) @ camera.axes
-        normal = np.zeros(3)
-        depth = mujoco.mj_ray(model, data, camera.eye, ray, None, 1, -1, None, normal)
+        way, normal = np.array(ray(camera.lens, row, column)), np.zeros(3)
+        np.testing.assert_allclose(camera.project(camera.eye + way), (column + 0.5, row + 0.5, 1))
+        depth = mujoco.mj_ray(model, data, camera.eye, way, None, 1, -1, None, normal)
         assert sight.depth[row, column] == pytest.approx(depth if depth > 0 else np.inf, abs=1e-3)
         if depth > 0:
-            ours = sight.normal[:, row, column]
-            assert normal @ ours / np.linalg.norm(ours) > 0.999
+            point = tuple(camera.eye + sight.depth[row, column] * way)
+            assert normal @ normal_at(solids[sight.solid[row, column]], point) > 0.999
 
 
 def test_hidden_groups_and_clear_geoms_are_not_drawn():
@@ -83,7 +88,7 @@ def test_a_shadow_falls_on_the_floor_with_a_soft_edge():
     camera = Camera(np.zeros(3), 8.0, 0.0, -1.4, 0.2, 200, 200)
     model = world(FLOOR, BALL)
     near, far = (
-        np.asarray(Studio(model).draw(np.array([x, 0, 0.8, 1, 0, 0, 0]), camera)).astype(int)
+        np.asarray(Studio(model).draw(Shot(np.array([x, 0, 0.8, 1, 0, 0, 0])), camera)).astype(int)
         for x in (0, 50)
     )
     darkening = (far - near)[..., 2] * (near[..., 2] > near[..., 0])
@@ -113,18 +118,53 @@ def test_an_azimuth_turns_the_camera(ring):
 
 def test_the_camera_holds_still_for_small_moves(ring):
     frames = np.array([facing_off(0, 0, 0), facing_off(0.2, 0.1, 0.3)])
-    first, second = direct(*Studio(ring).survey(frames), 100)
+    first, second = direct(*Studio(ring).survey(frames), Style(100))
     np.testing.assert_array_equal(first.eye, second.eye)
 
 
 @pytest.mark.parametrize("smoothing", [0, 3])
-def test_fighters_who_travel_and_part_stay_in_view(ring, smoothing):
+@pytest.mark.parametrize("elevation", [0, -9, -90])
+def test_fighters_who_travel_and_part_stay_in_view(ring, smoothing, elevation):
     frames = np.array([facing_off(x, 0, 2 * x, half=1 + x / 2) for x in np.linspace(-1, 1, 9)])
     points, roots = Studio(ring).survey(frames)
-    for seen, camera in zip(points, direct(points, roots, 100, smoothing=smoothing), strict=True):
-        columns, rows, _ = camera.project(seen.T)
+    cameras = direct(points, roots, Style(100, elevation=elevation), smoothing=smoothing)
+    data = mujoco.MjData(ring)
+    for qpos, seen, camera in zip(frames, points, cameras, strict=True):
+        data.qpos[:] = qpos
+        mujoco.mj_kinematics(ring, data)
+        columns, rows, _ = camera.project(np.vstack([seen, data.geom_xpos[ring.geom_bodyid > 0]])).T
         assert 0 < columns.min() < columns.max() < camera.width
         assert 0 < rows.min() < rows.max() < camera.height
+
+
+def test_a_moving_camera_comes_close_again_after_the_fighters_were_far_apart(ring):
+    frames = [facing_off(0, 0, 0, half) for half in np.linspace(2, 0.5, 10).tolist() + [0.5] * 10]
+    cameras = direct(*Studio(ring).survey(frames), Style(90, 120), smoothing=1)
+    assert cameras[-1].distance < 0.7 * cameras[0].distance
+
+
+def test_zooming_in_enlarges_the_fighters_and_keeps_their_heads(ring):
+    points, roots = Studio(ring).survey([facing_off(0, 0, 0)])
+    whole, close = (
+        direct(points, roots, Style(100, 160, zoom=zoom))[0].project(points[0])[:, 1]
+        for zoom in (1, 2)
+    )
+    assert np.ptp(close) == pytest.approx(2 * np.ptp(whole), rel=0.05)
+    assert 0 < close.min() < 15
+
+
+def test_a_trail_lies_on_its_points_and_is_faint_behind_a_figure():
+    model, camera = world(BALL), Camera(np.array([0, 0, 0.8]), 5.0, np.pi / 2, 0.0, 0.2, 200, 200)
+
+    def green_rows(y):
+        points = np.linspace((-0.8, y, 0.8), (0.1, y, 0.8), 30)
+        shot = Shot(model.qpos0, trails=[Trail(points, (0, 255, 0))])
+        return np.asarray(Studio(model).draw(shot, camera))[:, 100, 1].astype(int)
+
+    plain = np.asarray(Studio(model).draw(Shot(model.qpos0), camera))[:, 100, 1]
+    before, behind = green_rows(-0.5) - plain, green_rows(0.5) - plain
+    assert {99, 100} <= set(np.flatnonzero(before > 20)) <= {98, 99, 100, 101}
+    assert 20 < behind.max() < before.max() / 2
 
 
 def test_frames_wrap_into_rows():

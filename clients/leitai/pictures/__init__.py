@@ -1,4 +1,4 @@
-"""Pictures of motion, ray cast in NumPy: no GL, display or system package is needed."""
+"""Pictures of motion, ray cast on the processor: no GL, display or system package is needed."""
 
 from leitai.pictures.strips import filmstrip
 

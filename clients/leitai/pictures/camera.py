@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from leitai.pictures.shapes import multiply
-from leitai_combat.compiled import Floats, Singles
+from leitai.pictures.lens import Lens
+from leitai.pictures.style import Style
+from leitai_combat.compiled import Floats
 
-ELEVATION = math.radians(-9)
 SPREAD = 0.2
 """Tangent of half the vertical field of view. A long lens keeps both fighters the same size."""
 MARGIN = 1.13
@@ -17,8 +17,9 @@ SOLO_AZIMUTH = math.radians(110)
 """A lone figure who faces +x is seen from his right, and a little from the front."""
 STEADY_METRES = 0.45
 STEADY_ANGLE = math.radians(30)
-"""The camera stays put while the fighters' middle and bearing stray less than these."""
-ASPECTS = (0.62, 1.4)
+STEADY_SCALE = 1.15
+"""The camera stays put while the fighters' middle, bearing and spread stray less than these."""
+ASPECTS = (0.62, 1.6)
 """The narrowest and the widest picture, as width over height."""
 
 
@@ -54,66 +55,62 @@ class Camera:
         return self.height / 2 / self.spread
 
     @cached_property
-    def slopes(self) -> tuple[Singles, Singles]:
-        """How far right each column looks, and how far down each row, per metre of depth."""
-        right, down = (
-            ((np.arange(count) + 0.5 - count / 2) / self.focal).astype(np.float32)
-            for count in (self.width, self.height)
-        )
-        return right, down
+    def lens(self) -> Lens:
+        eye, right, down, forward = (tuple(each.tolist()) for each in (self.eye, *self.axes))
+        return Lens(eye, right, down, forward, 1 / self.focal, (self.height / 2, self.width / 2))
 
-    def project(self, points: Floats | Singles) -> Singles:
-        """Column, row and depth of (3, n) world points. Pixel (0, 0) spans 0 to 1 in both."""
-        seen = multiply(self.axes, points - self.eye[:, None].astype(points.dtype))
-        seen[:2] *= self.focal / np.maximum(seen[2], 1e-3)
-        seen[0] += self.width / 2
-        seen[1] += self.height / 2
-        return np.asarray(seen, np.float32)
+    def project(self, points: Floats) -> Floats:
+        """Column, row and depth of (..., 3) world points. Pixel (0, 0) spans 0 to 1 in both."""
+        seen: Floats = np.einsum("ij,...j->...i", self.axes, points - self.eye)
+        seen[..., :2] *= self.focal / np.maximum(seen[..., 2:], 1e-3)
+        seen[..., :2] += (self.width / 2, self.height / 2)
+        return seen
 
 
 def direct(
-    points: Floats,
-    roots: Floats,
-    height: int,
-    *,
-    azimuth: float | None = None,
-    aspect: float | None = None,
-    smoothing: float = 0.0,
+    points: Floats, roots: Floats, style: Style, *, smoothing: float = 0.0, inset: int = 0
 ) -> list[Camera]:
-    """One camera per frame, all at the same scale.
+    """One camera per frame, for a view that is `inset` pixels lower than the style's frame.
 
-    `points` (frames, n, 3) must be in view, and `roots` (frames, fighters, 3) give the bearing:
-    side-on, with the first fighter on the left, unless `azimuth` is given in degrees. Fighters who
-    travel or circle are followed, smoothed over `smoothing` frames.
+    `points` (frames, n, 3) must be in view unless the style zooms in, which keeps their top.
+    `roots` (frames, fighters, 3) give the bearing: side-on, with the first fighter on the left.
+    Fighters who travel or circle are followed. With `smoothing`, in frames, the camera glides
+    after them and backs off when they part; without, every frame has the same scale.
     """
-    if azimuth is None and roots.shape[1] > 1:
-        apart = roots[:, 1] - roots[:, 0]
-        bearings = np.unwrap(np.arctan2(apart[:, 1], apart[:, 0])) + math.pi / 2
-    else:
-        bearings = np.full(len(points), SOLO_AZIMUTH if azimuth is None else math.radians(azimuth))
-    bearings = _calm(bearings[:, None], STEADY_ANGLE, smoothing)[:, 0]
+    elevation, height = math.radians(style.elevation), style.height - inset
+    bearings = _calm(_bearings(roots, style.azimuth)[:, None], STEADY_ANGLE, smoothing)[:, 0]
     middles = (points.min(axis=1) + points.max(axis=1))[:, :2] / 2
-    middles = _calm(middles, STEADY_METRES, smoothing)
+    middles = _calm(middles, STEADY_METRES / max(style.zoom, 1) ** 2, smoothing)
 
     low, high = min(points[..., 2].min(), 0.0), points[..., 2].max()
-    targets = np.column_stack([middles, np.full(len(points), (low + high) / 2)])
-    seen = np.concatenate(
+    half = (high - low) / 2
+    targets = np.column_stack([middles, np.full(len(points), high - half)])
+    seen = np.array(
         [
-            (frame - target) @ Camera(target, 0, bearing, ELEVATION, SPREAD, 1, 1).axes.T
+            (frame - target) @ Camera(target, 0, bearing, elevation, SPREAD, 1, 1).axes.T
             for frame, target, bearing in zip(points, targets, bearings, strict=True)
         ]
     )
-    right, down, nearer = np.abs(seen[:, 0]), np.abs(seen[:, 1]), -seen[:, 2]
-    distance = max((down * MARGIN / SPREAD + nearer).max(), (high - low) / 2 * MARGIN / SPREAD, 2)
-    if aspect is None:
-        needed = (right * MARGIN / SPREAD / np.maximum(distance - nearer, 1e-3)).max()
-        aspect = float(np.clip(needed, *ASPECTS))
-    distance = max(distance, (right * MARGIN / SPREAD / aspect + nearer).max())
-    width = round(height * aspect)
+    right, down = np.abs(seen[..., :2].transpose(2, 0, 1)) * MARGIN / SPREAD
+    nearer = -seen[..., 2]
+    upright = max((down + nearer).max(), half * MARGIN / SPREAD, 2)
+    needed = (right / np.maximum(upright - nearer, 1e-3)).max() * max(style.zoom, 1)
+    width = style.width or round(height * float(np.clip(needed, *ASPECTS)))
+    distances = _back_off(np.maximum(upright, (right * height / width + nearer).max(1)), smoothing)
+    targets[:, 2] = high - half / max(style.zoom, 1)
     return [
-        Camera(target, float(distance), float(bearing), ELEVATION, SPREAD, width, height)
-        for target, bearing in zip(targets, bearings, strict=True)
+        Camera(target, distance, bearing, elevation, SPREAD / style.zoom, width, height)
+        for target, distance, bearing in zip(
+            targets, distances.tolist(), bearings.tolist(), strict=True
+        )
     ]
+
+
+def _bearings(roots: Floats, azimuth: float | None) -> Floats:
+    if azimuth is not None or roots.shape[1] < 2:
+        return np.full(len(roots), SOLO_AZIMUTH if azimuth is None else math.radians(azimuth))
+    apart = roots[:, 1] - roots[:, 0]
+    return np.unwrap(np.arctan2(apart[:, 1], apart[:, 0])) + math.pi / 2
 
 
 def _calm(track: Floats, tolerance: float, smoothing: float) -> Floats:
@@ -121,9 +118,25 @@ def _calm(track: Floats, tolerance: float, smoothing: float) -> Floats:
     middle = (track.min(axis=0) + track.max(axis=0)) / 2
     if np.linalg.norm(track - middle, axis=1).max() <= tolerance:
         return np.broadcast_to(middle, track.shape)
-    if not smoothing:
-        return track
-    frames = np.arange(len(track))
-    weights = np.exp(-0.5 * ((frames[:, None] - frames) / smoothing) ** 2)
-    smooth: Floats = weights @ track / weights.sum(axis=1, keepdims=True)
+    return _smooth(track, smoothing) if smoothing else track
+
+
+def _back_off(needed: Floats, smoothing: float) -> Floats:
+    """A distance for each frame that is never less than `needed`, and changes gently if at all."""
+    if not smoothing or needed.max() <= STEADY_SCALE * needed.min():
+        return np.full(len(needed), needed.max())
+    return _smooth(_windows(needed, smoothing).max(axis=-1), smoothing)
+
+
+def _smooth(track: Floats, smoothing: float) -> Floats:
+    windows = _windows(track, smoothing)
+    weights = np.exp(-0.5 * np.linspace(-3, 3, windows.shape[-1]) ** 2)
+    smooth: Floats = np.einsum("...i,i->...", windows, weights / weights.sum())
     return smooth
+
+
+def _windows(track: Floats, smoothing: float) -> Floats:
+    """Along a new last axis, the frames within three times `smoothing` of each."""
+    reach = math.ceil(3 * smoothing)
+    padded = track[np.arange(-reach, len(track) + reach).clip(0, len(track) - 1)]
+    return np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0)

@@ -1,20 +1,24 @@
 """Anything that can be filmed: a model, its poses through time, and what happened meanwhile."""
 
+import math
 from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 
-from leitai.pictures.lettering import BLOCK, FAINT, HIT, INK, Colour, Line, Marker
 from leitai_agents.mocap.reference import ReferenceMotion
+from leitai_combat.body import boxer
 from leitai_combat.compiled import Floats
 from leitai_combat.events import Blow, Hit, Restart
 from leitai_combat.replay import Replay
-from leitai_combat.scene import KIT_COLOURS
 from leitai_combat.staging import check_poses, compile_replay_scene, compile_scene
 
 SLACK = 1e-6
 """Seconds within which two times are the same."""
+PATH_STEP = 0.005
+MAX_PATH_STEPS = 100
+RAISED = 0.4
+"""Metres above which a striker is in play: a foot leaves a trail only when it kicks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +27,12 @@ class Footage:
     times: Floats
     qpos: Floats
     names: tuple[str, ...]
-    scores: tuple[tuple[float, ...], ...] = ()
-    """One for each pose, or none at all."""
+    strikers: tuple[tuple[int, int], ...]
+    """The seat and the geom of each."""
+    replay: Replay | None = None
     blows: tuple[Blow, ...] = ()
     cuts: tuple[float, ...] = ()
-    """Times at which the fighters were moved by hand."""
+    """Times at which the fighters were moved by hand. The pose at such a time is the new one."""
 
     def frame_from(self, time: float) -> int:
         """The first recorded frame at or after `time`, or else the last."""
@@ -37,50 +42,63 @@ class Footage:
         """The `qpos` at `time`, interpolated unless the fighters were moved by hand."""
         after = self.frame_from(time)
         start, end = self.times[max(after - 1, 0)], self.times[after]
-        qpos: Floats = self.qpos[after].copy()
         if not start < time < end - SLACK:
-            return qpos
-        if any(start - SLACK <= cut <= end + SLACK for cut in self.cuts):
-            return self.qpos[after - 1].copy() if time - start < end - time else qpos
-        back = np.zeros(self.model.nv)
-        mujoco.mj_differentiatePos(self.model, back, end - start, qpos, self.qpos[after - 1])
-        mujoco.mj_integratePos(self.model, qpos, back, end - time)
-        return qpos
+            return np.array(self.qpos[after])
+        if any(start + SLACK < cut <= end + SLACK for cut in self.cuts):
+            return np.array(self.qpos[after - 1])
+        share = (time - start) / (end - start)
+        return between(self.model, self.qpos[after - 1], self.qpos[after], share)
 
     def blows_at(self, time: float, lasting: float) -> list[Blow]:
         """The blows of the `lasting` seconds up to `time`, the best first."""
         recent = (blow for blow in self.blows if -SLACK <= time - blow.time < lasting)
         return sorted(recent, key=worth, reverse=True)
 
-    def title(self, time: float) -> Line:
-        """The names, in the fighters' colours, with their scores at `time`."""
-        if not self.scores:
-            return [(name, INK) for name in self.names]
-        line = []
-        scores = self.scores[self.frame_from(time)]
-        for seat, (name, score) in enumerate(zip(self.names, scores, strict=False)):
-            line += [("   v   ", FAINT), (name[:40], _seat_colour(seat)), (f"  {score:.1f}", INK)]
-        return line[1:]
+    def paths(self, time: float, seconds: float) -> list[tuple[int, Floats]]:
+        """Each raised striker's seat and (n, 3) path up to `time`, from no earlier than a cut."""
+        cuts = (cut for cut in self.cuts if cut <= time + SLACK)
+        start = max(time - seconds, self.times[0], *cuts)
+        if start >= time:
+            return []
+        steps = min(math.ceil((time - start) / PATH_STEP), MAX_PATH_STEPS)
+        data, geoms = mujoco.MjData(self.model), [geom for _, geom in self.strikers]
+        places = np.empty((len(geoms), steps + 1, 3))
+        for step, moment in enumerate(np.linspace(start, time, steps + 1)):
+            data.qpos[:] = self.pose(moment)
+            mujoco.mj_kinematics(self.model, data)
+            places[:, step] = data.geom_xpos[geoms]
+        paths = zip(self.strikers, places, strict=True)
+        return [(seat, path) for (seat, _), path in paths if path[:, 2].max() > RAISED]
 
 
 def film_replay(replay: Replay) -> Footage:
-    model = compile_replay_scene(replay)
+    model, seats = compile_replay_scene(replay), replay.scene.seats
     blows = (event for event in replay.events if isinstance(event, Blow))
     return Footage(
         model,
         replay.times,
         replay.qpos.astype(np.float64),
-        tuple(seat.strategy for seat in replay.scene.seats),
-        tuple(pose.scores for pose in replay.poses),
+        tuple(seat.strategy for seat in seats),
+        _find_strikers(model, [seat.strikers for seat in seats]),
+        replay,
         tuple(blow for blow in blows if np.isfinite([blow.time, worth(blow)]).all()),
         tuple(event.time for event in replay.events if isinstance(event, Restart)),
     )
 
 
 def film_reference(motion: ReferenceMotion, name: str) -> Footage:
-    model = compile_scene(motion.mjcf)
+    model, body = compile_scene(motion.mjcf), boxer()
     check_poses(model, motion.qpos)
-    return Footage(model, motion.time, motion.qpos, (name,))
+    strikers = _find_strikers(model, [(*body.hands, *(leg.foot for leg in body.roles.legs))])
+    return Footage(model, motion.time, motion.qpos, (name,), strikers)
+
+
+def between(model: mujoco.MjModel, start: Floats, end: Floats, share: float) -> Floats:
+    """The pose that is `share` of the way from `start` to `end`."""
+    qpos, change = start.copy(), np.zeros(model.nv)
+    mujoco.mj_differentiatePos(model, change, 1.0, start, end)
+    mujoco.mj_integratePos(model, qpos, change, share)
+    return qpos
 
 
 def worth(blow: Blow) -> float:
@@ -88,22 +106,9 @@ def worth(blow: Blow) -> float:
     return 1 + blow.points + blow.speed / 4 if isinstance(blow, Hit) else blow.speed / 50
 
 
-def marker(blow: Blow) -> Marker:
-    return Marker(blow.position, HIT if isinstance(blow, Hit) else BLOCK)
-
-
-def caption(time: float, blows: list[Blow]) -> Line:
-    """The time, and the first of `blows` in words."""
-    line = [(f"{time:.2f} s", FAINT)]
-    for blow in blows[:1]:
-        outcome = f"to {blow.part}" if isinstance(blow, Hit) else "blocked"
-        line += [
-            (f"   {blow.striker} ".replace("_", " "), _seat_colour(blow.by)),
-            (f"{outcome}, {blow.speed:.1f} m/s", marker(blow).colour),
-        ]
-    return line
-
-
-def _seat_colour(seat: int) -> Colour:
-    red, green, blue = (round(80 + 200 * part) for part in KIT_COLOURS[seat % len(KIT_COLOURS)])
-    return min(red, 255), green, blue
+def _find_strikers(
+    model: mujoco.MjModel, seats: list[tuple[str, ...]]
+) -> tuple[tuple[int, int], ...]:
+    geoms = {model.geom(geom).name: geom for geom in range(model.ngeom)}
+    names = ((seat, f"{seat}/{name}") for seat, own in enumerate(seats) for name in set(own))
+    return tuple(sorted((seat, geoms[name]) for seat, name in names if name in geoms))

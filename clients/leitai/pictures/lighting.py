@@ -1,107 +1,117 @@
 """The lights of the hall: a key light that casts shadows, a fill, a rim and the glow of the floor.
 
 They turn with the camera, so fighters are lit as well from one side as from another. Colours are
-linear, and arrays hold x, y, z or red, green, blue along their first axis.
+in linear light.
 """
 
 import math
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageFilter
 
 from leitai.pictures.camera import Camera
-from leitai.pictures.shapes import Reals, dot, multiply
-from leitai.pictures.solids import Solid, look
-from leitai_combat.compiled import Ints
+from leitai.pictures.lens import Lens, project
+from leitai.pictures.solids import NOTHING, look, normal_at
+from leitai.pictures.vectors import Vector, along, clip, dot, minus, product, scaled, unit, vector
+from leitai_combat.compiled import Record, Singles, kernel
 
-HALL = np.array([[0.006], [0.008], [0.014]], np.float32)
-GAMMA = 2.2
-
-_KEY = np.array([[0.92], [0.86], [0.77]], np.float32)
-_FILL = np.array([[0.17], [0.18], [0.21]], np.float32)
-_RIM = np.array([[0.42], [0.5], [0.66]], np.float32)
-_SKY = np.array([[0.24], [0.25], [0.28]], np.float32)
+_KEY, _FILL, _RIM = (0.92, 0.86, 0.77), (0.17, 0.18, 0.21), (0.42, 0.5, 0.66)
+_SKY, _WHITE = (0.24, 0.25, 0.28), (1.0, 1.0, 1.0)
 _KEY_TURN, _KEY_ELEVATION = math.radians(-28), math.radians(-52)
 _SHADOW_PIXELS = 288
-_PENUMBRA = 0.035
+_PENUMBRA = 0.04
 """Metres over which a shadow on the floor fades."""
 
 
-class Lights:
+class Lights(NamedTuple):
+    lamp: Lens
+    """The key light, as a camera."""
+    texel: float
+    """Metres to each of the lamp's pixels."""
+    depth: Singles
+    """How far the lamp sees in each."""
+    outline: Singles
+    """How much of each is in shadow, blurred."""
+    # Unit vectors towards each light and the camera:
+    key: Vector
+    fill: Vector
+    rim: Vector
+    camera: Vector
+
+
+def light_up(camera: Camera, solids: Record) -> Lights:
     """The lights as one camera sees them, with the shadows that `solids` cast."""
-
-    def __init__(self, camera: Camera, solids: Sequence[Solid]) -> None:
-        centres = np.array([solid.centre for solid in solids] or [camera.target])
-        middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
-        radius = float(np.linalg.norm(centres - middle, axis=1).max())
-        radius += max((float(solid.reach.max()) for solid in solids), default=0) + 4 * _PENUMBRA
-        bearing, pixels = camera.azimuth + _KEY_TURN, _SHADOW_PIXELS
-        self._lamp = Camera(middle, 10 * radius, bearing, _KEY_ELEVATION, 0.1, pixels, pixels)
-        self._texel = 2 * radius / pixels
-        self._depth = look(self._lamp, solids).depth
-        outline = Image.fromarray(np.isfinite(self._depth).astype(np.uint8) * 255)
-        blurred = outline.filter(ImageFilter.GaussianBlur(_PENUMBRA / self._texel))
-        self._outline = np.asarray(blurred, np.float32) / 255
-
-        right, down, forward = camera.axes.astype(np.float32)
-        self._key = -self._lamp.axes[2].astype(np.float32)
-        self._view = -forward
-        self._fill = _unit(0.8 * right - forward)
-        self._rim = _unit(0.75 * right + 0.7 * forward - 0.5 * down)
-
-    def shade(self, points: Reals, normals: Reals, paint: Reals, gloss: Reals) -> Reals:
-        """The colour of surface points, from their own colour and a gloss of 0 to 1."""
-        normals = _unit(normals)
-        lit = self._reached(points + normals * (2.5 * self._texel))
-        key = np.maximum(multiply(self._key, normals) + 0.12, 0) / 1.12 * (0.3 + 0.7 * lit)
-        fill = np.maximum(multiply(self._fill, normals), 0)
-        rim = np.maximum(multiply(self._rim, normals), 0) * (
-            1 - np.abs(multiply(self._view, normals))
-        )
-        light = _KEY * key + _FILL * fill + _SKY * (0.8 + 0.2 * normals[2])
-        glint = np.maximum(multiply(_unit(self._key + self._view), normals), 0.2) ** (
-            12 + 36 * gloss
-        )
-        colour: Reals = paint * light + _RIM * rim * (0.25 + paint)
-        colour += glint * lit * (0.04 + 0.3 * gloss)
-        return colour
-
-    def shadow(self, points: Reals) -> Reals:
-        """How deep in shadow points on the floor are, from 0 to 1."""
-        rows, columns, across, down, _ = self._texels(points)
-        upper, lower = (
-            self._outline[row, columns] * (1 - across) + self._outline[row, columns + 1] * across
-            for row in (rows, rows + 1)
-        )
-        shadow: Reals = upper + (lower - upper) * down
-        return shadow
-
-    def _reached(self, points: Reals) -> Reals:
-        """The share of the key light that reaches each point."""
-        rows, columns, across, down, depth = self._texels(points)
-        lit = np.zeros_like(depth)
-        for row, row_share in ((rows, 1 - down), (rows + 1, down)):
-            for column, share in ((columns, 1 - across), (columns + 1, across)):
-                behind = (depth - self._depth[row, column]) / (6 * self._texel)
-                lit += row_share * share * (1 - behind.clip(0, 1))
-        return lit
-
-    def _texels(self, points: Reals) -> tuple[Ints, Ints, Reals, Reals, Reals]:
-        seen = self._lamp.project(points)
-        spot = (seen[:2] - 0.5).clip(0, _SHADOW_PIXELS - 1.01)
-        whole = np.floor(spot)
-        (columns, rows), (across, down) = whole.astype(np.int64), spot - whole
-        return rows, columns, across, down, seen[2]
+    centres = solids["centre"] if len(solids) else camera.target[None]
+    middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
+    radius = float(np.linalg.norm(centres - middle, axis=1).max() + solids["reach"].max(initial=0))
+    radius += 4 * _PENUMBRA
+    bearing, pixels = camera.azimuth + _KEY_TURN, _SHADOW_PIXELS
+    lamp = Camera(middle, 10 * radius, bearing, _KEY_ELEVATION, 0.1, pixels, pixels)
+    sight, texel = look(lamp, solids), 2 * radius / pixels
+    sharp = Image.fromarray((sight.solid != NOTHING).astype(np.uint8) * 255)
+    outline = np.asarray(sharp.filter(ImageFilter.GaussianBlur(_PENUMBRA / texel)), np.float32)
+    right, down, forward = camera.axes
+    ways = (
+        -lamp.axes[2],
+        0.8 * right - forward,
+        0.75 * right + 0.7 * forward - 0.5 * down,
+        -forward,
+    )
+    key, fill, rim, view = (tuple((way / np.linalg.norm(way)).tolist()) for way in ways)
+    return Lights(lamp.lens, texel, sight.depth, outline / np.float32(255), key, fill, rim, view)
 
 
-def ramp(values: Reals, start: float, end: float) -> Reals:
-    """0 at `start` and 1 at `end`, easing in and out."""
-    share = ((values - start) / (end - start)).clip(0, 1)
-    eased: Reals = share * share * (3 - 2 * share)
-    return eased
+@kernel
+def _texel(lights: Lights, point: Vector) -> tuple[int, int, float, float, float]:
+    """The first of four lamp pixels around a point, the point's way past it, and its depth."""
+    row, column, depth = project(lights.lamp, point)
+    last = _SHADOW_PIXELS - 1.01
+    row, column = clip(row - 0.5, 0.0, last), clip(column - 0.5, 0.0, last)
+    return int(row), int(column), row - int(row), column - int(column), depth
 
 
-def _unit(vectors: Reals) -> Reals:
-    unit: Reals = vectors / np.sqrt(dot(vectors, vectors) + 1e-20)
-    return unit
+@kernel
+def may_shadow(lights: Lights, point: Vector) -> bool:
+    """Whether a point is in the lamp's view, or nearly."""
+    offset = minus(point, lights.lamp.eye)
+    aside = max(abs(dot(offset, lights.lamp.right)), abs(dot(offset, lights.lamp.down)))
+    return aside < 0.6 * _SHADOW_PIXELS * lights.texel
+
+
+@kernel
+def shadow(lights: Lights, point: Vector) -> float:
+    """How deep in shadow a point on the floor is, from 0 to 1."""
+    row, column, down, across, _ = _texel(lights, point)
+    outline = lights.outline
+    upper = outline[row, column] * (1 - across) + outline[row, column + 1] * across
+    lower = outline[row + 1, column] * (1 - across) + outline[row + 1, column + 1] * across
+    return float(upper + (lower - upper) * down)
+
+
+@kernel
+def _reached(lights: Lights, point: Vector) -> float:
+    """The share of the key light that reaches a point."""
+    row, column, down, across, depth = _texel(lights, point)
+    lit, softness = 0.0, 1 / (6 * lights.texel)
+    for below in range(2):
+        for beside in range(2):
+            share = (down if below else 1 - down) * (across if beside else 1 - across)
+            behind = (depth - lights.depth[row + below, column + beside]) * softness
+            lit += share * (1 - clip(behind, 0.0, 1.0))
+    return lit
+
+
+@kernel
+def shade(lights: Lights, solid: Record, point: Vector) -> Vector:
+    """The colour of a point on a solid's surface."""
+    normal, paint, gloss = normal_at(solid, point), vector(solid["paint"]), solid["gloss"]
+    lit = _reached(lights, along(point, normal, 2.5 * lights.texel))
+    key = max(dot(lights.key, normal) + 0.12, 0.0) / 1.12 * (0.3 + 0.7 * lit)
+    fill = max(dot(lights.fill, normal), 0.0)
+    rim = max(dot(lights.rim, normal), 0.0) * (1 - abs(dot(lights.camera, normal)))
+    halfway = unit(along(lights.key, lights.camera, 1.0))
+    glint = max(dot(halfway, normal), 0.2) ** (12 + 36 * gloss) * lit * (0.04 + 0.3 * gloss)
+    light = along(along(scaled(_SKY, 0.8 + 0.2 * normal[2]), _KEY, key), _FILL, fill)
+    colour = along(product(paint, light), product(_RIM, along(paint, _WHITE, 0.25)), rim)
+    return along(colour, _WHITE, glint)

@@ -1,101 +1,87 @@
 """Where rays first meet MuJoCo's primitive shapes, in the shape's own frame.
 
-Rays are `start + t * step`, with x, y and z along the first axis of both arrays, and `size` is the
-geom's. Each function returns `t`, infinite for a miss, and an outward normal of any length. The
-entry point is returned even when it lies behind `start`.
+A ray is `start + t * step`, and `size` is the geom's.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+import math
 
 import mujoco
-import numpy as np
-from numpy.typing import NDArray
 
-Reals: TypeAlias = NDArray[np.floating[Any]]
-"""Single precision in practice, which NumPy's type stubs lose track of in arithmetic."""
-Meeting: TypeAlias = tuple[Reals, Reals]
+from leitai.pictures.vectors import Vector, along, clip, dot, inverse, product
+from leitai_combat.compiled import kernel
 
-_TINY = np.float32(1e-12)
-_MISS = np.float32(np.inf)
+SPHERE = int(mujoco.mjtGeom.mjGEOM_SPHERE)
+ELLIPSOID = int(mujoco.mjtGeom.mjGEOM_ELLIPSOID)
+CAPSULE = int(mujoco.mjtGeom.mjGEOM_CAPSULE)
+CYLINDER = int(mujoco.mjtGeom.mjGEOM_CYLINDER)
+BOX = int(mujoco.mjtGeom.mjGEOM_BOX)
+SHAPES = (SPHERE, ELLIPSOID, CAPSULE, CYLINDER, BOX)
 
-
-def dot(a: Reals, b: Reals) -> Reals:
-    """The dot product along the first axis."""
-    product: Reals = np.einsum("i...,i...->...", a, b)
-    return product
+_TINY = 1e-18
 
 
-def multiply(matrix: Reals, vectors: Reals) -> Reals:
-    """`matrix @ vectors` in single precision, without the BLAS threads that would only spin."""
-    rows = "ij" if matrix.ndim == 2 else "j"
-    product: Reals = np.einsum(f"{rows},j...->{rows[:-1]}...", matrix.astype(np.float32), vectors)
-    return product
+@kernel
+def _flat(a: Vector) -> Vector:
+    return a[0], a[1], 0.0
 
 
-def sphere(start: Reals, step: Reals, size: Reals) -> Meeting:
-    t, _ = _through_ball(start, step, size[0])
-    return t, _reached(start, step, t)
+@kernel
+def _off_axis(point: Vector, half: float, height: float) -> Vector:
+    """`point`, from the place on a capsule's axis that is nearest to `height`."""
+    return point[0], point[1], point[2] - clip(height, -half, half)
 
 
-def ellipsoid(start: Reals, step: Reals, size: Reals) -> Meeting:
-    shrink = 1 / size[:, None, None]
-    t, normal = sphere(start * shrink, step * shrink, np.ones(1, np.float32))
-    return t, normal * shrink
+@kernel
+def _through_ball(start: Vector, step: Vector, radius: float) -> tuple[float, float]:
+    """The `t` of entry and of exit. With flat vectors, the ball is an endless tube."""
+    pace, lead = dot(step, step) + _TINY, dot(start, step)
+    inside = lead * lead - pace * (dot(start, start) - radius * radius)
+    if inside < 0:
+        return math.inf, -math.inf
+    half = math.sqrt(inside)
+    return (-lead - half) / pace, (-lead + half) / pace
 
 
-def capsule(start: Reals, step: Reals, size: Reals) -> Meeting:
-    """A ray meets a capsule on the ball that is nearest to where it enters the endless tube."""
-    t, _ = _through_ball(start[:2], step[:2], size[0])
-    shifted = start.copy()
-    shifted[2] -= np.clip(_reached(start[2], step[2], t), -size[1], size[1])
-    return sphere(shifted, step, size)
+@kernel
+def _through_slab(start: float, step: float, half: float) -> tuple[float, float]:
+    rate = 1 / (step if step else _TINY)
+    return -start * rate - half * abs(rate), -start * rate + half * abs(rate)
 
 
-def cylinder(start: Reals, step: Reals, size: Reals) -> Meeting:
-    into_tube, out_of_tube = _through_ball(start[:2], step[:2], size[0])
-    into_slab, out_of_slab = _through_slab(start[2], step[2], size[1])
-    t = np.maximum(into_tube, into_slab)
-    t[t > np.minimum(out_of_tube, out_of_slab)] = _MISS
-    normal = _reached(start, step, t)
-    on_side = into_tube > into_slab
-    normal[:2] *= on_side
-    normal[2] *= ~on_side
-    return t, normal
+@kernel
+def entry(shape: int, size: Vector, start: Vector, step: Vector) -> float:
+    """The `t` at which the ray enters, even behind `start`; infinite for a miss."""
+    if shape == ELLIPSOID:
+        return _through_ball(product(start, inverse(size)), product(step, inverse(size)), 1.0)[0]
+    if shape == SPHERE:
+        return _through_ball(start, step, size[0])[0]
+    if shape == BOX:
+        x, y = _through_slab(start[0], step[0], size[0]), _through_slab(start[1], step[1], size[1])
+        z = _through_slab(start[2], step[2], size[2])
+        t = max(x[0], y[0], z[0])
+        return t if t <= min(x[1], y[1], z[1]) else math.inf
+    t, out = _through_ball(_flat(start), _flat(step), size[0])
+    if t == math.inf:
+        return t
+    if shape == CAPSULE:  # it is met on the ball nearest to where the ray enters its tube
+        shifted = _off_axis(start, size[1], along(start, step, t)[2])
+        return _through_ball(shifted, step, size[0])[0]
+    z = _through_slab(start[2], step[2], size[1])
+    return max(t, z[0]) if max(t, z[0]) <= min(out, z[1]) else math.inf
 
 
-def box(start: Reals, step: Reals, size: Reals) -> Meeting:
-    into, out = _through_slab(start, step, size[:, None, None])
-    t = into.max(axis=0)
-    normal = -np.sign(step) * (into == t)
-    t[t > out.min(axis=0)] = _MISS
-    return t, normal
-
-
-SHAPES: dict[int, Callable[[Reals, Reals, Reals], Meeting]] = {
-    int(mujoco.mjtGeom.mjGEOM_SPHERE): sphere,
-    int(mujoco.mjtGeom.mjGEOM_ELLIPSOID): ellipsoid,
-    int(mujoco.mjtGeom.mjGEOM_CAPSULE): capsule,
-    int(mujoco.mjtGeom.mjGEOM_CYLINDER): cylinder,
-    int(mujoco.mjtGeom.mjGEOM_BOX): box,
-}
-
-
-def _reached(start: Reals, step: Reals, t: Reals) -> Reals:
-    return start + np.where(t < _MISS, t, np.float32(0)) * step
-
-
-def _through_ball(start: Reals, step: Reals, radius: Reals) -> tuple[Reals, Reals]:
-    """The `t` of entry and of exit for a ball in two or three dimensions."""
-    pace = dot(step, step) + _TINY
-    closest = -dot(start, step) / pace
-    offset = start + closest * step
-    inside = radius * radius - dot(offset, offset)
-    half = np.sqrt(np.maximum(inside, 0) / pace)
-    return np.where(inside >= 0, closest - half, _MISS), closest + half
-
-
-def _through_slab(start: Reals, step: Reals, half: Reals) -> tuple[Reals, Reals]:
-    rate = 1 / np.where(step == 0, _TINY, step)
-    middle, reach = -start * rate, half * np.abs(rate)
-    return middle - reach, middle + reach
+@kernel
+def outward(shape: int, size: Vector, point: Vector) -> Vector:
+    """The normal, of any length, at a point on the surface."""
+    if shape == ELLIPSOID:
+        return product(point, inverse(product(size, size)))
+    if shape == SPHERE:
+        return point
+    if shape == CAPSULE:
+        return _off_axis(point, size[1], point[2])
+    if shape == CYLINDER:
+        on_side = math.hypot(point[0], point[1]) - size[0] > abs(point[2]) - size[1]
+        return _flat(point) if on_side else (0.0, 0.0, point[2])
+    x, y, z = abs(point[0]) - size[0], abs(point[1]) - size[1], abs(point[2]) - size[2]
+    face = max(x, y, z)
+    return point[0] * (x == face), point[1] * (y == face), point[2] * (z == face)

@@ -1,51 +1,48 @@
 """A model's visible geoms in one pose, and which of them each pixel of a camera sees."""
 
 import itertools
-import math
-from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from leitai.pictures.camera import Camera
-from leitai.pictures.shapes import SHAPES, multiply
-from leitai_combat.compiled import Floats, Ints, Singles
+from leitai.pictures.lens import Lens, ray, seen_from
+from leitai.pictures.shapes import CAPSULE, entry, outward
+from leitai.pictures.vectors import Vector, into, minus, out_of, unit, vector
+from leitai_combat.compiled import Floats, Ints, Record, Singles, kernel, large_kernel
 
 VISIBLE_GROUPS = 3
 NEAREST = 0.2
 """Metres from the eye within which nothing is drawn."""
+GAMMA = 2.2
+NOTHING = -1
 
-_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3))).T
+SOLID = np.dtype(
+    [
+        ("shape", "i8"),
+        ("size", "f8", 3),
+        ("centre", "f8", 3),
+        ("turn", "f8", (3, 3)),  # from its own frame to the world
+        ("reach", "f8", 3),  # half the sides of the box around it, in its own frame
+        ("paint", "f8", 3),  # in linear light
+        ("gloss", "f8"),
+    ]
+)
+
+_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 _PLAIN = np.array([0.5, 0.5, 0.5, 1.0])
 """MuJoCo's default colour: a geom that has it takes its material's."""
 _PIECE = 0.6
 _MAX_PIECES = 16
 
 
-class Solid(NamedTuple):
-    geom: int
-    shape: int
-    size: Floats
-    centre: Floats
-    turn: Floats
-    """(3, 3), from its own frame to the world."""
-    reach: Floats
-    """Half the sides of the box around it, in its own frame."""
-
-    @property
-    def corners(self) -> Floats:
-        """(3, 8) in the world."""
-        corners: Floats = self.centre[:, None] + self.turn @ (self.reach[:, None] * _CORNERS)
-        return corners
-
-
 class Sight(NamedTuple):
-    """For each pixel: the depth in metres (infinite for none), the geom and its world normal."""
+    """For each pixel: the index of the solid that it sees, or `NOTHING`, and how far off."""
 
+    solid: NDArray[np.int32]
     depth: Singles
-    geom: Ints
-    normal: Singles
 
 
 def colours(model: mujoco.MjModel) -> Floats:
@@ -56,66 +53,72 @@ def colours(model: mujoco.MjModel) -> Floats:
     return rgba.clip(0, 1)
 
 
-def place(model: mujoco.MjModel, data: mujoco.MjData, geoms: Iterable[int]) -> list[Solid]:
-    """Copy geoms out of `data`, whose kinematics must be up to date."""
-    return [
-        Solid(
-            geom,
-            int(model.geom_type[geom]),
-            model.geom_size[geom],
-            data.geom_xpos[geom].copy(),
-            data.geom_xmat[geom].reshape(3, 3).copy(),
-            model.geom_aabb[geom, 3:],
-        )
-        for geom in geoms
-    ]
+def place(model: mujoco.MjModel, data: mujoco.MjData, geoms: Ints) -> Record:
+    """Copy geoms out of `data`, whose kinematics must be up to date, as an array of `SOLID`."""
+    solids = np.zeros(len(geoms), SOLID)
+    solids["shape"], solids["size"] = model.geom_type[geoms], model.geom_size[geoms]
+    solids["centre"], solids["turn"] = (
+        data.geom_xpos[geoms],
+        data.geom_xmat[geoms].reshape(-1, 3, 3),
+    )
+    solids["reach"], solids["paint"] = (
+        model.geom_aabb[geoms, 3:],
+        colours(model)[geoms, :3] ** GAMMA,
+    )
+    materials = model.geom_matid[geoms]
+    solids["gloss"][materials >= 0] = model.mat_specular[materials[materials >= 0]].clip(0, 1)
+    return solids
 
 
-def pieces(solid: Solid) -> Iterator[Solid]:
-    """Cut a long capsule into short ones: a slanting rope's box would cover most of a picture."""
-    if solid.shape != int(mujoco.mjtGeom.mjGEOM_CAPSULE):
-        yield solid
-        return
-    radius, half, _ = solid.size
-    count = min(max(math.ceil(2 * half / _PIECE), 1), _MAX_PIECES)
-    for along in (2 * np.arange(count) + 1 - count) * half / count:
-        yield solid._replace(
-            size=np.array([radius, half / count, 0]),
-            centre=solid.centre + along * solid.turn[:, 2],
-            reach=np.array([radius, radius, half / count + radius]),
-        )
+def pieces(solids: Record) -> Record:
+    """Cut long capsules into short ones: a slanting rope's box would cover most of a picture."""
+    long = np.ceil(2 * solids["size"][:, 1] / _PIECE).clip(1, _MAX_PIECES)
+    counts = np.where(solids["shape"] == CAPSULE, long, 1).astype(int)
+    cut = np.repeat(solids, counts)
+    for run in np.split(cut, counts.cumsum())[:-1]:
+        half = run["size"][0, 1]
+        shifts = (2 * np.arange(len(run)) + 1 - len(run)) * half / len(run)
+        run["centre"] += shifts[:, None] * run["turn"][:, :, 2]
+        run["size"][:, 1] = half / len(run)
+        run["reach"][:, 2] -= shifts.max()
+    return cut
 
 
-def look(camera: Camera, solids: Sequence[Solid]) -> Sight:
+def corners(solids: Record) -> Floats:
+    """(solids, 8, 3): the corners of the box around each, in the world."""
+    offsets = np.einsum("sij,sj,cj->sci", solids["turn"], solids["reach"], _CORNERS)
+    points: Floats = solids["centre"][:, None] + offsets
+    return points
+
+
+def look(camera: Camera, solids: Record) -> Sight:
     """Cast each solid's rays through the rectangle of pixels that its box covers."""
     grid = (camera.height, camera.width)
-    sight = Sight(
-        np.full(grid, np.inf, np.float32),
-        np.zeros(grid, np.int64),
-        np.zeros((3, *grid), np.float32),
-    )
-    if not solids:
-        return sight
-    seen = camera.project(np.hstack([solid.corners for solid in solids])).reshape(3, -1, 8)
-    limits = np.array([[camera.width], [camera.height]])
-    firsts = np.floor(seen[:2].min(axis=2)).clip(0, limits).astype(int).T
-    lasts = np.ceil(seen[:2].max(axis=2)).clip(0, limits).astype(int).T
-    for solid, first, last, depths in zip(solids, firsts, lasts, seen[2], strict=True):
-        if (last > first).all() and depths.max() > NEAREST:
-            _cast(camera, solid, slice(first[1], last[1]), slice(first[0], last[0]), sight)
+    sight = Sight(np.full(grid, NOTHING, np.int32), np.full(grid, np.inf, np.float32))
+    seen = np.nan_to_num(camera.project(corners(solids)))
+    ends = (np.floor(seen[..., :2].min(axis=1)), np.ceil(seen[..., :2].max(axis=1)))
+    frames = np.hstack([end.clip(0, grid[::-1]) for end in ends]).astype(np.int64)
+    frames[seen[..., 2].max(axis=1) <= NEAREST] = 0
+    _cast(camera.lens, solids, frames, sight)
     return sight
 
 
-def _cast(camera: Camera, solid: Solid, rows: slice, columns: slice, sight: Sight) -> None:
-    right, down, forward = (camera.axes @ solid.turn).astype(np.float32)[:, :, None, None]
-    step = (forward + right * camera.slopes[0][columns]) + down * camera.slopes[1][rows, None]
-    # Rays start level with the solid, where single precision resolves its smallest features.
-    level = np.float32((solid.centre - camera.eye) @ camera.axes[2])
-    eye = ((camera.eye - solid.centre) @ solid.turn).astype(np.float32)[:, None, None]
-    t, normal = SHAPES[solid.shape](eye + level * step, step, solid.size.astype(np.float32))
-    t += level
-    nearer = (t < sight.depth[rows, columns]) & (t > NEAREST)
-    np.copyto(sight.depth[rows, columns], t, where=nearer)
-    np.copyto(sight.geom[rows, columns], solid.geom, where=nearer)
-    normal = multiply(solid.turn, normal)
-    np.copyto(sight.normal[:, rows, columns], normal, where=nearer)
+@kernel
+def normal_at(solid: Record, point: Vector) -> Vector:
+    """The unit normal at a point on a solid's surface, both in the world."""
+    local = into(solid["turn"], minus(point, vector(solid["centre"])))
+    return unit(out_of(solid["turn"], outward(solid["shape"], vector(solid["size"]), local)))
+
+
+@large_kernel
+def _cast(lens: Lens, solids: Record, frames: Ints, sight: Sight) -> None:
+    for index in range(len(solids)):
+        solid = solids[index]
+        shape, size = solid["shape"], vector(solid["size"])
+        local = seen_from(lens, vector(solid["centre"]), solid["turn"])
+        left, top, right, bottom = frames[index]
+        for row in range(top, bottom):
+            for column in range(left, right):
+                t = entry(shape, size, local.eye, ray(local, row, column))
+                if NEAREST < t < sight.depth[row, column]:
+                    sight.solid[row, column], sight.depth[row, column] = index, t

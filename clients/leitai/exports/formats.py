@@ -1,0 +1,85 @@
+"""The formats, the options that each takes, and `export`, which chooses among them."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from leitai.exports import bvh, gif, html, mp4, npz, png
+from leitai.exports.job import STYLE_OPTIONS, Job, Options, Progress, chosen_theme
+from leitai.exports.sources import Source, load_source
+from leitai.pictures.diagram import diagram
+from leitai_agents.graphs.graph import ControlGraph
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.outputs import check_writable, replace_file
+
+
+class Format(NamedTuple):
+    name: str
+    write: Callable[[Job], bytes]
+    options: tuple[str, ...]
+
+
+_SPAN = ("start", "end")
+FORMATS = {
+    ".png": Format(
+        "a filmstrip", png.write, ("times", *_SPAN, "frames", "columns", *STYLE_OPTIONS)
+    ),
+    ".gif": Format("a GIF", gif.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
+    ".mp4": Format("an MP4", mp4.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
+    ".html": Format("a web page", html.write, ("plans",)),
+    ".npz": Format("an NPZ", npz.write, ("plans",)),
+    ".bvh": Format("a BVH", bvh.write, (*_SPAN, "fps", "seat")),
+}
+
+
+def export(
+    source: Source,
+    out: str | os.PathLike[str],
+    /,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Path:
+    """Write a replay, a reference motion or a graph in the format that `out`'s extension names.
+
+    - `.png`: a filmstrip of `times`, or of `frames` steps from `start` to `end`, or else of the
+      best blow, in rows of `columns`. Of a control graph, or the name or file of one, a diagram.
+    - `.gif`, `.mp4`: from `start` to `end`, at `fps` frames a second and `speed` times real time.
+    - `.html`: the browser viewer with the replay in it. `plans=False` leaves strategies out.
+    - `.npz`: poses, contacts, hits and, unless `plans=False`, replans, as plain arrays.
+    - `.bvh`: the motion of one `seat`, from `start` to `end`, at `fps` frames a second.
+
+    Pictures take each frame's `width` and `height` in pixels, the camera's `azimuth`, `elevation`
+    and `zoom`, the seconds of hand `trails`, a `theme` of "dark" or "light", and `labels=False`
+    or `marks=False` to leave out the words or the bursts. Times are in seconds.
+
+    While an animation is drawn, `progress` is called with the frames done and their total. An
+    existing `out` is replaced only when the new file is complete. Returns its path.
+    """
+    path = Path(out)
+    form = FORMATS.get(path.suffix.lower())
+    if form is None:
+        raise InputError(f"{path}: {unknown('extension', path.suffix, FORMATS)}")
+    files = [Path(source)] if isinstance(source, str | os.PathLike) else []
+    check_writable(path, keep=files)
+    loaded = load_source(source)
+    if isinstance(loaded, ControlGraph):
+        if form is not FORMATS[".png"]:
+            raise InputError(f"{path}: a graph is drawn as a .png")
+        _check_options(options, "a graph", ("theme",))
+        content = png.encode(diagram(loaded, chosen_theme(options)))
+    else:
+        _check_options(options, form.name, form.options)
+        name = str(files[0]) if files else "the replay"
+        content = form.write(Job(name, loaded, options, progress or (lambda done, total: None)))
+    replace_file(path, content)
+    return path
+
+
+def _check_options(options: Options, taker: str, taken: Sequence[str]) -> None:
+    for name in options:
+        if name not in Options.__annotations__:
+            raise InputError(unknown("option", name, taken))
+        if name not in taken:
+            raise InputError(f"{name}: does not go with {taker}, which takes: {', '.join(taken)}")

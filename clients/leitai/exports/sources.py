@@ -1,0 +1,44 @@
+"""Telling a replay, a reference motion and a graph apart, and loading them."""
+
+import os
+import zipfile
+from pathlib import Path
+from typing import TypeAlias
+
+from leitai.pictures.footage import Footage, film_reference, film_replay
+from leitai_agents.graphs.authoring import BUILT_IN, load_graph
+from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.mocap.reference import load_reference
+from leitai_combat.errors import InputError
+from leitai_combat.replay import Replay, load_replay
+from leitai_combat.settings import fold
+
+Source: TypeAlias = Replay | ControlGraph | str | os.PathLike[str]
+
+
+def load_source(source: Source) -> Footage | ControlGraph:
+    if isinstance(source, ControlGraph):
+        return source
+    if isinstance(source, Replay):
+        return film_replay(source)
+    path, suffix = Path(source), Path(source).suffix.lower()
+    if fold(str(source)) in BUILT_IN and not path.is_file():
+        return load_graph(str(source))
+    if suffix == ".toml" or (suffix == ".npz" and _holds_a_graph(path)):
+        return load_graph(path)
+    loaded = load_reference(path) if suffix == ".npz" else load_replay(path)
+    try:
+        if isinstance(loaded, Replay):
+            return film_replay(loaded)
+        return film_reference(loaded, path.stem)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _holds_a_graph(path: Path) -> bool:
+    """Learned graphs and reference motions are both NPZ files."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "graph.npy" in archive.namelist()
+    except (OSError, ValueError, zipfile.BadZipFile):
+        return False

@@ -1,0 +1,57 @@
+"""One moment of some footage, with the marks and the words that go with it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from leitai.pictures.footage import Footage
+from leitai.pictures.lettering import Line
+from leitai.pictures.marks import Burst, Trail
+from leitai.pictures.style import Colour, Style, Theme
+from leitai_combat.compiled import Floats
+from leitai_combat.events import Blow, Hit
+
+
+class Shot(NamedTuple):
+    qpos: Floats
+    bursts: Sequence[Burst] = ()
+    trails: Sequence[Trail] = ()
+
+
+def shot_at(footage: Footage, time: float, style: Style, lasting: float) -> Shot:
+    """The pose at `time`, with a burst for each blow of the `lasting` seconds before it."""
+    theme = style.theme
+    blows = footage.blows_at(time, lasting) if style.marks else []
+    paths = footage.paths(time, style.trails) if style.trails else []
+    return Shot(
+        footage.pose(time),
+        [Burst(blow.position, _outcome_colour(blow, theme)) for blow in blows],
+        [Trail(points, theme.seat(seat)) for seat, points in paths],
+    )
+
+
+def title(footage: Footage, time: float, theme: Theme) -> Line:
+    """The names, in the fighters' colours, with their scores at `time`."""
+    if footage.replay is None:
+        return [(name, theme.ink) for name in footage.names]
+    line = []
+    scores = footage.replay.poses[footage.frame_from(time)].scores
+    for seat, (name, score) in enumerate(zip(footage.names, scores, strict=False)):
+        line += [("   v   ", theme.faint), (name[:40], theme.seat(seat))]
+        line += [(f"  {score:.1f}", theme.ink)]
+    return line[1:]
+
+
+def caption(footage: Footage, time: float, theme: Theme, lasting: float) -> Line:
+    """The time, and in words the best blow of the `lasting` seconds before it."""
+    line = [(f"{time:.2f} s", theme.faint)]
+    for blow in footage.blows_at(time, lasting)[:1]:
+        outcome = f"to {blow.part}" if isinstance(blow, Hit) else "blocked"
+        line += [
+            (f"   {blow.striker} ".replace("_", " "), theme.seat(blow.by)),
+            (f"{outcome}, {blow.speed:.1f} m/s", _outcome_colour(blow, theme)),
+        ]
+    return line
+
+
+def _outcome_colour(blow: Blow, theme: Theme) -> Colour:
+    return theme.hit if isinstance(blow, Hit) else theme.block
