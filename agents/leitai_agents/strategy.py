@@ -59,6 +59,7 @@ class Style(Settings, frozen=True):
     circling: Annotated[float, Meta(ge=0, le=0.8)]
     head: _Weight
     body: _Weight
+    kicks: _Weight
     caution: Annotated[float, Meta(ge=0, le=0.9)]
     respect: _Weight
     tiring: _Weight

@@ -14,6 +14,7 @@ Reason: TypeAlias = Literal[
     "forfeit",
     "timeout",
 ]
+Offence: TypeAlias = Literal["hugging", "fleeing", "flailing"]
 
 
 class _Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
@@ -54,7 +55,7 @@ class Fall(_Event, frozen=True):
 
 class Foul(_Event, frozen=True):
     seat: int
-    offence: Literal["hugging", "fleeing"]
+    offence: Offence
 
 
 class Restart(_Event, frozen=True):

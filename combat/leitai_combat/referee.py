@@ -8,13 +8,14 @@ import numpy as np
 
 from leitai_combat.arena import Arena
 from leitai_combat.blows import Judge, Striker
-from leitai_combat.events import Block, Event, Fall, Foul, Hit, Reason, Restart, Verdict
+from leitai_combat.events import Block, Event, Fall, Foul, Hit, Offence, Reason, Restart, Verdict
 from leitai_combat.observation import Fighter, Observation
 from leitai_combat.rules import Rules
 from leitai_combat.scene import STEP, TICK
 
 _DOWN_HEIGHT = 0.5  # of the stance's root height
 _CLOSING, _RUNNING = 0.1, -0.3  # m/s towards the opponent
+_SHOVED = 0.8  # metres between hips, within which giving ground is not fleeing
 _PRESSURE_MEMORY = 3.0  # seconds
 _PRESSURE_MARGIN = 0.1  # metres by which a hugger has advanced more than the hugged
 
@@ -35,6 +36,9 @@ class Card(msgspec.Struct):
     """Metres lately advanced on the opponent."""
     hugging: float = 0.0
     fleeing: float = 0.0
+    flailing: float = 0.0
+    """Throws lately made beyond the allowed rate."""
+    throws: int = 0
 
 
 class Standing(msgspec.Struct):
@@ -160,18 +164,29 @@ class Referee:
             apart, (u, v) = max(math.hypot(x, y), 1e-6), arena.qvel[seat][:2].tolist()
             advance = (u * x + v * y) / apart
             card.pressure += TICK * (advance - card.pressure / _PRESSURE_MEMORY)
-            avoiding = advance < (_CLOSING if apart > rules.flee_distance else _RUNNING)
+            must_close = apart > rules.flee_distance or math.hypot(u, v) > rules.flee_speed
+            avoiding = apart > _SHOVED and advance < (_CLOSING if must_close else _RUNNING)
             card.fleeing = max(0.0, card.fleeing + (TICK if avoiding else -TICK))
+            throws = sum(limb.thrown for limb in self.judge.strikers if limb.seat == seat)
+            card.flailing = max(0.0, card.flailing + throws - card.throws - TICK * rules.flail_rate)
+            card.throws = throws
             close = distances[other] < rules.hug_distance
             card.hugging = max(0.0, card.hugging + (TICK if close else -TICK))
 
         for seat, (card, other) in enumerate(zip(cards, nearest, strict=True)):
             pressing = card.pressure > cards[other].pressure + _PRESSURE_MARGIN
-            hugged = card.hugging >= rules.hug_seconds and pressing
-            if hugged or card.fleeing >= rules.flee_seconds:
-                card.score, card.fouls = card.score - rules.points, card.fouls + 1
-                card.fleeing = 0.0
-                yield Foul(arena.time, seat, "hugging" if hugged else "fleeing")
+            offence: Offence
+            if card.hugging >= rules.hug_seconds and pressing:
+                offence = "hugging"
+            elif card.fleeing >= rules.flee_seconds:
+                offence = "fleeing"
+            elif card.flailing >= rules.flail_throws:
+                offence = "flailing"
+            else:
+                continue
+            card.score, card.fouls = card.score - rules.points, card.fouls + 1
+            card.fleeing = card.flailing = 0.0
+            yield Foul(arena.time, seat, offence)
 
     def _calls(self) -> Iterator[Restart | Verdict]:
         standing, rules, cards = self.standing, self._rules, self.standing.cards

@@ -48,7 +48,10 @@ class Fouls(Settings, frozen=True):
     hug_distance: _Amount
     hug_seconds: _Seconds
     flee_distance: _Amount
+    flee_speed: _Amount
     flee_seconds: _Seconds
+    flail_rate: _Amount
+    flail_throws: Annotated[int, Meta(ge=2, le=1000)]
 
 
 class Planning(Settings, frozen=True):

@@ -99,3 +99,22 @@ def test_a_diverged_bout_is_a_no_contest(new_bout, play, tmp_path, monkeypatch):
     play(bout)
     assert bout.events == [Verdict(0.02, None, "no_contest")]
     assert list(tmp_path.iterdir()) == []
+
+
+def test_flailing_is_a_foul_and_steady_punching_is_not(new_bout, play):
+    def swinging(every):
+        def swing(bout):
+            if round(bout.arena.time / 0.02) % every == 0:
+                bout.referee.judge.strikers[0].thrown += 1
+
+        play(bout := new_bout(round_seconds=3), each=swing)
+        return [(foul.seat, foul.offence) for foul in of_kind(bout, Foul)]
+
+    assert swinging(every=5) == [(0, "flailing")]
+    assert swinging(every=10) == []
+
+
+def test_running_round_an_opponent_is_fleeing(new_bout, play):
+    bout = new_bout(round_seconds=10)
+    play(bout, each=lambda bout: bout.corners()[0].steer(-0.3, 0.8))
+    assert {(foul.seat, foul.offence) for foul in of_kind(bout, Foul)} == {(0, "fleeing")}

@@ -37,9 +37,9 @@ class Objective(NamedTuple):
     own: Parts
     other: Parts
     worth: Floats
-    """Of a hit on each of the opponent's critical parts."""
+    """Of a hit with each striker on each of the opponent's critical parts."""
     stakes: Floats
-    """The same for each of our own."""
+    """Of a hit on each of our own."""
     respect: float
     """The weight of an opponent's impact within the defence principle."""
     free: Ints
@@ -64,7 +64,7 @@ def build_objective(
         Principle(**asdict(strategy.attack)),
         Principle(**asdict(strategy.defence)),
         *parts,
-        np.array(worth),
+        np.outer([1 if one in body.hands else style.kicks for one in body.roles.strikers], worth),
         np.array([points[part] for part in body.roles.critical]),
         style.respect,
         free_joints(body),
@@ -121,7 +121,8 @@ def _principles(
             hands[arm].attack += attack.bonus * hit - attack.penalty * chance * blocked(
                 attack, touch
             )
-            hands[arm].impact += hit * objective.worth[touch.part] * (touch.speed / FULL_SPEED) ** 2
+            worth = objective.worth[arm, touch.part]
+            hands[arm].impact += hit * worth * (touch.speed / FULL_SPEED) ** 2
         for striker in theirs.strikers:
             glove, radius = their_centres[:, striker], theirs.radius[striker]
             sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)
