@@ -91,6 +91,7 @@ def _pack(replay: Replay, plans: bool) -> bytes:
             "steps_per_unit": STEPS_PER_UNIT,
             "motion": _motion(replay),
             "notes": replay.inspector if plans else (),
+            "commands": replay.commands if plans else (),
         }
     )
 

@@ -1,7 +1,7 @@
 /** Reading the replay that `leitai/webpage.py` packs into a page. */
 
 import { decode } from "@msgpack/msgpack";
-import type { BoutEvent, Link, Scene } from "./protocol.ts";
+import type { BoutEvent, Command, Link, Note, Scene } from "./records.ts";
 import { Tape } from "./tape.ts";
 
 const PACKING = 1;
@@ -15,6 +15,8 @@ interface Packed {
   steps_per_unit: number;
   /** Second differences of the time, the clock and each number of `qpos`. */
   motion: number[][];
+  notes: Note[];
+  commands: Command[];
 }
 
 export async function unpack(base64: string): Promise<Tape> {
@@ -24,9 +26,12 @@ export async function unpack(base64: string): Promise<Tape> {
   if (packed.packing !== PACKING) {
     throw new Error("The page and its script come from different versions of Leitai.");
   }
-  const tape = new Tape({ type: "setup", bout: "", scene: packed.scene, stage: packed.stage });
+  const inspect = [...new Set(packed.notes.map((note) => note.seat))];
+  const tape = new Tape({ scene: packed.scene, stage: packed.stage, live: false, inspect });
   const tracks = packed.motion.map((track) => accumulate(accumulate(track)));
-  tape.state = "recorded";
+  tape.complete = true;
+  tape.notebook.addNotes(packed.notes);
+  tape.notebook.addCommands(packed.commands);
   tape.events.push(...packed.events);
   tape.addPoses(packed.boards.map(([round, scores, health], index) => {
     const [time = 0, clock = 0, ...qpos] = tracks.map((track) =>

@@ -4,9 +4,10 @@ export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
 
 /** Seconds by which a live picture trails the newest pose, to absorb uneven arrivals. */
 const LIVE_DELAY = 0.3;
+/** The same for someone in a seat, who would rather see a punch coming than see it smoothly. */
+const SEAT_DELAY = 0.06;
 /** After a longer lag, as in a tab that was hidden, a live picture jumps ahead. */
 const LONGEST_DELAY = 1.5;
-const RATE_SMOOTHING_SECONDS = 0.1;
 
 /** Which instant of a tape is on screen. */
 export class Playhead {
@@ -15,33 +16,50 @@ export class Playhead {
   playing = true;
   /** Whether the picture keeps up with the server rather than playing at `speed`. */
   following: boolean;
+  seated = false;
   #rate = 0;
+  #cue?: number;
 
   constructor(readonly tape: Tape) {
-    this.following = tape.state !== "recorded";
+    this.following = tape.live;
   }
 
   get atEnd(): boolean {
-    return !this.tape.live && this.time >= this.tape.end;
+    return this.tape.complete && this.time >= this.tape.end;
   }
 
   advance(seconds: number): void {
     const lag = this.tape.end - this.time;
-    if (this.following && lag > LONGEST_DELAY) {
-      this.#moveTo(this.tape.end - LIVE_DELAY);
+    const delay = this.seated ? SEAT_DELAY : LIVE_DELAY;
+    if (this.#cue !== undefined) {
+      if (this.tape.complete || this.tape.end >= this.#cue) this.seek(this.#cue);
+    } else if (this.following && lag > LONGEST_DELAY) {
+      this.#moveTo(this.tape.end - delay);
     } else if (this.following && this.tape.live) {
       // A rate in proportion to the lag settles at the server's pace, even a slow server's.
-      const share = 1 - Math.exp(-seconds / RATE_SMOOTHING_SECONDS);
-      this.#rate += (lag / LIVE_DELAY - this.#rate) * share;
-      this.#moveTo(this.time + this.#rate * seconds);
+      this.#rate += (lag / delay - this.#rate) * (1 - Math.exp(-3 * seconds / delay));
+      this.#moveTo(lag < 1e-3 ? this.tape.end : this.time + this.#rate * seconds);
     } else {
       this.#moveTo(this.time + (this.playing ? this.speed * seconds : 0));
     }
   }
 
   seek(time: number): void {
-    this.following = false;
+    [this.following, this.#cue] = [false, undefined];
     this.#moveTo(time);
+  }
+
+  /** Seek once the tape has arrived that far. */
+  cue(time: number): void {
+    this.seek(time);
+    this.#cue = time;
+  }
+
+  /** Carry on from where `other` was, on an earlier copy of the same bout. */
+  takeOver(other: Playhead): void {
+    if (other.following && this.following) return;
+    [this.speed, this.playing] = [other.speed, other.playing];
+    this.cue(other.#cue ?? other.time);
   }
 
   toggle(): void {
@@ -58,7 +76,8 @@ export class Playhead {
   }
 
   follow(): void {
-    if (this.tape.live) [this.following, this.playing, this.speed] = [true, true, 1];
+    if (!this.tape.live) return;
+    [this.following, this.playing, this.speed, this.#cue] = [true, true, 1, undefined];
   }
 
   #moveTo(time: number): void {

@@ -1,4 +1,5 @@
-import type { BoutEvent, Listing, Pose, Setup } from "./protocol.ts";
+import { Notebook } from "./notebook.ts";
+import { type BoutEvent, EPSILON, indexAt, type Pose, type Setup } from "./records.ts";
 
 export type Frame = Omit<Pose, "qpos"> & { qpos: Float32Array };
 
@@ -11,17 +12,21 @@ export interface Moment {
 
 /** Poses further apart than this many seconds say nothing of the motion between them. */
 const LONGEST_BLEND = 0.25;
-const EPSILON = 1e-6;
 
 /** All that has arrived of one bout, live or recorded. */
 export class Tape {
-  readonly bout: string;
   readonly events: BoutEvent[] = [];
-  state: Listing["state"] = "starting";
+  readonly notebook = new Notebook();
+  /** Whether all of it has arrived. */
+  complete = false;
+  /** Why the bout ended with no verdict, if it did. */
+  stoppage?: string;
   #frames: Frame[] = [];
 
-  constructor(readonly setup: Setup) {
-    this.bout = setup.bout;
+  constructor(readonly setup: Setup, readonly bout = "") {}
+
+  get names(): string[] {
+    return this.setup.scene.seats.map((seat) => seat.strategy);
   }
 
   get empty(): boolean {
@@ -38,7 +43,7 @@ export class Tape {
 
   /** Whether more poses are on their way at the pace of the bout. */
   get live(): boolean {
-    return this.state === "running" || this.state === "compiling" || this.state === "starting";
+    return this.setup.live && !this.complete;
   }
 
   addPoses(poses: Pose[]): void {
@@ -57,13 +62,8 @@ export class Tape {
   }
 
   at(time: number): Moment | undefined {
-    let [low, high] = [0, this.#frames.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if (this.#frames[middle]!.time <= time + EPSILON) low = middle;
-      else high = middle - 1;
-    }
-    const [from, to] = [this.#frames[low], this.#frames[low + 1]];
+    const index = Math.max(0, indexAt(this.#frames, time));
+    const [from, to] = [this.#frames[index], this.#frames[index + 1]];
     if (!from) return undefined;
     if (!to || this.#jumps(from, to)) return { from, to: from, blend: 0 };
     return { from, to, blend: Math.max(0, (time - from.time) / (to.time - from.time)) };

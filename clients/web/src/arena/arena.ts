@@ -1,6 +1,7 @@
 import * as THREE from "three";
+import type { Plan } from "../notebook.ts";
 import type { Playhead } from "../playhead.ts";
-import type { Setup, Vector } from "../protocol.ts";
+import type { Setup, Vector } from "../records.ts";
 import { FollowCamera } from "./camera.ts";
 import { Flashes } from "./flashes.ts";
 import { buildHall, HAZE } from "./hall.ts";
@@ -8,6 +9,7 @@ import { buildLights } from "./lights.ts";
 import { Resolution } from "./resolution.ts";
 import { Rig } from "./rig.ts";
 import { isRingPart, measureRing, Ring } from "./ring.ts";
+import { Trails } from "./trails.ts";
 
 // MuJoCo's z is up. Everything made from here on takes it from this.
 THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
@@ -19,6 +21,7 @@ export class Arena {
   #resolution: Resolution;
   #scene = new THREE.Scene();
   #flashes = new Flashes();
+  #trails = new Trails();
   #venue = new THREE.Group();
   #ring?: Ring;
   #rig?: Rig;
@@ -32,7 +35,7 @@ export class Arena {
     this.#resolution = new Resolution(this.#renderer);
     this.camera = new FollowCamera(canvas);
     this.#scene.background = new THREE.Color(HAZE);
-    this.#scene.add(this.#venue, this.#flashes.root);
+    this.#scene.add(this.#venue, this.#flashes.root, this.#trails.root);
     canvas.addEventListener("webglcontextrestored", () => this.#drawn = undefined);
     this.stage(undefined);
   }
@@ -56,13 +59,15 @@ export class Arena {
     this.#drawn = undefined;
   }
 
-  draw(playhead: Playhead | undefined, seconds: number): void {
+  /** `plan` is drawn as hand paths. */
+  draw(playhead: Playhead | undefined, plan: Plan | undefined, seconds: number): void {
     const moment = playhead?.tape.at(playhead.time);
     this.#rig?.pose(moment);
     const resized = this.#resolution.fit();
     const moved = this.camera.update(moment && this.#rig ? this.#rig.fighters : [], seconds);
+    const replanned = this.#trails.show(plan);
     const instant = moment ? `${playhead?.time} ${playhead?.atEnd}` : "";
-    if (!resized && !moved && instant === this.#drawn) return;
+    if (!resized && !moved && !replanned && instant === this.#drawn) return;
     this.#drawn = instant;
     this.#resolution.record(seconds);
     this.#flashes.draw(playhead);
@@ -70,9 +75,9 @@ export class Arena {
     this.#renderer.render(this.#scene, this.camera.lens);
   }
 
-  /** Where a link is drawn, in the world. */
+  /** Where a link, or the end of a path, is drawn, in the world. */
   locate(link: string): Vector | undefined {
-    return this.#rig?.root.getObjectByName(link)?.getWorldPosition(new THREE.Vector3()).toArray();
+    return this.#scene.getObjectByName(link)?.getWorldPosition(new THREE.Vector3()).toArray();
   }
 }
 

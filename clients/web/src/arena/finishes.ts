@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Shape } from "../protocol.ts";
+import type { Shape } from "../records.ts";
 
 /** MJCF gives the colour. How rough a surface is goes by its material's name. */
 const ROUGHNESS = new Map([["skin", 0.46], ["kit", 0.55], ["boot", 0.38], ["hair", 0.8]]);

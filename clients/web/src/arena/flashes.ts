@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import type { Playhead } from "../playhead.ts";
-import { type Blow, force } from "../protocol.ts";
+import { type Blow, force } from "../records.ts";
 import { burstArt, glowArt, rippleArt } from "./artwork.ts";
 
 const LIFE_SECONDS = 0.3;

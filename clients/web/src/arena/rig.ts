@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Link, Setup, Shape } from "../protocol.ts";
+import type { Link, Setup, Shape } from "../records.ts";
 import type { Moment } from "../tape.ts";
 import { ContactShadows } from "./contact.ts";
 import { finish } from "./finishes.ts";

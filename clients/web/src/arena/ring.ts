@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Link, Shape } from "../protocol.ts";
+import type { Link, Shape } from "../records.ts";
 import { bannerArt, BLUE, canvasArt, RED } from "./artwork.ts";
 
 /** Metres from the hall's floor up to the canvas, which lies at z = 0. */

@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import type { Shape } from "../protocol.ts";
+import type { Shape } from "../records.ts";
 import { Solid } from "./solid.ts";
 
 /** Metres over which two surfaces blend. A crease is filled by a quarter of this at most. */

@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Shape } from "../protocol.ts";
+import type { Shape } from "../records.ts";
 
 /** Read MuJoCo's (w, x, y, z) from `values[at]` on. */
 export function quaternion(

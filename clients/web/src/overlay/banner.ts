@@ -1,7 +1,7 @@
 import type { Playhead } from "../playhead.ts";
-import type { BoutEvent, Verdict } from "../protocol.ts";
+import type { BoutEvent, Verdict } from "../records.ts";
 import { element, setText } from "./dom.ts";
-import { corner, spaced } from "./words.ts";
+import { corner, manner, spaced } from "./words.ts";
 
 const CALL_SECONDS = 1.4;
 
@@ -29,9 +29,9 @@ export class Banner {
   }
 }
 
-function latestCall({ tape, time }: Playhead): Call | undefined {
-  const names = tape.setup.scene.seats.map((seat) => seat.strategy);
-  const calls = tape.recent(time, CALL_SECONDS).map((event) => announce(event, names));
+function latestCall({ tape, time, atEnd }: Playhead): Call | undefined {
+  if (atEnd && tape.stoppage) return { title: "Stopped", detail: tape.stoppage };
+  const calls = tape.recent(time, CALL_SECONDS).map((event) => announce(event, tape.names));
   return calls.findLast(Boolean) ?? (time < CALL_SECONDS ? { title: "Round 1" } : undefined);
 }
 
@@ -61,6 +61,6 @@ function verdict({ winner, reason }: Verdict, names: string[]): Call {
     if (reason === "no_contest") return { title: "No contest" };
     return { title: "Draw", detail: reason === "draw" ? "" : spaced(reason) };
   }
-  const how = reason === "points" ? "on points" : `by ${spaced(reason)}`;
+  const how = manner(reason);
   return { title: `${names[winner]} wins`, detail: `${corner(winner)} · ${how}`, seat: winner };
 }

@@ -23,3 +23,28 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
 export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
+
+export function button(label: string, onclick: () => void, className = ""): HTMLButtonElement {
+  return Object.assign(make("button", className, label), { type: "button", onclick });
+}
+
+/** Dress an element in a seat's colour. */
+export function inColour<T extends HTMLElement>(seat: number, target: T): T {
+  target.dataset.seat = String(seat);
+  return target;
+}
+
+/** Fill `parent` anew only if `key` changed, so that nothing vanishes from under a finger. */
+export function refill(parent: HTMLElement, key: unknown, build: () => (Node | string)[]): void {
+  const text = JSON.stringify(key);
+  if (keys.get(parent) !== text) parent.replaceChildren(...build());
+  keys.set(parent, text);
+}
+
+const keys = new WeakMap<HTMLElement, string>();
+
+/** Whether a key is meant for a field or for the browser. */
+export function isTyping({ ctrlKey, metaKey, altKey, target }: KeyboardEvent): boolean {
+  const field = target instanceof Element && target.matches("input:not([type=range]), select");
+  return field || ctrlKey || metaKey || altKey;
+}

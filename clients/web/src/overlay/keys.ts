@@ -1,6 +1,7 @@
 import type { Playhead } from "../playhead.ts";
+import { TICK } from "../records.ts";
+import { isTyping } from "./dom.ts";
 
-const POSE_SECONDS = 0.02;
 /** Jumping to a hit lands this many seconds before it, to show it being thrown. */
 const WIND_UP = 0.5;
 
@@ -19,23 +20,25 @@ const ACTIONS: Record<string, (playhead: Playhead) => void> = {
   l: (playhead) => playhead.follow(),
 };
 
-export function listenToKeys(current: () => Playhead | undefined, resumeCamera: () => void): void {
+/** `others` holds the keys that do something other than move the playhead. */
+export function listenToKeys(
+  current: () => Playhead | undefined,
+  others: Record<string, () => void>,
+): void {
   addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    const owner = key === " " ? "form, button" : "form";
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target instanceof Element && event.target.closest(owner)) return;
-    const [action, playhead] = [ACTIONS[key], current()];
-    if (key === "c") resumeCamera();
-    else if (action && playhead) action(playhead);
-    else return;
+    const [action, playhead] = [ACTIONS[key] ?? others[key], current()];
+    if (!action || !playhead || event.defaultPrevented || isTyping(event)) return;
+    const owner = key === " " ? "button" : key.length > 1 ? "#inspector input" : undefined;
+    if (owner && event.target instanceof Element && event.target.matches(owner)) return;
+    action(playhead);
     event.preventDefault();
   });
 }
 
 function step(playhead: Playhead, poses: number): void {
   playhead.playing = false;
-  playhead.seek((Math.round(playhead.time / POSE_SECONDS) + poses) * POSE_SECONDS);
+  playhead.seek((Math.round(playhead.time / TICK) + poses) * TICK);
 }
 
 function skipToHit(playhead: Playhead, direction: 1 | -1): void {

@@ -1,6 +1,6 @@
 import type { Playhead } from "../playhead.ts";
-import type { Hit } from "../protocol.ts";
-import { element, make, setText } from "./dom.ts";
+import type { Hit } from "../records.ts";
+import { element, inColour, make, setText } from "./dom.ts";
 import { minutes, spaced } from "./words.ts";
 
 /** Seconds for which a hit's caption stays under the name of the fighter who landed it. */
@@ -17,8 +17,7 @@ class Corner {
   constructor(seat: number, name: string) {
     const plate = make("div", "name", make("bdi", "", name));
     const blow = make("div", "blow", this.#caption);
-    this.root = make("div", "corner", plate, this.#score, this.#health, blow);
-    this.root.dataset.seat = String(seat);
+    this.root = inColour(seat, make("div", "corner", plate, this.#score, this.#health, blow));
     this.#health.role = "meter";
     this.#health.ariaLabel = "Health";
   }

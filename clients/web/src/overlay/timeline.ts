@@ -1,5 +1,5 @@
 import type { Playhead } from "../playhead.ts";
-import { type BoutEvent, force } from "../protocol.ts";
+import { type BoutEvent, force } from "../records.ts";
 import { element, make, setText } from "./dom.ts";
 import { minutes } from "./words.ts";
 

@@ -6,6 +6,21 @@ export function corner(seat: number): string {
   return CORNERS[seat] ? `${CORNERS[seat]} corner` : `Seat ${seat}`;
 }
 
+export function colour(seat: number): string {
+  return CORNERS[seat]?.toLowerCase() ?? `seat ${seat}`;
+}
+
+/** How a bout was decided, as in "on points". */
+export function manner(reason: string): string {
+  return reason === "points" ? "on points" : `by ${spaced(reason)}`;
+}
+
+/** As in +0.25 and −1.10. */
+export function signed(value: number): string {
+  const size = Math.abs(value).toFixed(2);
+  return `${size === "0.00" ? "" : value < 0 ? "−" : "+"}${size}`;
+}
+
 export function spaced(name: string): string {
   return name.replaceAll("_", " ");
 }

@@ -1,6 +1,4 @@
-/** The server's messages, as `docs/protocol.md` describes them. */
-
-export const VERSION = 1;
+/** The records of a bout, as `docs/protocol.md` and `docs/formats.md` describe them. */
 
 export type Vector = [x: number, y: number, z: number];
 export type Quat = [w: number, x: number, y: number, z: number];
@@ -67,41 +65,41 @@ export type BoutEvent =
   | { kind: "restart"; time: number; cause: "round" | "fall" | "break"; round: number }
   | Verdict;
 
-export interface Listing {
-  bout: string;
-  seats: string[];
-  state: "starting" | "compiling" | "running" | "finished" | "failed" | "recorded";
-  reason: string | null;
+/** What one seat's agent was thinking. A replay may hold anything in `notes`. */
+export interface Note {
+  time: number;
+  seat: number;
+  notes: Record<string, unknown>;
 }
 
-export interface Hello {
-  type: "hello";
-  version: number;
-  strategies: { name: string; description: string }[];
-  limits: { round_seconds: number };
+export interface Command {
+  time: number;
+  seat: number;
+  order: string;
+  arguments: unknown[];
 }
 
-export type Setup = { type: "setup"; bout: string; scene: Scene; stage: Link[] };
-export type Message =
-  | Hello
-  | Setup
-  | { type: "bouts"; bouts: Listing[] }
-  | { type: "created"; bout: string }
-  | { type: "poses"; bout: string; poses: Pose[] }
-  | { type: "events"; bout: string; events: BoutEvent[] }
-  | { type: "error"; code: string; message: string };
-
-export interface Create {
-  type: "create";
-  seats: { strategy: string }[];
-  seed: number | null;
-  seconds: number;
+/** What a bout's records begin with. */
+export interface Setup {
+  scene: Scene;
+  stage: Link[];
+  live: boolean;
+  /** The seats whose notes and commands follow. */
+  inspect: number[];
 }
 
-export type Request = { type: "watch"; bout: string } | Create;
+export const TICK = 0.02;
+export const EPSILON = 1e-6;
 
-export function isLive({ state }: Listing): boolean {
-  return state === "starting" || state === "compiling" || state === "running";
+/** The index of the last record up to `time`, or -1. */
+export function indexAt(records: { time: number }[], time: number): number {
+  let [low, high] = [-1, records.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (records[middle]!.time <= time + EPSILON) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }
 
 /** A blow's weight from 0 to 1, for whatever is drawn in proportion to it. */

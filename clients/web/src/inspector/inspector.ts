@@ -1,0 +1,77 @@
+import type { Plan } from "../notebook.ts";
+import { button, element, inColour, refill, setText } from "../overlay/dom.ts";
+import type { Playhead } from "../playhead.ts";
+import type { Seat } from "../server/seat.ts";
+import type { Tape } from "../tape.ts";
+import { BlendTree } from "./blend.ts";
+import { Choice } from "./choice.ts";
+import { Objective } from "./objective.ts";
+
+/** Seconds for which an order is taken to explain the move that it names. */
+const ORDER_SECONDS = 1;
+
+/** The panel that answers "why did it do that?" for one seat, at the playhead's instant. */
+export class Inspector {
+  /** The seat that is shown, while the panel is open. */
+  shown?: number;
+  /** Called while the panel has no notes to show. */
+  onWanting?: () => void;
+  #root = element("inspector");
+  #opener = element("why");
+  #tabs = element("tabs");
+  #choice = new Choice();
+  #objective = new Objective();
+  #tree = new BlendTree();
+  #likeliest = 0;
+
+  constructor() {
+    this.#opener.onclick = element("close-inspector").onclick = () => this.toggle();
+  }
+
+  toggle(): void {
+    this.shown = this.shown === undefined ? this.#likeliest : undefined;
+  }
+
+  /** Returns the plan on show. `held` is this page's own seat, whose weights it may change. */
+  draw(playhead: Playhead | undefined, held: Seat | undefined): Plan | undefined {
+    const tape = playhead?.tape;
+    // A page with no server behind it will never learn more than it holds.
+    const possible = tape !== undefined && (tape.bout !== "" || tape.setup.inspect.length > 0);
+    const shown = possible ? this.shown : undefined;
+    this.#likeliest = tape?.setup.inspect[0] ?? 0;
+    this.#opener.hidden = !possible;
+    this.#opener.ariaExpanded = String(shown !== undefined);
+    this.#root.hidden = shown === undefined;
+    if (!playhead || shown === undefined) return;
+
+    const { notebook } = playhead.tape;
+    const thought = notebook.thought(shown, playhead.time);
+    const seat = held?.number === shown ? held : undefined;
+    this.#drawTabs(playhead.tape.names, shown);
+    setText(element("privacy"), thought ? "" : excuse(playhead.tape, shown));
+    element("thought").hidden = !thought;
+    element("save").hidden = !seat;
+    if (!thought) return void this.onWanting?.();
+    const editor = playhead.tape.live ? seat : undefined;
+    inColour(shown, this.#root).classList.toggle("editing", editor !== undefined);
+    element("planning").hidden = element("objective").hidden = !thought.plans;
+    this.#choice.draw(thought, notebook.commands(shown, playhead.time, ORDER_SECONDS));
+    this.#objective.draw(thought, editor);
+    this.#tree.draw(thought, editor);
+    return thought.plan;
+  }
+
+  #drawTabs(names: string[], shown: number): void {
+    const tab = (name: string, seat: number) =>
+      inColour(seat, button(name, () => this.shown = seat));
+    refill(this.#tabs, names, () => names.map(tab));
+    [...this.#tabs.children].forEach((tab, seat) => tab.ariaPressed = String(seat === shown));
+  }
+}
+
+function excuse(tape: Tape, seat: number): string {
+  if (tape.setup.inspect.includes(seat)) return "There are no notes for this moment.";
+  return tape.setup.live
+    ? "In a live bout, only the seat's holder sees a fighter's plans."
+    : "This fighter's plans are private to its owner.";
+}

@@ -1,0 +1,41 @@
+import { inColour, make } from "../overlay/dom.ts";
+import { colour, manner, minutes, spaced } from "../overlay/words.ts";
+import { address } from "../route.ts";
+import { isLive, type Listing } from "../server/protocol.ts";
+
+const DATE = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+});
+
+/** One bout's row in the lobby, which is a link to it. */
+export function billing(listing: Listing): HTMLElement {
+  const { bout, seats, state, verdict, owner, seconds, created } = listing;
+  const names = seats.map(({ strategy, player }, seat) => {
+    const name = make("bdi", verdict?.winner === seat ? "winner" : "", strategy);
+    const remark = [verdict?.scores[seat]?.toFixed(1), player].filter(Boolean).join(" · ");
+    return inColour(seat, make("span", "", name, make("small", "", remark)));
+  });
+  const facts = [minutes(seconds), owner && `by ${owner}`, DATE.format(1000 * created)];
+  const link = make(
+    "a",
+    `billing ${state}`,
+    make("div", "names", ...names),
+    make("div", "outcome", outcome(listing)),
+    make("div", "facts", facts.filter(Boolean).join(" · ")),
+  );
+  link.href = address({ bout });
+  link.title = listing.reason ?? "";
+  return make("li", "", link);
+}
+
+function outcome(listing: Listing): string {
+  const { state, verdict } = listing;
+  if (isLive(listing) || !verdict) return state === "running" ? "live" : state;
+  if (verdict.winner === null) {
+    return verdict.reason === "no_contest" ? spaced(verdict.reason) : "draw";
+  }
+  return `${colour(verdict.winner)} ${manner(verdict.reason)}`;
+}

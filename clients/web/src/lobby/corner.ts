@@ -1,0 +1,102 @@
+import { button, inColour, make, refill, setText } from "../overlay/dom.ts";
+import { corner } from "../overlay/words.ts";
+import type { Hello } from "../server/protocol.ts";
+
+const ROLES = {
+  alone: "Fights alone",
+  box: "I box with the keys",
+  coach: "I tune it live",
+  invite: "I invite someone",
+};
+export type Role = keyof typeof ROLES;
+
+/** The strategy that has every move and throws none by itself. */
+const PUPPET = "guard";
+const FAVOURITES = ["balanced", "brawler"];
+
+/** One seat's part of the form: its strategy, and who sits behind it. */
+export class CornerPicker {
+  readonly root: HTMLElement;
+  #strategy = make("select", "");
+  #role = make(
+    "select",
+    "",
+    ...Object.entries(ROLES).map(([role, text]) => new Option(text, role)),
+  );
+  #about = make("small", "");
+  #offers: Hello["strategies"] = [];
+
+  constructor(private seat: number, onFiles: (files: File[]) => void, onRole: () => void) {
+    const chooser = make("input", "");
+    Object.assign(chooser, { type: "file", accept: ".toml,.npz", multiple: true, hidden: true });
+    chooser.onchange = () => {
+      onFiles([...chooser.files ?? []]);
+      chooser.value = "";
+    };
+    this.#strategy.ariaLabel = corner(seat);
+    this.#strategy.onchange = () => this.#describe();
+    this.#role.ariaLabel = `Who sits in the ${corner(seat).toLowerCase()}`;
+    this.#role.onchange = () => {
+      const boxes = this.role === "box" || this.role === "invite";
+      if (boxes && !this.isFile) this.pick(PUPPET);
+      else if (this.strategy === PUPPET) this.pick(this.#favourite);
+      onRole();
+    };
+    const drop = button("Drop a strategy file, or browse", () => chooser.click(), "drop");
+    const parts = [
+      make("h3", "", corner(seat)),
+      this.#strategy,
+      this.#about,
+      drop,
+      chooser,
+      this.#role,
+    ];
+    this.root = inColour(seat, make("div", "pick", ...parts));
+  }
+
+  /** A built-in's name, or a dropped file's. */
+  get strategy(): string {
+    return this.#strategy.value;
+  }
+
+  get isFile(): boolean {
+    return !this.#offers.some(({ name }) => name === this.strategy);
+  }
+
+  get role(): Role {
+    return this.#role.value as Role;
+  }
+
+  /** Whether the person at this page will take the seat. */
+  get mine(): boolean {
+    return this.role === "box" || this.role === "coach";
+  }
+
+  get #favourite(): string {
+    return FAVOURITES[this.seat % FAVOURITES.length]!;
+  }
+
+  offer(offers: Hello["strategies"], files: string[]): void {
+    const picked = this.strategy || this.#favourite;
+    const names = [...offers.map(({ name }) => name), ...files];
+    this.#offers = offers;
+    refill(this.#strategy, names, () => names.map((name) => new Option(name, name)));
+    this.pick(picked);
+  }
+
+  pick(name: string): void {
+    const index = [...this.#strategy.options].findIndex((option) => option.value === name);
+    if (index >= 0 && index !== this.#strategy.selectedIndex) this.#strategy.selectedIndex = index;
+    this.#describe();
+  }
+
+  vacate(): void {
+    this.#role.value = "alone";
+    if (this.strategy === PUPPET) this.pick(this.#favourite);
+  }
+
+  #describe(): void {
+    const offer = this.#offers.find(({ name }) => name === this.strategy);
+    setText(this.#about, offer?.description ?? "Your file. Drop it again after changing it.");
+  }
+}

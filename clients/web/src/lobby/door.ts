@@ -1,0 +1,28 @@
+import { element, setText } from "../overlay/dom.ts";
+import { token } from "../server/keyring.ts";
+import type { Session } from "../server/session.ts";
+
+/** Signing in with a token, and out again. */
+export class Door {
+  #form = element("door", HTMLFormElement);
+  #token = element("token", HTMLInputElement);
+
+  constructor(private session: Session) {
+    element("sign-out").onclick = () => session.signOut();
+    this.#form.onsubmit = (event) => {
+      event.preventDefault();
+      setText(element("door-refusal"), "");
+      session.signIn(this.#token.value.trim()).then(
+        () => this.#form.reset(),
+        (error: Error) => setText(element("door-refusal"), error.message),
+      );
+    };
+  }
+
+  update(): void {
+    const { access } = this.session;
+    this.#form.hidden = access?.role !== "viewer" || access.read_only;
+    element("identity").hidden = !token() || !access || access.role === "viewer";
+    setText(element("who"), access?.player ?? "Operator");
+  }
+}

@@ -1,0 +1,59 @@
+import { go } from "../route.ts";
+import { keysTo } from "../server/keyring.ts";
+import { isLive, isOn, type Listing, type Saved } from "../server/protocol.ts";
+import type { Session } from "../server/session.ts";
+import type { Tuner } from "../server/tuner.ts";
+import { button, element, inColour, make, refill } from "./dom.ts";
+import { complain } from "./toast.ts";
+import { colour } from "./words.ts";
+
+/** The buttons that act on the bout itself, for everyone, rather than on this page's picture. */
+export class Controls {
+  constructor(private session: Session, private tuner: Tuner) {
+    for (const order of ["pause", "resume", "step", "stop"] as const) {
+      element(order).onclick = () => {
+        if (tuner.bout) session.ask(order, { bout: tuner.bout }).catch(complain);
+      };
+    }
+    element("leave").onclick = () => go({ bout: tuner.bout }, "replace");
+    element("save").onclick = () => tuner.seat?.save().then(download, complain);
+  }
+
+  update(): void {
+    const { listing, seat, inLobby } = this.tuner;
+    const live = listing && isLive(listing) && this.session.ready ? listing : undefined;
+    const owned = live !== undefined && this.session.mayControl(live);
+    const paused = live?.state === "paused";
+    element("back").hidden = inLobby;
+    element("paused").hidden = !paused;
+    element("pause").hidden = !owned || paused || !isOn(live);
+    element("resume").hidden = element("step").hidden = !owned || !paused;
+    element("ask-stop").hidden = !owned;
+    element("leave").hidden = !seat;
+    const open = live && !seat ? this.#seatsOpenToMe(live) : [];
+    refill(element("take"), open, () => open.map((seat) => this.#taker(seat)));
+  }
+
+  #seatsOpenToMe({ bout, seats }: Listing): number[] {
+    const [keys, me] = [keysTo(bout), this.session.access?.player];
+    return seats.flatMap(({ player }, seat) =>
+      keys.has(seat) || (me && player === me) ? [seat] : []
+    );
+  }
+
+  #taker(seat: number): HTMLElement {
+    const sit = () => go({ bout: this.tuner.bout, seat }, "replace");
+    return inColour(seat, button(`Take ${colour(seat)}`, sit, "coloured"));
+  }
+}
+
+/** The strategy's file, and any graph that it names. */
+function download({ name, text, files }: Saved): void {
+  for (const [file, content] of [[`${name}.toml`, text] as const, ...Object.entries(files)]) {
+    const href = URL.createObjectURL(
+      new Blob([content.slice()], { type: "application/octet-stream" }),
+    );
+    Object.assign(make("a", ""), { href, download: file }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+}

@@ -1,0 +1,52 @@
+import { address } from "../route.ts";
+import { keysTo } from "../server/keyring.ts";
+import type { Listing } from "../server/protocol.ts";
+import type { Session } from "../server/session.ts";
+import type { Tuner } from "../server/tuner.ts";
+import type { Notice } from "./notice.ts";
+import { colour } from "./words.ts";
+
+/** Why there is no fight on screen, if there is none. */
+export function describeWait({ status }: Session, tuner: Tuner): Notice | undefined {
+  const { bout, tape, listing, ending, refusal } = tuner;
+  if (status === "outdated") {
+    return { title: "Reload this page", detail: "The server now runs another version of Leitai." };
+  }
+  if (status === "lost" && !tape?.complete) {
+    return wait("Reconnecting", "The server does not answer. This page keeps trying.");
+  }
+  if (status !== "ready" || tuner.inLobby) return undefined;
+  if (!bout) return wait("No bout is on", "The next one will appear here.");
+  if (refusal) return { title: "This bout cannot be shown", detail: refusal };
+  if (ending && (!tape || tape.empty)) {
+    return { title: "The bout never began", detail: ending.reason ?? "" };
+  }
+  return listing && beforeTheBell(listing);
+}
+
+function beforeTheBell({ bout, seats, state }: Listing): Notice | undefined {
+  const billing = seats.map((seat) => seat.strategy).join(" v ");
+  switch (state) {
+    case "waiting": {
+      const empty = seats.flatMap(({ remote, taken }, seat) => remote && !taken ? [seat] : []);
+      const keys = [...keysTo(bout)].filter(([seat]) => empty.includes(seat));
+      return {
+        ...wait(billing, `Waiting for someone to take ${empty.map(colour).join(" and ")}.`),
+        invitations: keys.map(([seat, key]) => [seat, address({ bout, seat, key })]),
+      };
+    }
+    case "queued":
+      return wait(billing, "Every ring is in use. This bout is in the queue.");
+    case "starting":
+      return wait(billing, "The fighters are on their way to the ring.");
+    case "compiling":
+      return wait(
+        "Compiling the fighters",
+        "This takes about a minute, and only happens the first time.",
+      );
+  }
+}
+
+function wait(title: string, detail: string): Notice {
+  return { title, detail, busy: true };
+}

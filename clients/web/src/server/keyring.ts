@@ -1,0 +1,54 @@
+/** The tokens that this browser holds: one to sign in with, and the keys to seats. */
+
+const TOKEN = "leitai.token";
+const KEYS = "leitai.keys";
+/** The oldest keys are forgotten past this many. */
+const MOST_KEYS = 500;
+
+type Key = [bout: string, seat: number, key: string];
+
+export function token(): string | undefined {
+  return read(TOKEN) || undefined;
+}
+
+export function keepToken(token: string | undefined): void {
+  write(TOKEN, token ?? "");
+}
+
+/** By seat. */
+export function keysTo(bout: string): Map<number, string> {
+  return new Map(keys().filter(([at]) => at === bout).map(([, seat, key]) => [seat, key]));
+}
+
+export function keepKey(bout: string, seat: number, key: string): void {
+  write(KEYS, JSON.stringify([...keys(), [bout, seat, key]].slice(-MOST_KEYS)));
+}
+
+/** Forget the newest key to a seat, so that a mistyped link does not hide a good one. */
+export function dropKey(bout: string, seat: number): void {
+  const newest = keys().findLastIndex((key) => key[0] === bout && key[1] === seat);
+  write(KEYS, JSON.stringify(keys().filter((_, index) => index !== newest)));
+}
+
+function keys(): Key[] {
+  return JSON.parse(read(KEYS) ?? "[]");
+}
+
+/** Where the browser forbids storage, tokens last as long as the page. */
+const unstored = new Map<string, string>();
+
+function read(name: string): string | undefined {
+  try {
+    return unstored.get(name) ?? localStorage.getItem(name) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function write(name: string, value: string): void {
+  try {
+    localStorage.setItem(name, value);
+  } catch {
+    unstored.set(name, value);
+  }
+}

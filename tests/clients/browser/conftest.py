@@ -1,0 +1,141 @@
+"""Real Chromium, and the real commands for it to visit."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 300_000  # a worker may have to compile, and Chromium draws without a GPU
+PHONE = {"width": 320, "height": 480}
+KEEP_SOCKETS = """
+    globalThis.WebSocket = class extends WebSocket {
+        constructor(url) { super(url); globalThis.socket = this; }
+    };
+"""
+
+
+@pytest.fixture(scope="package")
+def launch():
+    names = (os.environ.get("LEITAI_CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, filter(None, names))), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("no Chromium: put it on PATH, or name it in LEITAI_CHROMIUM")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield lambda *flags: playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture(scope="package")
+def browser(launch):
+    return launch("--enable-unsafe-swiftshader")
+
+
+@pytest.fixture(scope="package")
+def blind_browser(launch):
+    """With no WebGL the page does all but draw the ring, at a small part of the cost."""
+    return launch("--disable-3d-apis", "--disable-gpu")
+
+
+@pytest.fixture(scope="package")
+def visiting():
+    @contextmanager
+    def visit(browser, url, **options):
+        """A stranger's page, which must throw no error and ask no other site for anything."""
+        site = url.partition("#")[0].rpartition("/")[0]
+        with browser.new_context(viewport=PHONE, **options) as context:
+            faults = []
+            context.set_default_timeout(PATIENCE_MS)
+            context.add_init_script(KEEP_SOCKETS)
+            context.on("weberror", lambda fault: faults.append(fault.error))
+            context.on("request", lambda sent: site in sent.url or faults.append(sent.url))
+            context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
+            page = context.new_page()
+            page.goto(url)
+            yield page
+            assert faults == []
+
+    return visit
+
+
+@pytest.fixture
+def visit(visiting, blind_browser):
+    """Open a page without WebGL, or in another browser, until the test ends."""
+    with ExitStack() as pages:
+        yield lambda url, browser=blind_browser, **options: pages.enter_context(
+            visiting(browser, url, **options)
+        )
+
+
+@pytest.fixture(scope="package")
+def leitai():
+    @contextmanager
+    def run(*arguments, **settings):
+        """Run the command, and give the URL that it prints."""
+        command = [sys.executable, "-m", "leitai", *map(str, arguments)]
+        settings = os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""} | settings
+        with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield re.search(r"http://\S+", process.stdout.readline())[0]
+            finally:
+                process.terminate()
+                process.communicate()
+
+    return run
+
+
+@pytest.fixture(scope="package")
+def replays(tmp_path_factory):
+    return tmp_path_factory.mktemp("replays")
+
+
+@pytest.fixture(scope="package")
+def server(leitai, replays):
+    """The URL of an open server, whose bouts are saved in `replays`."""
+    with leitai("serve", "--port", 0, "--replays", replays) as url:
+        yield url
+
+
+@pytest.fixture(scope="package")
+def start():
+    def fill_in(page, red=None, blue="guard", roles=(), seconds=600):
+        """Start a bout from the lobby. By default it outlasts any test, which must `stop` it."""
+        for corner, role in zip(("red", "blue"), roles, strict=False):
+            page.get_by_label(f"Who sits in the {corner}").select_option(role)
+        for corner, strategy in (("Red corner", red), ("Blue corner", blue)):
+            if strategy:
+                page.get_by_label(corner, exact=True).select_option(strategy)
+        page.get_by_label("Seconds").fill(str(seconds))
+        page.get_by_label("Seed").fill("1")
+        page.get_by_role("button", name="Fight").click()
+        page.wait_for_url(re.compile("#bout="))
+        return re.search(r"bout=([^&]+)", page.url)[1]
+
+    return fill_in
+
+
+@pytest.fixture(scope="package")
+def stop():
+    def confirm(page):
+        page.get_by_role("button", name="Stop", exact=True).click()
+        page.get_by_role("button", name="Stop it").click()
+        expect(page.locator("#banner-title")).to_have_text("Stopped")
+
+    return confirm
+
+
+@pytest.fixture(scope="package")
+def check_fit():
+    def check(page, selector):
+        """Something matches, and nothing that shows is cut off at the side of a small phone."""
+        boxes = [part.bounding_box() for part in page.locator(selector).filter(visible=True).all()]
+        assert boxes
+        for box in boxes:
+            assert 0 <= box["x"] <= box["x"] + box["width"] <= PHONE["width"] + 0.01
+
+    return check

@@ -1,0 +1,187 @@
+"""Starting, watching and controlling bouts on a real server."""
+
+import math
+import re
+from contextlib import ExitStack
+from io import BytesIO
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x onerror=alert(1)><b>" + "long" * 8
+DROP = """(target, files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) {
+        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    }
+    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def drop(page, seat, files):
+    listed = [[name, list(content)] for name, content in files.items()]
+    page.locator(".drop").nth(seat).evaluate(DROP, listed)
+
+
+def kit_pixels(page):
+    """How many pixels in the middle of the picture are strongly red, and how many blue."""
+    picture = page.screenshot(clip={"x": 0, "y": 150, "width": 320, "height": 180})
+    red, green, blue = np.asarray(Image.open(BytesIO(picture)).convert("RGB"), int).T
+    return ((red > 120) & (red > 3 * green)).sum(), ((blue > 120) & (blue > 3 * red)).sum()
+
+
+def test_both_fighters_move_and_a_reload_in_mid_round_shows_it_all(
+    visit, browser, server, start, stop
+):
+    page = visit(server, browser)
+    start(page, "scripted", "scripted")
+    expect(page.locator("#scoreboard")).to_be_visible()
+    for link in ("0/left_forearm", "1/left_forearm"):
+        first = page.evaluate("link => leitai.locate(link)", link)
+        while math.dist(page.evaluate("link => leitai.locate(link)", link), first) < 0.05:
+            assert not page.evaluate("leitai.playhead.atEnd"), f"{link} never moved"
+    expect(page.locator(".marker.hit").first).to_be_attached()
+    button(page, "Time out").click()
+    expect(page.locator("#paused")).to_be_visible()
+
+    page.reload()
+    expect(page.locator(".name")).to_have_text(["scripted", "scripted"])
+    expect(page.locator("#clock")).to_have_text(re.compile(r"^[5-9]:\d\d"))
+    expect(page.locator(".score").filter(has_not_text=re.compile(r"^0\.0$")).first).to_be_visible()
+    expect(page.locator(".marker.hit").first).to_be_attached()
+    assert page.evaluate("leitai.playhead.tape.start") == 0
+    assert min(kit_pixels(page)) > 200
+    stop(page)
+
+
+def test_an_owner_pauses_steps_resumes_and_stops_and_the_lobby_follows(visit, server, start, stop):
+    page, lobby = visit(server), visit(server)
+    bout = start(page, "guard")
+    row = f"a[href$='{bout}'] .outcome"
+    expect(lobby.locator(f"#live-bouts {row}")).to_have_text("live")
+    button(page, "Time out").click()
+    expect(lobby.locator(row)).to_have_text("paused")
+
+    page.reload()  # so that no pose is still on its way
+    expect(page.locator("#paused")).to_be_visible()
+    paused_at = page.evaluate("leitai.playhead.tape.end")
+    button(page, "Step").click()
+    while (end := page.evaluate("leitai.playhead.tape.end")) == paused_at:
+        pass
+    assert end == pytest.approx(paused_at + 0.02)
+
+    button(page, "Resume").click()
+    expect(lobby.locator(row)).to_have_text("live")
+    stop(page)
+    expect(lobby.locator(f"#replays {row}")).to_have_text("stopped")
+
+
+def test_a_finished_bout_is_a_replay_whose_built_in_fighters_anyone_may_inspect(
+    visit, server, start
+):
+    page = visit(server)
+    bout = start(page, "balanced", seconds=1)
+    expect(page.locator("#statistics")).to_be_visible()
+    button(page, "Why?").click()
+    expect(page.locator("#terms li").first).to_contain_text("attack")
+
+    stranger = visit(server)
+    stranger.locator(f"#replays a[href$='{bout}']").click()
+    button(stranger, "Why?").click()
+    expect(stranger.locator("#rollouts li").first).to_contain_text(re.compile(r"\d\.\d\dchosen"))
+    stranger.go_back()
+    expect(stranger.locator("#lobby")).to_be_visible()
+
+
+def test_dropped_files_fight_however_they_were_saved_and_their_names_stay_text(
+    visit, server, start, stop, check_fit
+):
+    page = visit(server)
+    heir = f'\ufeffName = "{MARKUP}"\r\nExtends = " parts/Base.TOML "\r\n'.encode()
+    parent = 'extends = "guard"\n'.encode("utf-16")
+    expect(button(page, "Fight")).to_be_visible()
+    drop(page, 1, {"base.toml": parent, "<b>.toml": heir, "plain.toml": b"extends = 'guard'"})
+    expect(page.get_by_label("Blue corner", exact=True)).to_have_value("<b>.toml")
+    bout = start(page, blue=None)
+    expect(page.locator(".name")).to_have_text(["plain", MARKUP])
+    stop(page)
+
+    page.get_by_role("link", name="Leitai").click()
+    expect(page.locator(f"#replays a[href$='{bout}'] bdi")).to_have_text(["plain", MARKUP])
+    assert page.locator("img, #lobby b").count() == 0
+    check_fit(page, "#lobby :is(.card, .billing, .outcome, select, input, button)")
+
+
+def test_a_bad_file_is_refused_by_name_and_the_form_keeps_what_it_had(visit, server):
+    page = visit(server)
+    chooser, refusal = page.locator("input[type=file]").first, page.locator("#refusal")
+    page.get_by_label("Seconds").fill("7")
+    for name, content, complaint in (
+        ("notes.txt", b"", "notes.txt: a strategy is a .toml file"),
+        ("vast.toml", bytes(2**21 + 1), "vast.toml: larger than the limit of 2048 KB"),
+    ):
+        chooser.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+        expect(refusal).to_contain_text(complaint)
+
+    drop(page, 0, {"typo.toml": b"[weights]\natack = 2"})
+    expect(page.get_by_label("Red corner", exact=True)).to_have_value("typo.toml")
+    button(page, "Fight").click()
+    expect(refusal).to_contain_text(re.compile("typo.*atack.*attack"))
+    expect(page.get_by_label("Seconds")).to_have_value("7")
+
+
+def test_tokens_decide_who_may_start_and_control_a_bout(visit, leitai, start, stop, tmp_path):
+    ada, bob, operator = (f"{name}+0123456789abcdef" for name in ("ada", "bob", "operator"))
+    tokens = tmp_path / "tokens.toml"
+    tokens.write_text(f'operator = "{operator}"\n[players]\nada = "{ada}"\nbob = "{bob}"\n')
+    with leitai("serve", "--port", 0, "--tokens", tokens, "--replays", tmp_path) as url:
+        page = visit(url)
+        page.get_by_label("Token").fill("not-the-token-of-anyone")
+        assert not button(page, "Fight").is_visible()
+        button(page, "Sign in").click()
+        expect(page.locator("#door-refusal")).to_contain_text("not the token")
+        page.get_by_label("Token").fill(f" {ada} ")
+        button(page, "Sign in").click()
+        expect(page.locator("#who")).to_have_text("ada")
+        page.reload()
+        bout = start(page, "guard")
+        expect(button(page, "Time out")).to_be_visible()
+
+        other = visit(f"{url}#token={bob}&bout={bout}")
+        expect(other.locator("#scoreboard")).to_be_visible()
+        assert other.url == f"{url}#bout={bout}"
+        assert other.locator("#tools button:visible").all_inner_texts() == ["WHY?", "SHARE"]
+        other.goto(f"{url}#token={operator}&bout={bout}")
+        stop(other)
+
+        page.get_by_role("link", name="Leitai").click()
+        button(page, "Sign out").click()
+        expect(page.get_by_label("Token")).to_be_visible()
+
+
+def test_a_link_to_no_bout_says_so(visit, server):
+    page = visit(f"{server}#bout=<b>gone")
+    expect(page.locator("#notice")).to_contain_text("cannot be shown")
+    page.get_by_role("link", name="Leitai").click()
+    expect(button(page, "Fight")).to_be_visible()
+
+
+def test_a_demo_says_when_it_is_compiling_and_the_page_finds_a_restarted_server(
+    visit, leitai, tmp_path
+):
+    serve = ("serve", "--replays", tmp_path / "replays", "--port")
+    with ExitStack() as first:
+        url = first.enter_context(leitai(*serve, 0, "--demo", NUMBA_CACHE_DIR=str(tmp_path)))
+        page = visit(url)
+        expect(page.locator("#notice")).to_contain_text("Compiling")
+    expect(page.locator("#notice")).to_contain_text("Reconnecting")
+    with leitai(*serve, urlsplit(url).port):
+        expect(button(page, "Fight")).to_be_visible()
+        expect(page.locator("#notice")).to_be_hidden()
