@@ -7,8 +7,9 @@ import numpy as np
 from msgspec.structs import asdict
 
 from leitai_agents.planner.mood import new_mood
-from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT, free_joints
+from leitai_agents.planner.plan import CROUCH, FORWARD, LEFT, free_joints, goal_of
 from leitai_agents.planner.principles import Principle, blocked, closeness, landed
+from leitai_agents.planner.rehearsal import tilt
 from leitai_agents.planner.rollouts import Parts, Paths
 from leitai_agents.planner.touches import sweep
 from leitai_agents.strategy import Strategy
@@ -46,12 +47,17 @@ class Objective(NamedTuple):
     their_free: Ints
     guard: Floats
     height: float
+    tilts: Floats
     half_ring: float
     mood: Record
 
 
 def build_objective(
-    strategy: Strategy, rules: Rules, bodies: tuple[Body, Body], parts: tuple[Parts, Parts]
+    strategy: Strategy,
+    rules: Rules,
+    bodies: tuple[Body, Body],
+    parts: tuple[Parts, Parts],
+    tilts: Floats,
 ) -> Objective:
     (body, other), style, points = bodies, strategy.style, rules.hits.points
     points = {part: value / (max(points.values()) or 1) for part, value in points.items()}
@@ -71,6 +77,7 @@ def build_objective(
         free_joints(other),
         body.guard,
         body.roles.stance.height,
+        tilts,
         rules.ring_size / 2,
         new_mood(style),
     )
@@ -165,11 +172,11 @@ def _range(objective: Objective, end: Floats, other_end: Floats) -> float:
 
 
 @kernel
-def _balance(objective: Objective, end: Floats) -> float:
-    """Minus the final tilt of the hips, and their sinking below any crouch, both squared."""
-    tilt = 4 * (end[4] ** 2 + end[5] ** 2)
+def _balance(objective: Objective, end: Floats, goal: int) -> float:
+    """Minus the final tilt of the hips and their sinking, beyond what a kick or a crouch needs."""
+    meant = objective.tilts[goal] if 0 <= goal < len(objective.tilts) else 0.0
     sunk = max(0.0, 0.8 * objective.height - end[2])
-    lost: float = tilt + 25 * sunk**2
+    lost: float = max(0.0, tilt(end) - meant) + 25 * sunk**2
     return -lost
 
 
@@ -216,7 +223,7 @@ def score(
         _principles(objective, own, rollout, other, first, odds, touch[0], hands[rollout], row)
         row[GUARD] = _guard(objective, qpos)
         row[RANGE] = _range(objective, qpos[-1], other.qpos[first, -1])
-        row[BALANCE] = _balance(objective, qpos[-1])
+        row[BALANCE] = _balance(objective, qpos[-1], goal_of(plan))
         row[EFFORT] = _effort(objective, qpos, plan)
         row[ROPES] = _ropes(objective, qpos[-1])
         row[CIRCLING] = -((plan[LEFT] - objective.mood[0].circling) ** 2)

@@ -14,7 +14,7 @@ from leitai_agents.motor import new_motor
 from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, carry_on, free_joints, freedom
 from leitai_agents.planner.rollouts import Paths, Rollouts, Start, part_names
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.compiled import Floats, Ints
+from leitai_combat.compiled import Floats, Ints, kernel
 from leitai_combat.scene import TICK
 
 TICKS = 40
@@ -34,6 +34,8 @@ class Rehearsal(NamedTuple):
     angles: Floats
     """(moves, time, joints), and likewise `rates`. Legs under footwork are left in the stance."""
     rates: Floats
+    tilts: Floats
+    """The most that each whole-body move means to tilt the hips, as `tilt` measures it."""
     strikes: Ints
     """The moves that strike, if the rules allow it and no whole-body move must come first."""
     defences: Ints
@@ -60,6 +62,9 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
     on_foot = np.flatnonzero([not move.whole_body for move in moves])
     angles[np.ix_(on_foot, np.arange(TICKS + 1), body.legs)] = body.guard[body.legs]
     rates = np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK
+
+    tilts = np.array([max(map(tilt, path)) for path in paths.qpos])
+    tilts[on_foot] = 0.0
 
     aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
     points, steering = np.zeros((len(moves), 3)), np.zeros((len(moves), len(freedom(body)), 3))
@@ -90,7 +95,14 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
     ]
     gait = shipped_footwork(body).gait
     aiming = (aims, times, points, steering, shields, np.array(reaches))
-    return Rehearsal(plans, ticks, angles, rates, strikes, np.array(defences), *aiming, gait)
+    return Rehearsal(plans, ticks, angles, rates, tilts, strikes, np.array(defences), *aiming, gait)
+
+
+@kernel
+def tilt(qpos: Floats) -> float:
+    """About the squared radians by which the hips are out of level."""
+    squared: float = 4 * (qpos[4] ** 2 + qpos[5] ** 2)
+    return squared
 
 
 def _perform(body: Body, graph: ControlGraph, plans: Floats) -> tuple[Rollouts, Paths]:

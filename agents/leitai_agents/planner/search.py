@@ -56,7 +56,7 @@ class Planner:
         expected, caution = their_graph or textbook(other), strategy.style.caution
         self.forecaster = Forecaster(other, expected, ring, steps, caution, random)
         parts = (self.rollouts.parts[0], self.forecaster.rollouts.parts[0])
-        self._objective = build_objective(strategy, rules, bodies, parts)
+        self._objective = build_objective(strategy, rules, bodies, parts, self._rehearsal.tilts)
         self._touch = np.zeros(1, TOUCH)
         self._ledger = Ledger(body, graph, parts[0], steps, most)
         self.steering: Sequence[float] = ()
