@@ -1,0 +1,92 @@
+"""What the window shows besides the fighters: the score, the referee's calls, and blows."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from leitai.native.playhead import HELP, Playhead
+from leitai.native.tape import Tape
+from leitai.pictures.style import DARK
+from leitai_combat.events import Block, Blow, Event, Fall, Foul, Hit, Verdict
+from leitai_combat.staging import MAX_METRES
+
+MARK_SECONDS = 0.25
+CALL_SECONDS = 1.5
+CORNERS = ("red", "blue", "green", "yellow")
+MAX_CHARACTERS = 400
+"""MuJoCo's overlay holds 500 to a column."""
+
+Text = tuple[int, int, str, str]
+"""A font, a place in the window, and two columns."""
+
+
+def texts(tape: Tape, playhead: Playhead) -> list[Text]:
+    time, place = playhead.time, mujoco.mjtGridPos
+    pose = tape.pose(time)
+    cards = list(zip(CORNERS, tape.names, pose.scores, pose.health, strict=False))
+    names = [f"{name[:40]} ({corner})" for corner, name, _, _ in cards]
+    scores = [f"{score:.1f} points, health {health:.0%}" for _, _, score, health in cards]
+    state = "paused" if playhead.paused else f"speed {playhead.speed:g}"
+    if playhead.following:
+        state = "live"
+    clock = [f"round {pose.round}, {pose.clock:.1f} s left", f"{time:.2f} of {tape.span[1]:.2f} s"]
+    calls = [_call(event, tape.names) for event in tape.events(time - CALL_SECONDS, time)]
+    if tape.ending and time >= tape.span[1] - CALL_SECONDS:
+        calls.append(tape.ending)
+    boxes = [
+        (place.mjGRID_TOPLEFT, names, scores),
+        (place.mjGRID_TOPRIGHT, [*clock, state], []),
+        (place.mjGRID_BOTTOMLEFT, list(HELP), list(HELP.values())),
+        (place.mjGRID_BOTTOMRIGHT, [call for call in calls if call][-3:], []),
+    ]
+    font = mujoco.mjtFont.mjFONT_NORMAL
+    return [(font, at, _column(left), _column(right)) for at, left, right in boxes if left]
+
+
+def mark_blows(scene: mujoco.MjvScene, tape: Tape, time: float) -> None:
+    """Fill `scene` with a swelling, fading ball for each recent blow: larger for a harder one."""
+    scene.ngeom = 0
+    for blow in tape.events(time - MARK_SECONDS, time)[: scene.maxgeom]:
+        if isinstance(blow, Blow) and (np.abs([*blow.position, blow.impulse]) < MAX_METRES).all():
+            age = (time - blow.time) / MARK_SECONDS
+            radius = (0.07 + 0.015 * math.sqrt(min(abs(blow.impulse), 50))) * (1 + 0.6 * age)
+            colour = np.array(DARK.hit if isinstance(blow, Hit) else DARK.block) / 255
+            rgba = np.array([*colour, 0.7 * (1 - age)], np.float32)
+            geom, ball = scene.geoms[scene.ngeom], mujoco.mjtGeom.mjGEOM_SPHERE
+            place, turn = np.array(blow.position), np.eye(3).ravel()
+            mujoco.mjv_initGeom(geom, ball, np.full(3, radius), place, turn, rgba)
+            geom.emission, geom.category = 0.8, mujoco.mjtCatBit.mjCAT_DECOR
+            scene.ngeom += 1
+
+
+def _call(event: Event, names: list[str]) -> str | None:
+    def who(seat: int) -> str:
+        return names[seat][:40] if 0 <= seat < len(names) else "someone"
+
+    match event:
+        case Hit():
+            return (
+                f"{who(event.by)}: {_words(event.striker)} to {event.part}, {event.speed:.1f} m/s"
+            )
+        case Block():
+            return f"{who(event.on)} blocks"
+        case Fall():
+            return f"{who(event.seat)} {'slips' if event.by is None else 'is down'}"
+        case Foul():
+            return f"{who(event.seat)}: a foul for {event.offence}"
+        case Verdict(winner=None):
+            return _words(event.reason)
+        case Verdict(winner=int(seat)):
+            return f"{who(seat)} wins: {_words(event.reason)}"
+    return None
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _column(lines: list[str]) -> str:
+    """The window's font has only ASCII."""
+    plain = ("".join(c if " " <= c <= "~" else "?" for c in line[:130]) for line in lines)
+    return "\n".join(plain)[:MAX_CHARACTERS]
