@@ -49,7 +49,7 @@ def serve(
     replay_megabytes
         The size past which the oldest saved bouts are deleted. No other file ever is.
     verbose
-        Log each bout as it starts.
+        Log each bout as it starts and ends.
     """
     import platformdirs
 
@@ -63,9 +63,8 @@ def serve(
             raise InputError(f"{flag}: must be from 1 to {most}, not {value}")
     given = _read_tokens(tokens)
     folder = replays or platformdirs.user_data_path("leitai") / "replays"
-    if verbose:
-        logging.basicConfig(format="%(asctime)s %(message)s")
-        logging.getLogger("leitai.server").setLevel(logging.INFO)
+    logging.basicConfig(format="%(asctime)s %(message)s" if verbose else "%(message)s")
+    logging.getLogger("leitai.server").setLevel(logging.DEBUG if verbose else logging.INFO)
 
     async def programme(server: "Server") -> None:
         _announce(server.url, browse=demo)

@@ -4,6 +4,7 @@ Each bout is a replay, `ID.leitai`, and a label, `ID.json`. Only a replay that h
 own id is listed or ever deleted, so other files in the folder are safe.
 """
 
+import errno
 import logging
 import os
 from contextlib import suppress
@@ -24,8 +25,11 @@ MAX_LABEL_BYTES = 4 * 2**20
 _log = logging.getLogger("leitai.server")
 
 
-class _Label(msgspec.Struct, frozen=True):
+class _Header(msgspec.Struct, frozen=True):
     leitai_label: int
+
+
+class _Label(_Header, frozen=True):
     listing: Listing
     ended: Ended
     locks: tuple[Lock, ...]
@@ -48,10 +52,12 @@ class Archive:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             paths = [path for path in folder.iterdir() if path.suffix == ".json"]
+            if not os.access(folder, os.W_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         except OSError as error:
-            raise InputError(f"{folder}: cannot hold replays: {error.strerror}") from None
-        if not os.access(folder, os.W_OK):
-            raise InputError(f"{folder}: cannot hold replays: permission denied")
+            raise InputError(
+                f"{folder}: cannot hold replays: {error.strerror}; choose another with --replays"
+            ) from None
         for label in filter(None, map(_read_label, paths)):
             self._hold(label)
 
@@ -109,7 +115,9 @@ class Archive:
 def _read_label(path: Path) -> _Label | None:
     with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
         if path.is_file() and path.stat().st_size <= MAX_LABEL_BYTES:
-            label = msgspec.json.decode(path.read_bytes(), type=_Label)
-            if (label.leitai_label, label.listing.bout) == (FORMAT, path.stem):
+            text = path.read_bytes()
+            if (version := msgspec.json.decode(text, type=_Header).leitai_label) > FORMAT:
+                _log.warning("%s: label format %d needs a newer Leitai", path, version)
+            elif (label := msgspec.json.decode(text, type=_Label)).listing.bout == path.stem:
                 return label
     return None

@@ -27,7 +27,8 @@ class Begin(_Piece, frozen=True):
     """Set a bout up. `Staged` follows, then the `Tick` of its first moment."""
 
     bout: str
-    strategies: tuple[Source, ...]
+    strategies: tuple[tuple[str, Source], ...]
+    """Each after the name that it fights under."""
     rules: Rules
     seed: int
     replay: bytes | None
@@ -41,6 +42,8 @@ class Advance(_Piece, frozen=True):
     """The seats that get an observation."""
     timeouts: tuple[int, ...] = ()
     """The seats whose clients have just missed the deadline."""
+    ruled_out: tuple[int, ...] = ()
+    """Those of them that lose for it. The bout then ends in place of the tick."""
 
 
 class Check(_Piece, frozen=True):

@@ -1,6 +1,7 @@
 """The bouts on a server, live and saved, and the clients that are told about them."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,6 +26,8 @@ from leitai_server.serving.tokens import new_bout_id
 RECENT = 8
 """Ended bouts that stay in the list beside the live ones."""
 
+_log = logging.getLogger("leitai.server")
+
 
 class Lobby:
     """Without an `archive`, only a bout whose plan names a replay is saved."""
@@ -38,7 +41,11 @@ class Lobby:
         self._recent: dict[str, Recording] = {}
         self._guests: dict[str, Recording] = {}
         self._clients: set[Outbox] = set()
-        self._announcing = self._closed = False
+        self._announcing = self._compiled = self._closed = False
+
+    @property
+    def attended(self) -> bool:
+        return bool(self._clients)
 
     def start(self, plan: BoutPlan) -> Match:
         """Queue a bout. Await the match's `outcome()`; its `seats` hold their tokens."""
@@ -151,6 +158,9 @@ class Lobby:
 
     def _announce(self) -> None:
         self._announcing, listings = False, self._listings()
+        if not self._compiled and any(b.listing.state == "compiling" for b in self._live.values()):
+            self._compiled = True
+            _log.info("Compiling for this machine. That happens once, and takes under a minute.")
         for client in self._clients:
             client.show("bouts", listings)
 

@@ -20,7 +20,7 @@ from leitai_server.serving.seat import Occupant, Seat
 LEAD_TICKS = 50
 """How far a worker may run ahead while no client can give orders. This evens out replanning."""
 HEAD_START = 0.5
-"""Seconds for which the first pose is held, while the worker gains that lead."""
+"""Seconds for which the first tick is held, if the worker has yet to gain that lead."""
 WIND_DOWN_SECONDS = 3.0
 """For a worker to put a stopped bout away. One that takes longer is killed."""
 
@@ -33,7 +33,7 @@ class Match:
     ) -> None:
         self.plan, self.seats, self.broadcast, self.replay = plan, seats, broadcast, replay
         self.bout = broadcast.listing.bout
-        remote = [number for number, seat in enumerate(seats) if seat.remote]
+        remote = {number: seat.reserve or 0.0 for number, seat in enumerate(seats) if seat.remote}
         self.pacer = Pacer(plan.mode == "lockstep", remote, plan.deadline, self._relist)
         if plan.paused:
             self.pacer.pause()
@@ -104,7 +104,7 @@ class Match:
             finally:
                 timer.cancel()
         async with pool.lend() as worker:
-            _log.info("Bout %s is fought by process %d", self.bout, worker.pid)
+            _log.debug("Bout %s is fought by process %d", self.bout, worker.pid)
             self.worker, self.began, worker.listener = worker, True, self._hear
             timer = loop.call_later(seconds, self.stop, f"it went on for over {seconds:g} s")
             try:
@@ -119,7 +119,7 @@ class Match:
                 await self._wind_down(worker)
 
     async def _fight(self, worker: Worker) -> Result:
-        plan, sources = self.plan, tuple(seat.fighter.source for seat in self.seats)
+        plan, sources = self.plan, tuple((seat.name, seat.fighter.source) for seat in self.seats)
         replay = None if self.replay is None else os.fsencode(self.replay.absolute())
         worker.tell(line.Begin(self.bout, sources, plan.rules, plan.seed, replay, self._observed()))
         owed = 1
@@ -132,14 +132,16 @@ class Match:
             if report.result is not None:
                 return report.result
             owed, lead = owed - 1, 0 if self._observed() else LEAD_TICKS
-            if report.number == 0:
-                self.pacer.metronome.start(HEAD_START if lead else 0.0)
+            if report.number <= 1:  # the worker loads its kernels between these two
+                behind = report.number and worker.stream.qsize() < lead // 2
+                self.pacer.metronome.start(HEAD_START if behind else 0.0)
             for _ in range(owed, lead):
                 worker.tell(line.Advance(()))
             owed = max(owed, lead)
             timeouts = await self.pacer.turn(report.number)
             if not owed:
-                worker.tell(line.Advance(self._observed(), timeouts))
+                out = tuple(seat for seat in timeouts if self.seats[seat].reserve is not None)
+                worker.tell(line.Advance(self._observed(), timeouts, out))
                 owed = 1
 
     async def _wind_down(self, worker: Worker) -> None:
@@ -193,6 +195,8 @@ class Match:
         self._outcome = self._outcome or Outcome("stopped", reason="the server closed")
         if self._outcome.state == "failed":
             _log.warning("Bout %s failed: %s", self.bout, self._outcome.reason)
+        else:
+            _log.debug("Bout %s %s", self.bout, self._outcome.state)
         self._done.set()
         on_end(self, self._outcome)
 

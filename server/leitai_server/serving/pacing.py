@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from leitai_combat.scene import TICK
@@ -27,20 +27,25 @@ class Metronome:
 
 
 class Pacer:
-    """In lockstep, each tick waits up to `deadline` seconds for the `awaited` seats.
+    """In lockstep, each tick waits up to `deadline` seconds for the seats in `reserves`.
 
-    A seat that misses it is late. The bout then keeps to the clock, and does not wait for that
-    seat until it is heard from.
+    A seat that takes longer spends its reserve of seconds, and with none left it is late. The bout
+    then keeps to the clock, and does not wait for that seat until it is heard from.
     """
 
     def __init__(
-        self, lockstep: bool, awaited: Iterable[int], deadline: float, on_hold: Callable[[], None]
+        self,
+        lockstep: bool,
+        reserves: Mapping[int, float],
+        deadline: float,
+        on_hold: Callable[[], None],
     ) -> None:
         self.held = False
         """Whether the bout stands still because it was paused."""
         self.metronome = Metronome()
         self._lockstep, self._deadline, self._on_hold = lockstep, deadline, on_hold
-        self._answered = dict.fromkeys(awaited if lockstep else (), -1)
+        self._answered = dict.fromkeys(reserves if lockstep else (), -1)
+        self._reserves = dict(reserves)
         self._late: set[int] = set()
         self.timeouts: Counter[int] = Counter()
         """By seat, the ticks for which it was late."""
@@ -86,16 +91,21 @@ class Pacer:
             silent = [
                 s for s, last in self._answered.items() if last < tick and s not in self._late
             ]
+            spare = min((self._reserves[seat] for seat in silent), default=0.0)
             if self._steps == 0:
                 await self._stirred.wait()
                 self.metronome.start()
                 deadline = clock() + self._deadline
-            elif silent and clock() < deadline:
+            elif silent and (spare or clock() < deadline):
                 with suppress(TimeoutError):
-                    async with asyncio.timeout_at(deadline):
+                    async with asyncio.timeout_at(deadline + spare):
                         await self._stirred.wait()
+                overrun = max(0.0, clock() - deadline)
+                deadline += overrun
+                for seat in silent:
+                    self._reserves[seat] = max(0.0, self._reserves[seat] - overrun)
             else:
-                return tuple(silent)
+                return tuple(seat for seat in silent if not self._reserves[seat])
 
     def _hold(self, held: bool) -> None:
         if held != self.held:

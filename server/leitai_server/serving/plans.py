@@ -22,6 +22,13 @@ class SeatPlan:
     """Keeps the seat for the holder of this player's standing token."""
     token: str | None = None
     """By default a random one, unless the seat is kept for a player."""
+    name: str | None = None
+    """What the fighter is called, whichever strategy its client brings."""
+    reserve: float | None = None
+    """In lockstep, the seconds by which the seat's answers may overrun `deadline` in all.
+
+    Once they are spent, it loses by "timeout". With None, the bout goes on without a late client.
+    """
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from leitai_combat.errors import InputError
 from leitai_combat.replay import Command, Entry, ReplayWriter
 from leitai_server.bout import Bout
@@ -21,7 +23,7 @@ _log = logging.getLogger("leitai.server")
 
 class Ringside:
     def __init__(self, job: line.Begin) -> None:
-        strategies = [open_source(source) for source in job.strategies]
+        strategies = [replace(open_source(source), name=name) for name, source in job.strategies]
         threads = min(len(strategies), os.cpu_count() or 1)
         self._id, self._ticks, self._began = job.bout, 0, time.perf_counter()
         self._stack = ExitStack()
@@ -49,6 +51,8 @@ class Ringside:
         if bout.over:
             return None
         missed = [Command(bout.arena.time, seat, "timeout", ()) for seat in job.timeouts]
+        if job.ruled_out:
+            return self._report([*missed, *bout.rule_out(job.ruled_out, "timeout")], ())
         self._ticks += 1
         return self._report([*missed, *bout.tick()], job.observed)
 

@@ -22,6 +22,7 @@ class Seat:
         chosen = plan.strategy
         self.fighter = chosen if isinstance(chosen, Fighter) else fighter_of(chosen)
         self.player, self.remote = plan.player, plan.remote or plan.player is not None
+        self.reserve, self._name = plan.reserve, plan.name
         self.token = plan.token or (new_token() if plan.player is None else None)
         self.occupant: Occupant | None = None
         self.ever_taken = False
@@ -32,9 +33,12 @@ class Seat:
         """With its client's edits, once the bout is over."""
 
     @property
+    def name(self) -> str:
+        return self._name or self.fighter.profile.name
+
+    @property
     def listing(self) -> SeatListing:
-        taken = self.occupant is not None
-        return SeatListing(self.fighter.profile.name, self.remote, self.player, taken)
+        return SeatListing(self.name, self.remote, self.player, self.occupant is not None)
 
     def admits(self, access: Access, token: str | None) -> bool:
         named = self.player is not None and self.player == access.player

@@ -27,6 +27,10 @@ CLOSE_SECONDS = 1.0
 """For clients to answer when the server closes."""
 MAX_UNANSWERED = 512
 """Connections that have not become websockets."""
+FOREIGN = (
+    "Requests from other sites are refused. To serve through a proxy, give the server a token "
+    "(LEITAI_TOKEN), and have the proxy pass the Host header on."
+)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -114,7 +118,7 @@ class Server:
         """Return the reply to `request`, or nothing to let it become a websocket."""
         path = request.path.partition("?")[0]
         if is_foreign(request.headers, loopback_only=self.tokens is None):
-            response = refusal(HTTPStatus.FORBIDDEN, "Requests from other sites are refused.")
+            response = refusal(HTTPStatus.FORBIDDEN, FOREIGN)
         elif request.method not in ("GET", "HEAD"):
             response = refusal(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are allowed.")
             response.headers["Allow"] = "GET, HEAD"

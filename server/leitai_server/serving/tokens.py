@@ -4,12 +4,16 @@ import secrets
 import time
 from collections import Counter
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from leitai_combat.errors import InputError
 from leitai_combat.settings import Settings, convert, read_table
 from leitai_server.serving.messages import Access
 from leitai_server.serving.protocol import RequestError
 
+VERSION = 1
 MIN_LENGTH, MAX_LENGTH = 16, 256
 
 
@@ -35,6 +39,7 @@ class Tokens(Settings, frozen=True):
     operator: str | None = None
     players: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
     """Each player's token, by the player's name."""
+    version: Annotated[int, Meta(ge=1)] = VERSION
 
     def __post_init__(self) -> None:
         named = {f"players.{name}": token.strip() for name, token in self.players.items()}
@@ -57,4 +62,7 @@ class Tokens(Settings, frozen=True):
 
 
 def load_tokens(path: Path) -> Tokens:
-    return convert(read_table(path), Tokens, path)
+    table = read_table(path)
+    if isinstance(version := table.get("version"), int) and version > VERSION:
+        raise InputError(f"{path}: version: tokens format {version} needs a newer Leitai")
+    return convert(table, Tokens, path)
