@@ -32,7 +32,20 @@ def describe(source: str, rules: Rules) -> str:
     kind = max(kinds, key=lambda kind: len(table.keys() & set(kind.__struct_fields__)))
     if kind is authoring.KeyedGraph or fold(str(table.get("extends"))) in authoring.BUILT_IN:
         return _graph(authoring.load_graph(path))
-    return _rules(load_rules(path)) if kind is Rules else _strategy(load_strategy(source), rules)
+    if kind is Rules:
+        return _rules(load_rules(path))
+    return _strategy(load_strategy(source), rules) + (_as_entry(path) if table else "")
+
+
+def _as_entry(path: Path) -> str:
+    """A strategy that can fight may still name files that an entry cannot reach."""
+    try:
+        read_submission(path.resolve())
+    except InputError:
+        return (
+            "\nTo enter a tournament, put it in a folder or zip with the files that it names."
+        )
+    return ""
 
 
 def _submission(path: Path, rules: Rules) -> str:

@@ -14,6 +14,7 @@ _MODULES = {
     "kicks": "repertoire",
     "walk": "learning",
     "clips": "learning",
+    "ratings": "tournament",
 }
 
 

@@ -25,6 +25,7 @@ def bench(
         "clips",
         "server",
         "tournament",
+        "ratings",
     ],
     /,
     *,

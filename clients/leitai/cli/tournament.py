@@ -1,19 +1,25 @@
 """`leitai tournament`: from a folder of strategies to standings."""
 
+import bisect
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-import leitai
 from leitai_combat.errors import InputError
+
+if TYPE_CHECKING:
+    from leitai.tournaments.report import Report
 
 _LOG_SECONDS = 30
 """Between lines of progress, when standard error is no terminal."""
+_ENOUGH = 4
+"""Bouts from which to tell the time remaining."""
 
 
 def tournament(
@@ -32,6 +38,9 @@ def tournament(
     plans: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
+    serve: bool = False,
+    host: str = "127.0.0.1",
+    port: int = 8642,
     dry_run: bool = False,
     json: bool = False,
 ) -> None:
@@ -65,17 +74,24 @@ def tournament(
         Processes, by default one for each core. They never change a result.
     cluster
         Play on the Dask scheduler at this address.
+    serve
+        Show live bouts and standings in a browser. The final standings stay up until Ctrl-C.
+    host
+        The address on which to serve spectators and remote entries.
+    port
+        Their port, or 0 for any free one.
     dry_run
         Only estimate how long it would take.
     json
         Print the report as JSON, and nothing else.
     """
     import msgspec
-    from rich.console import Console
 
-    from leitai.tournaments.terminal import as_tables
+    from leitai.tournaments.organiser import Hosting, Organiser
 
-    options: dict[str, Any] = {
+    if out is None and not dry_run:
+        raise InputError("--out: name a folder for the results")
+    settings: dict[str, Any] = {
         "format": format,
         "opponents": opponents,
         "preset": preset,
@@ -84,22 +100,36 @@ def tournament(
         "seed": seed,
         "rules": rules,
         "replays": replays,
-        "plans": plans,
-        "workers": workers,
-        "cluster": cluster,
     }
+    hosting = Hosting(workers, cluster, plans, serve, host, port)
+    organiser = Organiser(folder_or_file, out, settings, hosting)
     if dry_run:
-        estimate = leitai.tournament(folder_or_file, out, dry_run=True, **options)
+        estimate = organiser.estimate()
         print(msgspec.json.encode(estimate).decode() if json else estimate)
         return
-    if out is None:
-        raise InputError("--out: name a folder for the results")
-    with _progress() as progress:
-        report = leitai.tournament(folder_or_file, out, dry_run=False, progress=progress, **options)
-    if json:
+    with ExitStack() as stack:
+        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # leave as tidily
+        stack.callback(signal.signal, signal.SIGTERM, usual)
+        with _progress() as progress:
+            report = stack.enter_context(organiser.run(progress))
+        if json:
+            sys.stdout.flush()
+            sys.stdout.buffer.writelines(report.json_chunks())
+        else:
+            _print_tables(report, out)
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(report.json_chunks())
-        return
+        if serve:
+            with suppress(KeyboardInterrupt):
+                print("The final standings stay up until Ctrl-C.", file=sys.stderr, flush=True)
+                while True:
+                    time.sleep(1)
+
+
+def _print_tables(report: "Report", out: Path | None) -> None:
+    from rich.console import Console
+
+    from leitai.tournaments.terminal import as_tables
+
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(as_tables(report))
     footer = f"{len(report.bouts)} bouts, {report.played} played now. Open {out}/site/index.html"
@@ -108,7 +138,7 @@ def tournament(
 
 @contextmanager
 def _progress() -> Iterator[Callable[[float, float], None]]:
-    """A bar on a terminal, and a line now and then in a log. Stored bouts do not set the pace."""
+    """A bar on a terminal, and a line now and then in a log."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
@@ -117,17 +147,16 @@ def _progress() -> Iterator[Callable[[float, float], None]]:
     console = Console(stderr=True, highlight=False)
     columns = (SpinnerColumn(), BarColumn(), TextColumn("{task.description}"))
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("Reading the entries", total=None)
-    began = logged = time.monotonic()
-    stored = None
+    task = bar.add_task("Starting", total=None)
+    logged = time.monotonic()
+    times: list[float] = []
 
     def show(done: float, total: float) -> None:
-        nonlocal began, logged, stored
-        now, text = time.monotonic(), f"{done:.0f} of {total:.0f} bouts"
-        if stored is None:
-            began, stored = now, done
-        elif done > stored:
-            text += f", about {duration((now - began) * (total - done) / (done - stored))} left"
+        nonlocal logged
+        times.append(now := time.monotonic())
+        text = f"{done:.0f} of {total:.0f} bouts"
+        if len(times) > _ENOUGH:
+            text += f", about {duration((total - done) * _pace(times))} left"
         bar.update(task, completed=done, total=total, description=text)
         if not console.is_terminal and now - logged >= _LOG_SECONDS:
             logged = now
@@ -135,3 +164,9 @@ def _progress() -> Iterator[Callable[[float, float], None]]:
 
     with bar:
         yield show
+
+
+def _pace(times: list[float]) -> float:
+    """Seconds for each bout, from the start and each bout's end. Workers are slow at first."""
+    lately = 0.75 * (times[-1] - times[0])
+    return lately / (len(times) - bisect.bisect_left(times, times[-1] - lately))

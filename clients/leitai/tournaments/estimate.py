@@ -63,7 +63,7 @@ def estimate(schedule: Schedule, forecast: Forecast, workers: int) -> Estimate:
     return Estimate(
         entries=len(roster.everyone),
         bouts=forecast.total,
-        stored=forecast.stored,
+        stored=len(forecast.stored),
         core_seconds=round(float(costs.sum()), 1),
         workers=workers,
         seconds=round(float(seconds), 1),

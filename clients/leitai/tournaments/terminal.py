@@ -49,10 +49,12 @@ def _standings(report: Report) -> Table:
 
 
 def _payoff(report: Report) -> Table:
-    table = _table(*(str(one.rank) for one in report.standings), title="% taken from")
+    """Entries go by their row's number, as ranks may be shared."""
+    numbers = [str(number) for number in range(1, len(report.standings) + 1)]
+    table = _table(*numbers, title="% taken from")
     table.padding = (0, 0)
-    for one, row in zip(report.standings, report.payoff, strict=True):
-        table.add_row(str(one.rank), Text(one.strategy), *map(_share, row))
+    for number, one, row in zip(numbers, report.standings, report.payoff, strict=True):
+        table.add_row(number, Text(one.strategy), *map(_share, row))
     return table
 
 

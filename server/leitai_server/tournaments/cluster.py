@@ -18,6 +18,8 @@ _log = logging.getLogger("leitai")
 class Cluster:
     """Workers may come and go. Those present at the start must have this very engine."""
 
+    is_local = False
+
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client

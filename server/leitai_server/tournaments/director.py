@@ -88,7 +88,8 @@ class Director:
                 self._on_end(self._outcome(job), None)
             else:
                 origin = self._schedule.origin(job)
-                self._store.put(job.key, origin, played.outcome, played.replay)
+                replay = played.replay if job.record else None
+                self._store.put(job.key, origin, played.outcome, replay)
                 self._on_end(replace(played.outcome, key=job.key), played.page)
             settled.add(job.key)
         return settled

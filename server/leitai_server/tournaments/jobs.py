@@ -56,6 +56,9 @@ class Played:
 class Executor(Protocol):
     """Somewhere to play bouts. A future that raises or is cancelled may be submitted again."""
 
+    is_local: bool
+    """Whether its workers see this machine's disk."""
+
     @property
     def slots(self) -> int:
         """How many bouts it plays at once, just now."""
@@ -70,7 +73,7 @@ def play(job: Job) -> Played:
     if job.live is not None:
         with ReplayWriter(job.live) as writer:
             outcome = _fight(bout, writer.write)
-        return packed(job, outcome, job.live)
+        return _packed(job, outcome, job.live)
     if not job.record:
         return Played(_fight(bout, lambda _: None))
     entries: list[ReplayEntry] = []  # held back, so that a killed worker leaves no file behind
@@ -78,7 +81,7 @@ def play(job: Job) -> Played:
     with tempfile.TemporaryDirectory(prefix="leitai-") as folder:
         with ReplayWriter(path := Path(folder, "bout.leitai")) as writer:
             writer.write(entries)
-        return packed(job, outcome, path)
+        return _packed(job, outcome, path)
 
 
 def strategy_of(entry: Entry) -> Strategy:
@@ -88,7 +91,7 @@ def strategy_of(entry: Entry) -> Strategy:
     return replace(open_bundle(entry.fighter, entry.name), name=entry.name)
 
 
-def packed(job: Job, outcome: Outcome, replay: Path) -> Played:
+def _packed(job: Job, outcome: Outcome, replay: Path) -> Played:
     """The outcome, with as much of the replay as the job asks for."""
     if not job.record:
         return Played(outcome)

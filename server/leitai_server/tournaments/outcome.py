@@ -22,8 +22,8 @@ class Outcome(Result, frozen=True):
 
     @property
     def counts(self) -> bool:
-        """A no-contest is neither won, drawn nor lost."""
-        return self.reason != "no_contest"
+        """A no-contest is neither won, drawn nor lost, nor is a bout that both clients missed."""
+        return self.winner is not None or self.reason == "draw"
 
     def points(self, name: str) -> float:
         """One for a win and a half for a draw."""

@@ -13,6 +13,8 @@ from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
 from leitai_combat.settings import Settings, convert, overlay, read_table
+from leitai_server.serving.tokens import MAX_LENGTH as MAX_TOKEN
+from leitai_server.serving.tokens import MIN_LENGTH as MIN_TOKEN
 from leitai_server.tournaments.candidates import find_candidates
 
 VERSION = 1
@@ -44,9 +46,13 @@ class Remote(Settings, frozen=True):
     """An entry that a client plays."""
 
     name: _Name
-    token: Annotated[str, Meta(min_length=16, max_length=128)]
+    token: Annotated[str, Meta(max_length=MAX_TOKEN)]
     deadline: Annotated[float, Meta(ge=0.1, le=3600)] = 60.0
-    """Seconds that a bout waits for the client to take its seat."""
+    """Seconds for the client to take its seat, and as many again for slow answers in the bout."""
+
+    def __post_init__(self) -> None:
+        if len(self.token.strip()) < MIN_TOKEN:
+            raise ValueError(f"token: must have at least {MIN_TOKEN} characters")
 
 
 class Plan(Settings, frozen=True, kw_only=True):

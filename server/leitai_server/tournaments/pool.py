@@ -19,6 +19,7 @@ from typing import Self
 
 import cloudpickle
 
+from leitai_combat.rules import Rules
 from leitai_server.tournaments.jobs import Job, Played
 
 _ONE_THREAD = dict.fromkeys(
@@ -36,11 +37,18 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+def patience(rules: Rules) -> float:
+    """Ten minutes to compile, and some forty times what a bout at the planning cap should take."""
+    return 600 + rules.rounds * rules.round_seconds * (2 + rules.planning.steps_per_second / 400)
+
+
 class Pool:
     """Processes start when they are first needed, and are killed on leaving the `with` block.
 
     One that takes longer over a bout than `patience`, in seconds, is taken for stuck.
     """
+
+    is_local = True
 
     def __init__(self, slots: int, patience: float | None = None) -> None:
         self.slots, self._patience = slots, patience

@@ -51,6 +51,11 @@ class Roster:
     def everyone(self) -> list[Entry]:
         return self.entries + self.opponents
 
+    @property
+    def remotes(self) -> dict[str, Remote]:
+        """By name, the entries that clients play."""
+        return {e.name: e.fighter for e in self.entries if isinstance(e.fighter, Remote)}
+
 
 def enrol(plan: Plan) -> Roster:
     """Of two duplicates the first stays. An entry may fight like one of a gauntlet's opponents."""
@@ -92,7 +97,7 @@ def _entry(candidate: Candidate | Remote, rules: Rules) -> Entry:
         case Remote(name=name, token=token):
             if not (name.isprintable() and name.strip()):
                 raise InputError("name: must be printable text on one line")
-            return Entry(name.strip(), content_hash(token), candidate)
+            return Entry(name.strip(), content_hash(token.strip()), candidate)
         case Path():
             strategy = read_submission(candidate)
         case str():

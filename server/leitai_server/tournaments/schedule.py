@@ -20,12 +20,12 @@ MAX_BOUTS = 100_000
 class Forecast:
     """Until the results are known, a comparison is taken to go its whole length."""
 
-    stored: int
+    stored: list[Job]
     missing: list[Job]
 
     @property
     def total(self) -> int:
-        return self.stored + len(self.missing)
+        return len(self.stored) + len(self.missing)
 
 
 class Schedule:
@@ -66,21 +66,18 @@ class Schedule:
 
     def forecast(self, store: Store) -> Forecast:
         """Run through the format without playing."""
-        stored = 0
+        stored: list[Job] = []
         missing: list[Job] = []
 
         def pretend(pairings: Sequence[Pairing]) -> Iterator[Outcome]:
-            nonlocal stored
-            if stored + len(missing) + 2 * len(self.plan.seeds) * len(pairings) > MAX_BOUTS:
+            if len(stored) + len(missing) + 2 * len(self.plan.seeds) * len(pairings) > MAX_BOUTS:
                 raise InputError(
                     f"bouts: more in all than the limit of {MAX_BOUTS:,}; ask for fewer, "
                     'or for format = "swiss"'
                 )
             for job in self.jobs(pairings):
-                if outcome := store.get(job.key, job.names):
-                    stored += 1
-                else:
-                    missing.append(job)
+                outcome = store.get(job.key, job.names)
+                (stored if outcome else missing).append(job)
                 yield outcome or unfought(job.names, job.seed, None, "no_contest", "")
 
         FORMATS[self.plan.format](self.plan, self.roster, pretend)
