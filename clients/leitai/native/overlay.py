@@ -31,7 +31,7 @@ def texts(tape: Tape, playhead: Playhead) -> list[Text]:
     if playhead.following:
         state = "live"
     clock = [f"round {pose.round}, {pose.clock:.1f} s left", f"{time:.2f} of {tape.span[1]:.2f} s"]
-    calls = [_call(event, tape.names) for event in tape.events(time - CALL_SECONDS, time)]
+    calls = [_call(event, names) for event in tape.events(time - CALL_SECONDS, time)]
     if tape.ending and time >= tape.span[1] - CALL_SECONDS:
         calls.append(tape.ending)
     boxes = [
@@ -52,7 +52,7 @@ def mark_blows(scene: mujoco.MjvScene, tape: Tape, time: float) -> None:
             age = (time - blow.time) / MARK_SECONDS
             radius = (0.07 + 0.015 * math.sqrt(min(abs(blow.impulse), 50))) * (1 + 0.6 * age)
             colour = np.array(DARK.hit if isinstance(blow, Hit) else DARK.block) / 255
-            rgba = np.array([*colour, 0.7 * (1 - age)], np.float32)
+            rgba = np.array([*colour, 0.45 * (1 - age)], np.float32)
             geom, ball = scene.geoms[scene.ngeom], mujoco.mjtGeom.mjGEOM_SPHERE
             place, turn = np.array(blow.position), np.eye(3).ravel()
             mujoco.mjv_initGeom(geom, ball, np.full(3, radius), place, turn, rgba)
@@ -62,7 +62,7 @@ def mark_blows(scene: mujoco.MjvScene, tape: Tape, time: float) -> None:
 
 def _call(event: Event, names: list[str]) -> str | None:
     def who(seat: int) -> str:
-        return names[seat][:40] if 0 <= seat < len(names) else "someone"
+        return names[seat] if 0 <= seat < len(names) else "someone"
 
     match event:
         case Hit():

@@ -12,7 +12,7 @@ import numpy as np
 from leitai.native.overlay import mark_blows, texts
 from leitai.native.playhead import Playhead
 from leitai.native.tape import Tape
-from leitai_combat.compiled import Floats
+from leitai_combat.compiled import Bools, Floats
 
 FRAME_SECONDS = 1 / 60
 PAN_SECONDS = 0.5
@@ -21,6 +21,7 @@ ELEVATION = -14.0
 NEAREST = 2.6
 """Metres from the camera to the fighters, plus as far as they are apart."""
 APRON = 0.4
+HIDDEN_GROUP = 5
 ANOTHER_RING = "the next bout has another ring: run leitai watch again to see it"
 
 
@@ -83,11 +84,12 @@ def show(newest: Callable[[], Tape]) -> None:
                 tape.ending = ANOTHER_RING
             with window.lock():
                 data.qpos[:] = tape.qpos(playhead.time)
-                mujoco.mj_kinematics(model, data)
+                mujoco.mj_forward(model, data)
                 follower.follow(seconds)
+                open_ring(model, window.cam)
                 mark_blows(window.user_scn, tape, playhead.time)
             window.set_texts(texts(tape, playhead))
-            window.sync(state_only=True)
+            window.sync()
             time.sleep(max(then + FRAME_SECONDS - time.monotonic(), 0))
     finally:
         window.close()
@@ -95,9 +97,25 @@ def show(newest: Callable[[], Tape]) -> None:
             thread.join(timeout=30)
 
 
+def open_ring(model: mujoco.MjModel, camera: mujoco.MjvCamera) -> None:
+    """Hide the ropes and posts that the camera is outside of, and show the rest."""
+    azimuth, elevation = np.radians([camera.azimuth, camera.elevation])
+    sight = np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth)])
+    eye, fittings = camera.lookat[:2] - camera.distance * sight, _fittings(model)
+    places = model.geom_pos[fittings, :2]
+    model.geom_group[fittings] = HIDDEN_GROUP * (((eye - places) * places).sum(axis=1) > 0)
+
+
+def _fittings(model: mujoco.MjModel) -> Bools:
+    """Which geoms are fixed and only for show."""
+    solid = model.geom_contype | model.geom_conaffinity
+    fittings: Bools = (model.geom_bodyid == 0) & (solid == 0)
+    return fittings
+
+
 def _dress(model: mujoco.MjModel) -> None:
     """End the floor just outside the ring, and soften the light."""
-    fittings = (model.geom_bodyid == 0) & ((model.geom_contype | model.geom_conaffinity) == 0)
+    fittings = _fittings(model)
     floor = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, "floor")
     if floor >= 0 and fittings.any():
         model.geom_size[floor] = (*np.abs(model.geom_pos[fittings, :2]).max(axis=0) + APRON, 0.2)

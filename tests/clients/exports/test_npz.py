@@ -1,5 +1,7 @@
 """The arrays of a replay, against the replay itself and plain MuJoCo."""
 
+from pathlib import Path
+
 import mujoco
 import numpy as np
 import pytest
@@ -28,6 +30,27 @@ def test_poses_scores_and_names_are_the_replays(arrays, footage):
     assert arrays["scores"][[99, 100]].tolist() == [[0, 0], [3, 0]]
     assert arrays["strategies"].tolist() == ["balanced", "guard"]
     assert (arrays["version"], arrays["winner"], arrays["reason"]) == (1, -1, "")
+
+
+def test_the_arrays_of_version_1_are_still_written(samples, tmp_path):
+    written = arrays_of(samples / "replay-1.leitai", tmp_path)
+    with np.load(samples / "arrays-1.npz", allow_pickle=False) as sample:
+        for name, kept in sample.items():
+            assert (written[name].dtype, written[name].shape) == (kept.dtype, kept.shape), name
+            if kept.dtype.kind == "f":
+                np.testing.assert_allclose(written[name], kept, atol=1e-4, err_msg=name)
+            else:
+                np.testing.assert_array_equal(written[name], kept, err_msg=name)
+
+
+def test_the_manual_names_every_array(arrays):
+    manual = (Path(__file__).parents[3] / "docs" / "exports.md").read_text("utf-8")
+    rows = [line for line in manual.splitlines() if line.startswith("|")]
+    for name in arrays:
+        table, _, column = name.partition("_")
+        own = [row for row in rows if row.startswith(f"| `{table}_` ")]
+        listed = own and (column in ("time", "frame") or f"`{column}`" in own[0])
+        assert listed or f"`{name}`" in manual, name
 
 
 def test_blows_are_listed_and_label_the_first_frame_that_shows_them(arrays):

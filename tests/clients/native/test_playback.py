@@ -97,9 +97,9 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
 
     assert "ann (red)\nZo?? (blue)\n1.0 points, health 90%\n0.0 points" in words(1.9)
     assert "right hand" not in words(1.9)
-    assert "Zo?? blocks\nZo??: right hand to head, 6.0 m/s" in words(2)
+    assert "Zo?? (blue) blocks\nZo?? (blue): right hand to head, 6.0 m/s" in words(2)
     tape.ending = "the server closed"
-    assert "Zo?? wins: points\nthe server closed" in words(4)
+    assert "Zo?? (blue) wins: points\nthe server closed" in words(4)
     assert "closed" not in words(1)
 
 

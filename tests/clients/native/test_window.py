@@ -98,3 +98,16 @@ def test_the_camera_follows_the_fighters_and_keeps_what_the_user_did(record):
     assert [*camera.lookat[:2], camera.azimuth, camera.distance] == pytest.approx(
         [1, 0.5, 190, zoomed]
     )
+
+
+def test_ropes_between_the_camera_and_the_ring_are_hidden(record):
+    model, camera = record().model, mujoco.MjvCamera()
+    groups = model.geom_group.copy()
+    camera.azimuth, camera.elevation, camera.distance = 90, 0, 4
+    window.open_ring(model, camera)
+    hidden = model.geom_pos[model.geom_group != groups]
+    assert len(hidden) >= 3
+    assert (hidden[:, 1] < -2).all()
+    camera.distance = 1
+    window.open_ring(model, camera)
+    np.testing.assert_array_equal(model.geom_group, groups)
