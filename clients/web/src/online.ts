@@ -2,6 +2,7 @@ import { Lobby } from "./lobby/lobby.ts";
 import { Controls } from "./overlay/controls.ts";
 import { element } from "./overlay/dom.ts";
 import { showNotice } from "./overlay/notice.ts";
+import { complain } from "./overlay/toast.ts";
 import { describeWait } from "./overlay/waits.ts";
 import { Pad } from "./pad/pad.ts";
 import { currentRoute, takeSecret } from "./route.ts";
@@ -9,12 +10,11 @@ import type { Screen } from "./screen.ts";
 import { keepKey, keepToken } from "./server/keyring.ts";
 import { Session } from "./server/session.ts";
 import { Tuner } from "./server/tuner.ts";
-import { complain } from "./overlay/toast.ts";
 
 /** Join the screen to the page's own server, with the lobby, a bout's controls and a seat's pad. */
 export function goOnline(screen: Screen): void {
   const session: Session = new Session(refresh, (message) => tuner.receive(message));
-  const tuner = new Tuner(session, refresh);
+  const tuner = new Tuner(session, refresh, () => screen.engrossed);
   const [lobby, controls, pad] = [new Lobby(session), new Controls(session, tuner), new Pad()];
 
   function refresh(): void {

@@ -1,3 +1,4 @@
+import { type Clip, highlights, speedAt } from "./reel.ts";
 import type { Tape } from "./tape.ts";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
@@ -8,6 +9,8 @@ const LIVE_DELAY = 0.3;
 const SEAT_DELAY = 0.06;
 /** After a longer lag, as in a tab that was hidden, a live picture jumps ahead. */
 const LONGEST_DELAY = 1.5;
+/** Highlights wait for a slow frame, which would otherwise step over the hit. */
+const LONGEST_FRAME = 0.25;
 
 /** Which instant of a tape is on screen. */
 export class Playhead {
@@ -17,6 +20,10 @@ export class Playhead {
   /** Whether the picture keeps up with the server rather than playing at `speed`. */
   following: boolean;
   seated = false;
+  /** Whether someone chose this instant or speed, rather than letting the bout play. */
+  steered = false;
+  /** The highlights, while they play, and which of them is on. */
+  reel?: { clips: Clip[]; index: number };
   #rate = 0;
   #cue?: number;
 
@@ -28,11 +35,17 @@ export class Playhead {
     return this.tape.complete && this.time >= this.tape.end;
   }
 
+  get clip(): Clip | undefined {
+    return this.reel?.clips[this.reel.index];
+  }
+
   advance(seconds: number): void {
     const lag = this.tape.end - this.time;
     const delay = this.seated ? SEAT_DELAY : LIVE_DELAY;
     if (this.#cue !== undefined) {
       if (this.tape.complete || this.tape.end >= this.#cue) this.seek(this.#cue);
+    } else if (this.reel) {
+      if (this.playing) this.#advanceReel(this.reel, seconds);
     } else if (this.following && lag > LONGEST_DELAY) {
       this.#moveTo(this.tape.end - delay);
     } else if (this.following && this.tape.live) {
@@ -45,7 +58,7 @@ export class Playhead {
   }
 
   seek(time: number): void {
-    [this.following, this.#cue] = [false, undefined];
+    [this.following, this.steered, this.#cue, this.reel] = [false, true, undefined, undefined];
     this.#moveTo(time);
   }
 
@@ -60,24 +73,46 @@ export class Playhead {
     if (other.following && this.following) return;
     [this.speed, this.playing] = [other.speed, other.playing];
     this.cue(other.#cue ?? other.time);
+    this.steered = other.steered;
   }
 
   toggle(): void {
     const again = this.atEnd;
-    this.seek(again ? this.tape.start : this.time);
+    if (again || !this.reel) this.seek(again ? this.tape.start : this.time);
     this.playing = again || !this.playing;
+  }
+
+  /** Play the highlights of a bout that is over, or leave them for the instant on screen. */
+  toggleReel(): void {
+    if (this.reel) return this.seek(this.time);
+    const clips = this.tape.complete ? highlights(this.tape.events) : [];
+    if (!clips[0]) return;
+    this.seek(clips[0].from);
+    [this.reel, this.playing] = [{ clips, index: 0 }, true];
   }
 
   /** Move `steps` along `SPEEDS`, stopping at either end unless told to `wrap`. */
   shiftSpeed(steps: number, wrap = false): void {
     const index = SPEEDS.indexOf(this.speed) + steps;
     this.speed = (wrap ? SPEEDS.at(index % SPEEDS.length) : SPEEDS[index]) ?? this.speed;
-    this.following = false;
+    [this.following, this.steered] = [false, true];
   }
 
   follow(): void {
     if (!this.tape.live) return;
     [this.following, this.playing, this.speed, this.#cue] = [true, true, 1, undefined];
+    this.steered = false;
+  }
+
+  #advanceReel(reel: NonNullable<Playhead["reel"]>, seconds: number): void {
+    const clip = reel.clips[reel.index]!;
+    this.#moveTo(
+      this.time + Math.min(seconds, LONGEST_FRAME) * this.speed * speedAt(clip, this.time),
+    );
+    if (this.time < Math.min(clip.to, this.tape.end)) return;
+    const next = reel.clips[++reel.index];
+    if (next) this.#moveTo(next.from);
+    else this.seek(Infinity);
   }
 
   #moveTo(time: number): void {

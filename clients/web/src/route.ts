@@ -10,6 +10,8 @@ export interface Route {
   why?: number;
   /** The moment to pause at, in seconds. */
   t?: number;
+  /** Start with the highlights. */
+  play?: "highlights";
 }
 
 export function currentRoute(): Route {
@@ -24,6 +26,7 @@ export function currentRoute(): Route {
     seat: number("seat", /^\d$/),
     why: number("why", /^\d$/),
     t: number("t", /^\d{1,9}(\.\d*)?$/),
+    play: fields.get("play")?.trim() === "highlights" ? "highlights" : undefined,
   };
 }
 

@@ -1,14 +1,16 @@
 import { Arena } from "./arena/arena.ts";
-import { behind, CLOSE_UP, RINGSIDE } from "./arena/camera.ts";
+import { behind, CLOSE_UP, type Framing, highlight, RINGSIDE } from "./arena/camera.ts";
 import { Inspector } from "./inspector/inspector.ts";
 import { Banner } from "./overlay/banner.ts";
 import { element } from "./overlay/dom.ts";
 import { listenToKeys } from "./overlay/keys.ts";
+import { Highlights } from "./overlay/highlights.ts";
 import { Scoreboard } from "./overlay/scoreboard.ts";
 import { Statistics } from "./overlay/statistics.ts";
 import { Timeline } from "./overlay/timeline.ts";
 import { copyLink } from "./overlay/toast.ts";
 import { Playhead } from "./playhead.ts";
+import type { Clip } from "./reel.ts";
 import { address, currentRoute } from "./route.ts";
 import type { Seat } from "./server/seat.ts";
 import type { Tape } from "./tape.ts";
@@ -22,7 +24,9 @@ export class Screen {
   seat?: Seat;
   #scoreboard = new Scoreboard();
   #timeline = new Timeline();
-  #overlays = [this.#scoreboard, this.#timeline, new Banner(), new Statistics()];
+  #highlights = new Highlights();
+  #overlays = [this.#highlights, this.#scoreboard, this.#timeline, new Banner(), new Statistics()];
+  #filmed?: Clip;
 
   constructor() {
     listenToKeys(() => this.playhead, {
@@ -43,6 +47,12 @@ export class Screen {
     requestAnimationFrame(draw);
   }
 
+  /** Whether someone is looking into this bout, and would not want the next in its place. */
+  get engrossed(): boolean {
+    const { playhead, inspector } = this;
+    return inspector.shown !== undefined || (playhead?.steered === true && !playhead.atEnd);
+  }
+
   show(tape: Tape | undefined): void {
     const before = this.playhead;
     if (tape === before?.tape) return;
@@ -58,20 +68,22 @@ export class Screen {
   }
 
   #obeyAddress(): void {
-    const { t, why } = currentRoute();
+    const { t, why, play } = currentRoute();
     if (!this.playhead) return;
+    this.#highlights.awaited = play === "highlights";
     if (why !== undefined && why < this.playhead.tape.names.length) this.inspector.shown = why;
     if (t === undefined) return;
     this.playhead.playing = false;
     this.playhead.cue(t);
   }
 
-  /** A link to the bout, and to this very moment if the picture is paused. */
+  /** A link to what is on screen: the bout, its highlights, or this very moment if it is paused. */
   #share(): void {
     if (!this.playhead) return;
-    const { tape, time, playing } = this.playhead;
+    const { tape, time, playing, reel } = this.playhead;
     const t = playing ? undefined : Number(time.toFixed(3));
-    copyLink(address({ bout: tape.bout || undefined, t, why: this.inspector.shown }));
+    const play = playing && reel ? "highlights" : undefined;
+    copyLink(address({ bout: tape.bout || undefined, t, play, why: this.inspector.shown }));
   }
 
   #draw(seconds: number): void {
@@ -83,9 +95,17 @@ export class Screen {
     for (const overlay of this.#overlays) overlay.draw(playhead);
     const plan = this.inspector.draw(playhead, this.seat);
     if (!arena) return;
-    const usual = boxer === undefined ? RINGSIDE : behind(boxer);
-    arena.camera.framing = element("inspector").hidden ? usual : CLOSE_UP;
-    arena.draw(playhead, plan, seconds);
+    if (playhead?.clip !== this.#filmed) arena.camera.cut();
+    this.#filmed = playhead?.clip;
+    arena.camera.framing = this.#framing(boxer);
+    arena.trails.show(plan, this.inspector.singledOut);
+    arena.draw(playhead, seconds);
+  }
+
+  #framing(boxer: number | undefined): Framing {
+    if (!element("inspector").hidden) return CLOSE_UP;
+    if (this.#filmed) return highlight(this.#filmed);
+    return boxer === undefined ? RINGSIDE : behind(boxer);
   }
 }
 

@@ -1,5 +1,4 @@
 import * as THREE from "three";
-import type { Plan } from "../notebook.ts";
 import type { Playhead } from "../playhead.ts";
 import type { Setup, Vector } from "../records.ts";
 import { FollowCamera } from "./camera.ts";
@@ -9,34 +8,45 @@ import { buildLights } from "./lights.ts";
 import { Resolution } from "./resolution.ts";
 import { Rig } from "./rig.ts";
 import { isRingPart, measureRing, Ring } from "./ring.ts";
+import { Streaks } from "./streaks.ts";
+import { Throttle } from "./throttle.ts";
 import { Trails } from "./trails.ts";
 
 // MuJoCo's z is up. Everything made from here on takes it from this.
 THREE.Object3D.DEFAULT_UP.set(0, 0, 1);
 
+/** A picture counts as still once nothing in it has changed for this many seconds. */
+const STILL_SECONDS = 0.5;
+
 /** The 3D picture. */
 export class Arena {
   readonly camera: FollowCamera;
+  readonly trails = new Trails();
   #renderer: THREE.WebGLRenderer;
   #resolution: Resolution;
+  #throttle: Throttle;
   #scene = new THREE.Scene();
   #flashes = new Flashes();
-  #trails = new Trails();
   #venue = new THREE.Group();
   #ring?: Ring;
   #rig?: Rig;
-  /** The instant in the latest picture. A still picture is not drawn twice. */
-  #drawn?: string;
+  #streaks?: Streaks;
+  /** What the picture should hold, and for how many seconds it has. */
+  #subject = "";
+  #unchanged = 0;
+  /** Whether that has yet to be drawn. */
+  #stale = true;
 
   constructor(canvas: HTMLCanvasElement) {
     this.#renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.#renderer.shadowMap.enabled = true;
     this.#renderer.toneMapping = THREE.ACESFilmicToneMapping;
-    this.#resolution = new Resolution(this.#renderer);
+    this.#throttle = new Throttle(this.#renderer.getContext() as WebGL2RenderingContext);
+    this.#resolution = new Resolution(this.#renderer, this.#throttle.software);
     this.camera = new FollowCamera(canvas);
     this.#scene.background = new THREE.Color(HAZE);
-    this.#scene.add(this.#venue, this.#flashes.root, this.#trails.root);
-    canvas.addEventListener("webglcontextrestored", () => this.#drawn = undefined);
+    this.#scene.add(this.#venue, this.#flashes.root, this.trails.root);
+    canvas.addEventListener("webglcontextrestored", () => this.#stale = true);
     this.stage(undefined);
   }
 
@@ -47,32 +57,41 @@ export class Arena {
       discard(this.#venue);
       this.#ring = new Ring(plan);
       this.#venue = new THREE.Group();
-      this.#venue.add(this.#ring.root, buildHall(plan.half), buildLights(plan.half));
+      const lights = buildLights(plan.half, this.#throttle.software);
+      this.#venue.add(this.#ring.root, buildHall(plan.half), lights);
       this.#scene.add(this.#venue);
       this.#scene.fog = new THREE.Fog(HAZE, 2 * plan.half + 5, 2 * plan.half + 26);
     }
     if (this.#rig) discard(this.#rig.root);
     this.#rig = setup && new Rig(setup, (shape) => !isRingPart(shape));
-    if (this.#rig) this.#scene.add(this.#rig.root);
+    this.#streaks = this.#rig && new Streaks(this.#rig);
+    if (this.#rig && this.#streaks) this.#scene.add(this.#rig.root.add(this.#streaks.root));
     // Now, rather than with a stutter at the first pose and the first hit.
     this.#renderer.compile(this.#scene, this.camera.lens);
-    this.#drawn = undefined;
+    this.#stale = true;
   }
 
-  /** `plan` is drawn as hand paths. */
-  draw(playhead: Playhead | undefined, plan: Plan | undefined, seconds: number): void {
+  /** The same picture is not drawn twice. */
+  draw(playhead: Playhead | undefined, seconds: number): void {
+    const { camera } = this;
     const moment = playhead?.tape.at(playhead.time);
     this.#rig?.pose(moment);
-    const resized = this.#resolution.fit();
-    const moved = this.camera.update(moment && this.#rig ? this.#rig.fighters : [], seconds);
-    const replanned = this.#trails.show(plan);
-    const instant = moment ? `${playhead?.time} ${playhead?.atEnd}` : "";
-    if (!resized && !moved && !replanned && instant === this.#drawn) return;
-    this.#drawn = instant;
-    this.#resolution.record(seconds);
+    // Gliding up to a picture that stands still takes many frames, too many without a GPU.
+    const halted = !playhead?.playing || playhead.atEnd;
+    const glide = this.#throttle.software && halted ? Infinity : seconds;
+    const moved = camera.update(moment && this.#rig ? this.#rig.fighters : [], glide);
+    const subject = `${moment && playhead?.time} ${playhead?.atEnd} ${this.trails.edition}`;
+    const changed = moved || subject !== this.#subject;
+    [this.#subject, this.#unchanged] = [subject, changed ? 0 : this.#unchanged + seconds];
+    this.#stale ||= changed;
+    if (!this.#throttle.isReady()) return;
+    if (!this.#resolution.fit(this.#unchanged > STILL_SECONDS) && !this.#stale) return;
+    this.#stale = false;
+    if (changed && !this.#throttle.software) this.#resolution.record(seconds);
     this.#flashes.draw(playhead);
-    this.#ring?.clearView(this.camera.lens.position, this.camera.target);
-    this.#renderer.render(this.#scene, this.camera.lens);
+    this.#streaks?.draw(playhead, camera.lens.position);
+    this.#ring?.clearView(camera.lens.position, camera.target);
+    this.#throttle.run(() => this.#renderer.render(this.#scene, camera.lens));
   }
 
   /** Where a link, or the end of a path, is drawn, in the world. */

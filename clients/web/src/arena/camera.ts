@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { Clip } from "../reel.ts";
 
 const FIELD_OF_VIEW = 34;
 /** Metres that the picture must hold beside the outer fighters. */
@@ -23,6 +24,11 @@ export const CLOSE_UP: Framing = { height: 1.9, elevation: 0.2, swing: 0 };
 /** From behind a fighter's right shoulder, so that his left is the picture's left. */
 export function behind(seat: number): Framing {
   return { height: 2.55, elevation: 0.26, swing: seat * Math.PI - 0.85 };
+}
+
+/** Low, close, and from a little behind whoever lands the hit. A knockdown needs the floor too. */
+export function highlight({ hit, knockdown }: Clip): Framing {
+  return { height: knockdown ? 2.3 : 1.45, elevation: 0.04, swing: hit.by % 2 ? 0.4 : -0.4 };
 }
 
 /** Keeps the fighters in its framing, until someone drags the picture. */

@@ -6,7 +6,7 @@ const ROUGHNESS = new Map([["skin", 0.46], ["kit", 0.55], ["boot", 0.38], ["hair
 const PLAIN_ROUGHNESS = 0.65;
 const LEATHER = { roughness: 0.35, clearcoat: 1, clearcoatRoughness: 0.2 };
 
-export function finish({ rgba, material }: Shape, glove: boolean): THREE.Material {
+export function finish({ rgba, material }: Shape, glove: boolean): THREE.MeshStandardMaterial {
   const [red, green, blue, opacity] = rgba;
   const color = new THREE.Color().setRGB(red, green, blue, THREE.SRGBColorSpace);
   const paint = { color, opacity, transparent: opacity < 1 };

@@ -9,7 +9,7 @@ const MOST_AT_ONCE = 6;
 /** Each layer's colour, and its width in metres at birth and death for the heaviest blow. */
 type Layer = [color: string, born: number, dies: number, opacity: number];
 const LOOKS: Record<"hit" | "block", [glow: Layer, burst: Layer, ripple: Layer]> = {
-  hit: [["#ffd9a0", 0.55, 0.25, 1], ["#ffc040", 0.45, 1.05, 1], ["#ff8a3c", 0.1, 0.6, 0.4]],
+  hit: [["#ffd9a0", 0.42, 0.2, 0.9], ["#ffc040", 0.45, 1.05, 1], ["#ff8a3c", 0.1, 0.6, 0.4]],
   block: [["#8fc6ff", 0.3, 0.15, 0.7], ["#8fc6ff", 0, 0, 0], ["#9fd4ff", 0.16, 0.55, 0.9]],
 };
 

@@ -1,26 +1,27 @@
 import * as THREE from "three";
 import { glowArt } from "./artwork.ts";
 
-/** Spots on a rig above the ring. Positions are in units of the distance to the ropes. */
+/** Spots above the ring, those that cast shadows first, in units of the distance to the ropes. */
 const SPOTS = [
-  { from: [-0.75, -1.1, 2.6], color: "#fff1e0", intensity: 2.5, shadow: true },
-  { from: [0.6, 1.25, 2.4], color: "#e4ecff", intensity: 2.1, shadow: true },
-  { from: [2, -1.4, 0.85], color: "#ffe6d0", intensity: 0.9, shadow: false },
-  { from: [-2, 1.4, 0.85], color: "#c9d8ff", intensity: 1.3, shadow: false },
+  { from: [-0.75, -1.1, 2.6], color: "#fff1e0", intensity: 2.5 },
+  { from: [0.6, 1.25, 2.4], color: "#e4ecff", intensity: 2.1 },
+  { from: [2, -1.4, 0.85], color: "#ffe6d0", intensity: 0.9 },
+  { from: [-2, 1.4, 0.85], color: "#c9d8ff", intensity: 1.3 },
 ] as const;
 
-export function buildLights(half: number): THREE.Group {
+/** Each shadow draws the fighters once more, so a `thrifty` rig has one. */
+export function buildLights(half: number, thrifty: boolean): THREE.Group {
   const scale = Math.max(half, 2.4);
   const lights = new THREE.Group().add(lamps(scale));
   // The bright canvas lights the fighters from below more than the dark hall does from above.
   lights.add(new THREE.HemisphereLight("#7f8cb0", "#b4b4c4", 1.1));
-  for (const { from, color, intensity, shadow } of SPOTS) {
+  for (const [index, { from, color, intensity }] of SPOTS.entries()) {
     // No falloff with distance: the cone alone shapes the pool of light, at any size of ring.
     const spot = new THREE.SpotLight(color, intensity, 0, 0, 0.75, 0);
     spot.position.fromArray(from).multiplyScalar(scale);
     const distance = spot.position.length();
     spot.angle = Math.atan(1.95 * scale / distance);
-    spot.castShadow = shadow;
+    spot.castShadow = index < (thrifty ? 1 : 2);
     spot.shadow.mapSize.setScalar(1024);
     spot.shadow.camera.near = 0.4 * distance;
     spot.shadow.camera.far = 2 * distance;

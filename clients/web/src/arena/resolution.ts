@@ -8,11 +8,13 @@ const PATIENCE_FRAMES = 45;
 
 /** Keeps the canvas the size of its element, with fewer pixels where frames come slowly. */
 export class Resolution {
-  #ceiling = SHARPEST;
+  #ceiling: number;
   #slowFrames = 0;
   #size = new THREE.Vector2();
 
-  constructor(private renderer: THREE.WebGLRenderer) {}
+  constructor(private renderer: THREE.WebGLRenderer, software: boolean) {
+    this.#ceiling = software ? 1 : SHARPEST;
+  }
 
   /** Count a frame that came `seconds` after the one before. */
   record(seconds: number): void {
@@ -22,10 +24,10 @@ export class Resolution {
     this.#ceiling = Math.max(COARSEST, 0.75 * this.renderer.getPixelRatio());
   }
 
-  /** Returns whether the canvas changed, which clears it. */
-  fit(): boolean {
+  /** Returns whether the canvas changed, which clears it. A `still` picture can take its time. */
+  fit(still: boolean): boolean {
     const { clientWidth, clientHeight } = this.renderer.domElement;
-    const ratio = Math.min(devicePixelRatio, this.#ceiling);
+    const ratio = Math.min(devicePixelRatio, still ? SHARPEST : this.#ceiling);
     const { x, y } = this.renderer.getSize(this.#size);
     if (x === clientWidth && y === clientHeight && ratio === this.renderer.getPixelRatio()) {
       return false;

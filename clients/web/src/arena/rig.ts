@@ -6,11 +6,19 @@ import { finish } from "./finishes.ts";
 import { sculpt } from "./sculpt.ts";
 import { quaternion } from "./solid.ts";
 
+/** A glove or a foot: its link, and its place in that link. */
+export interface Striker {
+  node: THREE.Object3D;
+  centre: THREE.Vector3;
+  colour: THREE.Color;
+}
+
 /** A scene's links as a tree of meshes, posed from `qpos` as MuJoCo's kinematics would. */
 export class Rig {
   readonly root = new THREE.Group();
   /** The position of each seat's root link, kept current by `pose`. */
   readonly fighters: THREE.Vector3[] = [];
+  readonly strikers: Striker[] = [];
   #nodes: [Link, THREE.Group][] = [];
   #shadows = new ContactShadows();
 
@@ -29,6 +37,10 @@ export class Rig {
         const mesh = new THREE.Mesh(sculpt(shapes), finish(shapes[0]!, glossy));
         mesh.castShadow = mesh.receiveShadow = true;
         node.add(mesh);
+        if (glossy) {
+          const centre = new THREE.Vector3(...glove.pos);
+          this.strikers.push({ node, centre, colour: mesh.material.color });
+        }
       }
       if (this.#nodes.length > 0 && looks.size > 0) {
         this.#shadows.add(node, new THREE.Box3().setFromObject(node));

@@ -76,7 +76,7 @@ export class Ring {
       const foot = corner.getWorldPosition(new THREE.Vector3());
       const along = sight.closestPointToPointParameter(foot, true);
       const gap = sight.at(along, new THREE.Vector3()).distanceTo(foot);
-      fade(corner, along < 1 ? 1 - (1 - smoothstep(gap, 0.9, 1.3)) * close * low : 1);
+      fade(corner, along < 1 ? 1 - (1 - smoothstep(gap, 1.6, 1.75)) * close * low : 1);
     }
   }
 }

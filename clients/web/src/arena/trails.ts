@@ -4,29 +4,34 @@ import type { Plan } from "../notebook.ts";
 import type { Vector } from "../records.ts";
 
 /** The radius of a path, in metres. */
-const CHOSEN = 0.0075;
-const REJECTED = 0.003;
+const BOLD = 0.0075;
+const FINE = 0.003;
 
 /** Where the hands went in a replan's rollouts, drawn through whatever stands in front. */
 export class Trails {
   readonly root = new THREE.Group();
+  /** Counts the changes to the picture. */
+  edition = 0;
   #plan?: Plan;
+  #only?: number;
 
-  /** Returns whether the picture changed. */
-  show(plan: Plan | undefined): boolean {
-    if (plan === this.#plan) return false;
-    this.#plan = plan;
+  /** `only` singles out one rollout by its rank, which is 0 for the chosen one. */
+  show(plan: Plan | undefined, only: number | undefined): void {
+    if (plan === this.#plan && only === this.#only) return;
+    [this.#plan, this.#only] = [plan, only];
+    this.edition++;
     for (const part of this.root.children) (part as THREE.Mesh).geometry.dispose();
     this.root.clear();
     plan?.rejected.forEach(({ paths }, rank) => {
+      if (only !== undefined && only !== rank + 1) return;
       for (const [hand, path] of paths) {
-        this.#add(`rejected/${rank}/${hand}`, path, rejectedColour(rank), REJECTED);
+        this.#add(`rejected/${rank}/${hand}`, path, rejectedColour(rank), only ? BOLD : FINE);
       }
     });
+    if (only) return;
     for (const [hand, path] of plan?.chosen.paths ?? []) {
-      this.#add(`chosen/${hand}`, path, modeColour(plan?.modes.get(hand)), CHOSEN);
+      this.#add(`chosen/${hand}`, path, modeColour(plan?.modes.get(hand)), BOLD);
     }
-    return true;
   }
 
   /** A tube along the path, and a bead called `name` at its end. */
@@ -41,7 +46,7 @@ export class Trails {
         new THREE.Mesh(new THREE.TubeGeometry(curve, 5 * path.length, radius, 5), ink(colour)),
       );
     }
-    for (const part of parts) part.renderOrder = radius === CHOSEN ? 3 : 2;
+    for (const part of parts) part.renderOrder = radius === BOLD ? 3 : 2;
     this.root.add(...parts);
   }
 }

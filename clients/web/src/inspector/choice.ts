@@ -10,6 +10,8 @@ const ROWS = 5;
 
 /** What the fighter is doing, what it chose to do next, and what it turned down. */
 export class Choice {
+  /** The rank of the rollout whose row is being pointed at. */
+  singledOut?: number;
   #move = element("move");
   #reason = element("reason");
   #modes = element("modes");
@@ -18,6 +20,11 @@ export class Choice {
 
   constructor() {
     element("rollouts").append(...this.#rollouts.map((gauge) => gauge.root));
+    this.#rollouts.forEach(({ root }, rank) => {
+      root.tabIndex = 0;
+      root.onpointerenter = root.onfocus = () => this.singledOut = rank;
+      root.onblur = root.onmouseleave = () => this.singledOut = undefined;
+    });
   }
 
   draw(thought: Thought, orders: Command[]): void {
@@ -39,6 +46,7 @@ export class Choice {
     this.#rollouts.forEach((gauge, rank) => {
       const rollout = rollouts[rank];
       gauge.root.classList.toggle("vacant", !rollout);
+      gauge.root.classList.toggle("dimmed", rank !== (this.singledOut ?? rank));
       gauge.root.style.setProperty("--path", rank ? rejectedColour(rank - 1) : "var(--ink)");
       gauge.rename(rollout ? aim(rollout) : "");
       gauge.drawScore(rollout ? signed(rollout.total) : "", rollout?.total ?? 0);
@@ -72,5 +80,6 @@ function explain({ move, plan, plans }: Thought, orders: Command[]): string {
   const [rival] = plan.rejected;
   if (!rival) return `Its best plan is ${best}.`;
   const lead = (plan.chosen.total - rival.total).toFixed(2);
-  return `Its best plan is ${best}, ${lead} ahead of ${rival.goal ? aim(rival) : "carrying on"}.`;
+  const second = rival.goal ? `${rival.goal === move ? "a new " : ""}${aim(rival)}` : "carrying on";
+  return `Its best plan is ${best}, ${lead} ahead of ${second}.`;
 }

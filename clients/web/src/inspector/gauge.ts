@@ -9,6 +9,7 @@ export class Gauge {
 
   constructor(name = "", ...extras: Node[]) {
     this.root = make("li", "gauge", this.#name, this.#bar, this.#figure, ...extras);
+    this.#figure.ariaLive = "off"; // or a screen reader would read out every frame
     this.rename(name);
   }
 

@@ -28,6 +28,11 @@ export class Inspector {
     this.#opener.onclick = element("close-inspector").onclick = () => this.toggle();
   }
 
+  /** The rank of the one rollout whose paths are wanted, if not all are. */
+  get singledOut(): number | undefined {
+    return this.#choice.singledOut;
+  }
+
   toggle(): void {
     this.shown = this.shown === undefined ? this.#likeliest : undefined;
   }
@@ -72,6 +77,7 @@ export class Inspector {
 function excuse(tape: Tape, seat: number): string {
   if (tape.setup.inspect.includes(seat)) return "There are no notes for this moment.";
   return tape.setup.live
-    ? "In a live bout, only the seat's holder sees a fighter's plans."
+    ? "In a live bout, only the seat's holder sees a fighter's plans. A built-in fighter's open to " +
+      "everyone when the bout ends: stay here, and scrub back to any moment."
     : "This fighter's plans are private to its owner.";
 }

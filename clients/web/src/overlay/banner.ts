@@ -29,10 +29,11 @@ export class Banner {
   }
 }
 
-function latestCall({ tape, time, atEnd }: Playhead): Call | undefined {
+function latestCall({ tape, time, atEnd, reel }: Playhead): Call | undefined {
   if (atEnd && tape.stoppage) return { title: "Stopped", detail: tape.stoppage };
   const calls = tape.recent(time, CALL_SECONDS).map((event) => announce(event, tape.names));
-  return calls.findLast(Boolean) ?? (time < CALL_SECONDS ? { title: "Round 1" } : undefined);
+  return calls.findLast(Boolean) ??
+    (time < CALL_SECONDS && !reel ? { title: "Round 1" } : undefined);
 }
 
 function announce(event: BoutEvent, names: string[]): Call | undefined {

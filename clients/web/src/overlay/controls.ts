@@ -16,6 +16,7 @@ export class Controls {
       };
     }
     element("leave").onclick = () => go({ bout: tuner.bout }, "replace");
+    element("next").onclick = () => go({ page: "live" });
     element("save").onclick = () => tuner.seat?.save().then(download, complain);
   }
 
@@ -29,6 +30,7 @@ export class Controls {
     element("pause").hidden = !owned || paused || !isOn(live);
     element("resume").hidden = element("step").hidden = !owned || !paused;
     element("ask-stop").hidden = !owned;
+    element("next").hidden = !this.tuner.leftBehind;
     element("leave").hidden = !seat;
     const open = live && !seat ? this.#seatsOpenToMe(live) : [];
     refill(element("take"), open, () => open.map((seat) => this.#taker(seat)));

@@ -17,6 +17,7 @@ const ACTIONS: Record<string, (playhead: Playhead) => void> = {
   n: (playhead) => skipToHit(playhead, 1),
   home: (playhead) => playhead.seek(-Infinity),
   end: (playhead) => playhead.seek(Infinity),
+  h: (playhead) => playhead.toggleReel(),
   l: (playhead) => playhead.follow(),
 };
 

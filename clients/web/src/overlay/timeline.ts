@@ -6,6 +6,7 @@ import { minutes } from "./words.ts";
 /** The transport bar: play, scrub, speed, and a marker for each hit and fall. */
 export class Timeline {
   #root = element("timeline");
+  #line = element("line");
   #markers = element("markers");
   #scrubber = element("scrubber", HTMLInputElement);
   #play = element("play");
@@ -36,7 +37,7 @@ export class Timeline {
     this.#markers.append(...tape.events.slice(this.#marked).flatMap(marker));
     this.#marked = tape.events.length;
     this.#markers.style.setProperty("--length", String(length));
-    this.#markers.style.setProperty("--played", `${(100 * time / length).toFixed(2)}%`);
+    this.#line.style.setProperty("--played", `${(100 * time / length).toFixed(2)}%`);
     this.#scrubber.max = String(length);
     this.#scrubber.valueAsNumber = time;
     this.#play.ariaLabel = playhead.playing && !playhead.atEnd ? "Pause" : "Play";

@@ -18,8 +18,14 @@ export class Tuner {
   /** What has been asked of the present connection. */
   #tuned?: string;
   #notesFetched = false;
+  /** Whether the server's programme, rather than the address, chose the bout. */
+  #featuring = false;
 
-  constructor(private session: Session, private onChange: () => void) {}
+  constructor(
+    private session: Session,
+    private onChange: () => void,
+    private isEngrossed: () => boolean,
+  ) {}
 
   /** A demo, or the server of one replay, opens on its bout instead. */
   get inLobby(): boolean {
@@ -31,19 +37,25 @@ export class Tuner {
     return this.session.bouts.find((listing) => listing.bout === this.bout);
   }
 
+  /** Whether the server's programme has moved on from the bout on screen. */
+  get leftBehind(): boolean {
+    const { hello, bouts } = this.session;
+    return hello?.featured === true && this.tape?.complete === true && bouts.some(isOn);
+  }
+
   /** Ask the server for whatever the address now calls for. */
   tune(): void {
     const route = currentRoute();
     const bout = this.inLobby ? undefined : route.bout ?? this.#feature();
     const seat = route.bout ? route.seat : undefined;
+    const featured = this.#featuring;
+    this.#featuring = !this.inLobby && !route.bout;
     if (bout !== this.bout) {
-      this.bout = bout;
-      this.tape =
-        this.seat =
-        this.ending =
-        this.refusal =
-          undefined;
-      this.#notesFetched = false;
+      const displaced = featured && this.#featuring && this.tape?.complete && this.isEngrossed();
+      if (displaced) return go({ bout: this.bout }, "replace");
+      [this.bout, this.#notesFetched] = [bout, false];
+      this.tape = this.seat = undefined;
+      this.ending = this.refusal = undefined;
     }
     const wanted = JSON.stringify([bout, seat]);
     if (!this.session.ready) {
