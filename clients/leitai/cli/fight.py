@@ -75,7 +75,7 @@ def _print_scorecard(result: "Result") -> None:
     for card, colour in zip(cards, _COLOURS, strict=True):
         table.add_column(Text(card.strategy, colour), justify="right")
     rows = {
-        "score": [f"{card.score:.1f}" for card in cards],
+        "score": [f"{card.score:.2f}" for card in cards],
         "landed / thrown": [f"{card.landed} / {card.thrown + card.kicks}" for card in cards],
         "median speed": [f"{median(h.speed for h in own):.1f} m/s" if own else "-" for own in hits],
         "blocks": [str(card.blocks) for card in cards],
