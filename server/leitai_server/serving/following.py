@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from leitai_combat.errors import InputError
 from leitai_combat.events import Verdict
 from leitai_combat.replay import Entry, Events, Pose, Scene
-from leitai_combat.rules import Rules
 from leitai_server.serving.broadcast import Broadcast
 from leitai_server.serving.lobby import Lobby
 from leitai_server.serving.messages import Decision, Ended, Listing, SeatListing
@@ -21,6 +20,13 @@ from leitai_server.serving.tail import ReplayTail
 from leitai_server.serving.tracks import items_of
 
 POLL_SECONDS = 0.05
+
+
+class _Length(msgspec.Struct):
+    """All that a listing needs of the rules."""
+
+    rounds: int
+    round_seconds: float
 
 
 async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Listing:
@@ -35,11 +41,12 @@ async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Li
         if not isinstance(scene, Scene):
             raise InputError(f"{path}: the replay does not start with a scene")
         try:
-            rules = msgspec.convert(scene.rules, Rules)
+            rules = msgspec.convert(scene.rules, _Length)
         except msgspec.ValidationError as error:
             raise InputError(f"{path}: the replay's rules cannot be used: {error}") from None
         stage = await asyncio.to_thread(stage_of, scene.mjcf)
-        broadcast = lobby.open((SeatListing(seat.strategy) for seat in scene.seats), rules)
+        seats = (SeatListing(seat.strategy) for seat in scene.seats)
+        broadcast = lobby.open(seats, rules.rounds * rules.round_seconds)
         bout, verdict = broadcast.listing.bout, None
         ended = Ended(bout, "stopped", "it is no longer shown")
         try:

@@ -8,6 +8,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 
 from leitai_server.serving.server import Server
 
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
 OPEN_FILES = 4096
 """Enough for every connection. macOS starts a program with 256."""
 
@@ -26,7 +27,7 @@ def run_server(
         loop = asyncio.get_running_loop()
         async with opening as server:
             task = asyncio.create_task(perform(server))
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in SIGNALS:
                 loop.add_signal_handler(number, task.cancel)
             with suppress(asyncio.CancelledError):
                 await task
@@ -36,8 +37,13 @@ def run_server(
         with suppress(ValueError, OSError):
             most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
-    with asyncio.Runner(loop_factory=new_loop) as runner:
-        runner.run(main())
+    handlers = {number: signal.getsignal(number) for number in SIGNALS}
+    try:
+        with asyncio.Runner(loop_factory=new_loop) as runner:
+            runner.run(main())
+    finally:
+        for number, handler in handlers.items():  # uvloop would leave them ignored
+            signal.signal(number, handler)
 
 
 def new_loop() -> asyncio.AbstractEventLoop:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from leitai_combat.rules import Rules
 from leitai_server.bout import SEATS
 from leitai_server.serving.archive import Archive
 from leitai_server.serving.broadcast import Broadcast
@@ -53,7 +52,8 @@ class Lobby:
             raise RequestError("invalid", f"seats: a bout takes {SEATS}, not {len(plan.seats)}")
         self.check_room(plan.owner)
         seats = [Seat(seat) for seat in plan.seats]
-        broadcast = self.open((seat.listing for seat in seats), plan.rules)
+        seconds = plan.rules.rounds * plan.rules.round_seconds
+        broadcast = self.open((seat.listing for seat in seats), seconds)
         broadcast.relist(mode=plan.mode, owner=plan.owner)
         bout, replay = broadcast.listing.bout, plan.replay
         if replay is None and self._archive is not None:
@@ -78,12 +78,12 @@ class Lobby:
         self._remember(recording)
         return recording.listing.bout
 
-    def open(self, seats: Iterable[SeatListing], rules: Rules) -> Broadcast:
+    def open(self, seats: Iterable[SeatListing], seconds: float) -> Broadcast:
         """List a live bout, until `end` is called for it."""
         listing = Listing(
             bout=new_bout_id(),
             seats=tuple(seats),
-            seconds=rules.rounds * rules.round_seconds,
+            seconds=seconds,
             created=time.time(),
             state="starting",
         )

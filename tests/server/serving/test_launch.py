@@ -10,17 +10,16 @@ from datetime import UTC, datetime
 import mujoco
 import pytest
 
-from leitai.cli.serve import watch
-from leitai_agents.strategy import BUILT_IN
+from leitai.cli.serve import serve, watch
 from leitai_combat.errors import InputError
-from leitai_combat.replay import Entrant, Inspector, Pose, ReplayWriter, Scene
-from leitai_server.serving.demo import CARD
+from leitai_combat.replay import Entrant, Inspector, Pose, ReplayWriter, Scene, load_replay
 
+COMPILING = "Compiling for this machine. That happens once, and takes under a minute."
 BALL = '<mujoco><worldbody><body><freejoint/><geom size=".1"/></body></worldbody></mujoco>'
 
 
 @pytest.fixture
-def leitai(cleanup):
+def leitai(cleanup, tmp_path):
     """Starts the command in a process group of its own, as a shell would."""
 
     def kill(process):
@@ -28,9 +27,10 @@ def leitai(cleanup):
             os.killpg(process.pid, signal.SIGKILL)
 
     def start(*arguments, **settings):
+        saving = ["--replays", tmp_path / "replays"] if arguments[0] == "serve" else []
         process = subprocess.Popen(
-            [sys.executable, "-c", "from leitai.cli import main; main()", *map(str, arguments)],
-            env=os.environ | {"BROWSER": "true"} | settings,
+            [sys.executable, "-m", "leitai", *map(str, (*arguments, *saving))],
+            env=os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""} | settings,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -49,7 +49,7 @@ def url_of(process):
 
 def errors_once_all_have_exited(process):
     """Workers inherit the pipes, which therefore stay open while any one of them lives."""
-    return process.communicate(timeout=5)[1]
+    return process.communicate(timeout=60)[1]
 
 
 def record(path, mjcf=BALL, poses=1, **rules):
@@ -61,28 +61,50 @@ def record(path, mjcf=BALL, poses=1, **rules):
     return path
 
 
-def test_the_demo_opens_with_balanced_and_sigterm_ends_it_cleanly(leitai, join):
-    process = leitai("serve", "--demo", "--port", 0)
-    client = join(url_of(process))
-    (listing,) = client.until(lambda message: message.get("bouts"))[-1]["bouts"]
-    assert listing["seats"] == ["balanced", "balanced"]
-    assert client.create("guard", "guard")["code"] == "forbidden"
-    client.send(type="watch", bout=listing["bout"])
-    client.next("poses")
+def test_the_demo_opens_a_browser_on_a_bout_and_sigterm_ends_it_cleanly(leitai, join, tmp_path):
+    browser = tmp_path / "browser"
+    browser.write_text('#!/bin/sh\necho "opened $1"\n')
+    browser.chmod(0o755)
+    process = leitai("serve", "--demo", "--port", 0, BROWSER=str(browser))
+    client = join(url := url_of(process))
+    assert next(line for line in process.stdout if "opened" in line) == f"opened {url}\n"
+    (listing,) = client.until(lambda message: message.get("bouts"))["bouts"]
+    assert [seat["strategy"] for seat in listing["seats"]] == ["balanced", "balanced"]
+    assert client.hello["featured"]
+    client.ask("watch", bout=listing["bout"])
+    client.until(lambda message: "poses" in message and message["poses"][-1]["time"] > 0)
     process.terminate()
-    assert errors_once_all_have_exited(process) == ""
+    assert client.next("ended")["reason"] == "the server closed"
+    assert set(errors_once_all_have_exited(process).splitlines()) <= {
+        "balanced v balanced",
+        COMPILING,
+    }
     assert process.returncode == 0
+    assert load_replay(tmp_path / "replays" / f"{listing['bout']}.leitai").times[-1] > 0
 
 
-def test_the_demo_bills_only_built_in_strategies():
-    assert {name for names in CARD for name in names} <= set(BUILT_IN)
+def test_a_killed_server_leaves_no_worker_and_a_replay_that_it_lists(
+    leitai, join, open_site, tmp_path
+):
+    token = "a-token-from-the-environment"
+    process = leitai("serve", "--port", 0, LEITAI_TOKEN=token)
+    client = join(url_of(process))
+    assert client.create()["code"] == "forbidden"
+    client.ask("login", token=token)
+    client.sit(ticket := client.create(remote=[0]))
+    client.play(stop=5)
+    process.kill()
+    assert token not in "".join(process.communicate(timeout=60))
+    viewer = join(open_site(replays=tmp_path / "replays").url)
+    assert viewer.see(ticket)["reason"] == "the server was killed"
+    assert len(viewer.all("poses")) == 6
 
 
 def test_ctrl_c_is_quiet_even_while_a_worker_starts_and_a_connection_idles(leitai, join):
     process = leitai("serve", "--port", 0)
     client = join(url_of(process))
     with socket.create_connection(client.socket.remote_address):
-        client.create("guard", "guard")
+        client.create()
         assert client.socket.ping().wait(30)
         os.killpg(process.pid, signal.SIGINT)
         assert errors_once_all_have_exited(process) == ""
@@ -92,9 +114,9 @@ def test_ctrl_c_is_quiet_even_while_a_worker_starts_and_a_connection_idles(leita
 def test_a_worker_that_is_compiling_says_so_and_dies_with_a_killed_server(leitai, join, tmp_path):
     process = leitai("serve", "--port", 0, NUMBA_CACHE_DIR=str(tmp_path))
     client = join(url_of(process))
-    client.until_state(client.create("balanced", "balanced")["bout"], "compiling")
+    client.listed(client.create()["bout"], state="compiling")
     process.kill()
-    assert errors_once_all_have_exited(process) == ""
+    assert errors_once_all_have_exited(process) == f"{COMPILING}\n"
 
 
 def test_a_busy_port_gives_one_line(leitai):
@@ -107,14 +129,19 @@ def test_a_busy_port_gives_one_line(leitai):
     assert f"port {port}: Address already in use" in line
 
 
-def test_watch_sends_a_whole_replay_without_its_inspector_notes(leitai, join, tmp_path):
+@pytest.mark.parametrize("flags", [{"bouts": 0}, {"replay_megabytes": -1}, {"port": 65536}])
+def test_a_flag_out_of_range_is_named(flags, tmp_path):
+    with pytest.raises(InputError, match=f"^{next(iter(flags)).replace('_', '-')}: must be from"):
+        serve(replays=tmp_path, **flags)
+
+
+def test_watch_sends_a_whole_replay_with_its_notes_and_starts_no_bout(leitai, join, tmp_path):
     client = join(url_of(leitai("watch", record(tmp_path / "a.leitai", poses=1200))))
     (listing,) = client.next("bouts")["bouts"]
-    assert listing["state"] == "recorded"
-    client.send(type="watch", bout=listing["bout"])
-    messages = [client.receive() for _ in range(4)]
-    assert sum(len(message.get("poses", ())) for message in messages) == 1200
-    assert "secret" not in str(messages)
+    assert client.see(listing)["reason"] == "it was cut short"
+    assert len(client.all("poses")) == 1200
+    assert client.all("notes")[0]["notes"] == {"plan": "secret"}
+    assert client.create()["code"] == "forbidden"
 
 
 def test_watch_refuses_a_replay_that_would_read_a_file(tmp_path):

@@ -1,5 +1,6 @@
 import http.client
 import socket
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,8 +10,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from leitai_combat.errors import InputError
 from leitai_server.serving.access import is_foreign
 from leitai_server.serving.limits import Limits
-from leitai_server.serving.lobby import Lobby
-from leitai_server.serving.server import Server, listen
+from leitai_server.serving.pages import Pages
+from leitai_server.serving.server import listen
 
 
 def fetch(site, path, method="GET", **headers):
@@ -25,7 +26,7 @@ def fetch(site, path, method="GET", **headers):
 
 def test_the_viewer_and_the_health_check_are_served(site):
     assert fetch(site, "/healthz") == (200, b"ok\n")
-    assert b"<canvas" in fetch(site, "/?from=chat")[1]
+    assert b"viewer.js" in fetch(site, "/?from=chat")[1]
     assert b"three" in fetch(site, "/licences.txt")[1]
     assert fetch(site, "/", "POST")[0] == 405
 
@@ -69,59 +70,49 @@ def test_an_origin_must_be_the_host(host, origin, on_loopback, foreign):
     assert is_foreign(Headers(Host=host, Origin=origin), on_loopback) == foreign
 
 
-def test_off_loopback_nobody_may_start_a_bout(open_site, join, monkeypatch):
-    with monkeypatch.context() as patch:  # the socket itself stays on loopback
-        patch.setattr("leitai_server.serving.server.is_loopback", lambda host: False)
-        client = join(open_site().url)
-    assert client.hello["strategies"] == []
-    assert client.create("guard", "guard")["code"] == "forbidden"
-
-
-def test_a_strategy_is_a_name_and_never_a_path(site, join, tmp_path):
-    path = tmp_path / "mine.toml"
-    path.write_text('extends = "guard"')
-    reply = join(site.url).create(str(path)[-80:], "guard")
-    assert reply["code"] == "unknown_strategy"
-    assert "balanced" in reply["message"]
-
-
 def test_bad_messages_earn_typed_errors_and_the_client_stays(site, join):
     client = join(site.url)
     for data in ("text", b"", b"\xc1", b"\x93\x01"):
         client.socket.send(data)
         assert client.next("error")["code"] == "malformed"
-    client.send(type="watch", bout="none")
-    assert client.next("error")["code"] == "unknown_bout"
-    assert client.create("guard", "guard", seconds=float("inf"))["code"] == "invalid"
-    assert client.create("guard", "guard", "guard")["code"] == "invalid"
-    client.send(type="watch", bout=site.stage_bout().listing.bout)
-    assert client.next("setup")
+    assert client.ask("dance")["code"] == "malformed"
+    assert client.ask("watch", bout="none")["code"] == "unknown_bout"
+    assert client.create(seconds=float("inf"))["code"] == "malformed"
+    assert client.ask("create", seats=[{}] * 3)["code"] == "invalid"
+    assert client.ask("watch", bout=site.stage_bout().listing.bout)["type"] == "ok"
 
 
-def test_a_flood_is_slowed(open_site, join):
-    client = join(open_site(messages_per_second=2).url)
-    for _ in range(40):
-        client.send(type="watch", bout="none")
-    codes = [client.next("error")["code"] for _ in range(40)]
-    assert codes[:2] == ["unknown_bout"] * 2
-    assert codes.count("too_fast") > 20
+def test_a_flood_is_slowed_and_costs_others_nothing(open_site, join):
+    site = open_site(limits=Limits(messages_per_second=5))
+    client = join(site.url)
+    for _ in range(100):
+        client.send("stop", bout="none")
+    codes = [client.next("error")["code"] for _ in range(100)]
+    assert codes[:5] == ["unknown_bout"] * 5
+    assert codes.count("too_fast") > 50
+    other = join(site.url)
+    other.send("list", id=1)
+    assert other.until(lambda message: "id" in message)["type"] == "replays"
 
 
-def test_an_oversized_message_closes_only_its_own_connection(site, join):
+def test_an_oversized_message_closes_only_its_own_connection(open_site, join):
+    site = open_site(limits=Limits(upload_bytes=5000))
     loud, quiet = join(site.url), join(site.url)
-    loud.socket.send(bytes(loud.hello["limits"]["message_bytes"] + 1))
+    with suppress(ConnectionClosed):
+        loud.socket.send(bytes(5001))
     with pytest.raises(ConnectionClosed, match="1009"):
         loud.next("error")
     assert quiet.socket.ping().wait(30)
 
 
 def test_a_full_server_turns_viewers_away_but_stays_healthy(open_site, join):
-    site = open_site(connections=2)
+    site = open_site(limits=Limits(connections=2))
     first, _ = join(site.url), join(site.url)
     with pytest.raises(InvalidStatus, match="503"):
         join(site.url)
     first.socket.close()
     assert fetch(site, "/healthz")[0] == 200
+    site.wait_until(lambda: len(site.server._websockets) < 2)
     assert join(site.url).hello
 
 
@@ -148,5 +139,5 @@ def test_a_port_out_of_range_is_bad_input(port):
 
 def test_an_install_without_the_viewer_says_so(monkeypatch, tmp_path):
     monkeypatch.setattr("leitai_server.serving.pages.VIEWER", tmp_path)
-    with listen("127.0.0.1", 0) as listener, pytest.raises(InputError, match="install"):
-        Server(listener, Lobby(Limits()))
+    with pytest.raises(InputError, match="install"):
+        Pages()

@@ -1,0 +1,85 @@
+import shutil
+
+import pytest
+
+import leitai
+from leitai_combat.errors import InputError
+from leitai_server.serving.archive import Archive
+from leitai_server.serving.messages import Ended, Listing
+from leitai_server.serving.recording import Recording
+
+
+def keep(archive, bout, expendable=False):
+    """Save a bout of 100 KB. Later letters are later bouts."""
+    archive.path(bout).write_bytes(bytes(100_000))
+    listing = Listing(bout=bout, seats=(), seconds=1, created=ord(bout), state="stopped")
+    archive.keep(Recording(listing, Ended(bout, "stopped"), archive.path(bout)), expendable)
+
+
+def test_a_bout_is_listed_and_played_whole_after_a_restart(gym, operator, open_site, join):
+    ticket = operator.create("scripted", seconds=2)
+    live = operator.see(ticket)
+    viewer = join(open_site(replays=gym.replays).url)
+    assert viewer.ask("list", count=1)["replays"][0]["bout"] == ticket["bout"]
+    assert viewer.see(ticket) == live
+    replay = leitai.load_replay(gym.replays / f"{ticket['bout']}.leitai")
+    assert [pose["qpos"] for pose in viewer.all("poses")] == [pose.qpos for pose in replay.poses]
+    assert len(replay.poses) == 101
+    assert not any(
+        token in path.read_text()
+        for path in gym.replays.glob("*.json")
+        for token in ticket["tokens"]
+    )
+
+
+def test_saved_bouts_come_in_pages_newest_first(open_site, join, tmp_path):
+    archive = Archive(tmp_path)
+    for bout in "abc":
+        keep(archive, bout)
+    client = join(open_site(replays=tmp_path).url)
+    pages = client.ask("list", count=2), client.ask("list", count=2, before="b")
+    listed = [([one["bout"] for one in page["replays"]], page["more"]) for page in pages]
+    assert listed == [(["c", "b"], True), (["a"], False)]
+
+
+def test_a_replay_that_is_gone_or_damaged_is_an_unknown_bout(open_site, join, tmp_path):
+    for bout in "ab":
+        keep(Archive(tmp_path), bout)
+    client = join(open_site(replays=tmp_path).url)
+    (tmp_path / "a.leitai").unlink()
+    for bout in ("a", "b", "../b"):
+        reply = client.ask("watch", bout=bout)
+        assert reply["code"] == "unknown_bout"
+        assert str(tmp_path) not in reply["message"]
+
+
+def test_a_full_folder_loses_demo_bouts_then_old_ones_and_no_other_file(tmp_path):
+    own = {"mine.leitai": "x" * 10**6, "mine.json": "{}", "notes.json": "["}
+    for name, text in own.items():
+        (tmp_path / name).write_text(text)
+    archive, kept = Archive(tmp_path, megabytes=0.25), []
+    for bout in "abcd":
+        keep(archive, bout, expendable=bout == "b")
+        kept.append("".join(sorted(path.stem for path in tmp_path.glob("?.leitai"))))
+    assert kept == ["a", "ab", "ac", "cd"]
+    assert {name: (tmp_path / name).read_text() for name in own} == own
+
+
+def test_the_first_label_format_opens_and_a_newer_one_is_named(samples, tmp_path, caplog):
+    shutil.copy(samples / "label-1.json", tmp_path)
+    (tmp_path / "label-1.leitai").touch()
+    (tmp_path / "new.json").write_text('{"leitai_label": 2}')
+    (recording,) = Archive(tmp_path).recordings
+    assert recording.listing.verdict.reason == recording.ended.result.reason
+    assert "new.json: label format 2 needs a newer Leitai" in caplog.text
+
+
+def test_a_folder_that_cannot_be_made_is_bad_input(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=r"cannot hold replays.*--replays"):
+        Archive(tmp_path / "file")
+
+
+def test_a_bout_whose_replay_cannot_be_written_fails_with_a_reason(gym, operator, monkeypatch):
+    monkeypatch.setattr(gym.lobby._archive, "folder", gym.replays / "gone")
+    assert "its replay cannot be written" in operator.see(operator.create())["reason"]
