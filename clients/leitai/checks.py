@@ -42,9 +42,7 @@ def _as_entry(path: Path) -> str:
     try:
         read_submission(path.resolve())
     except InputError:
-        return (
-            "\nTo enter a tournament, put it in a folder or zip with the files that it names."
-        )
+        return "\nTo enter a tournament, put it in a folder or zip with the files that it names."
     return ""
 
 

@@ -35,7 +35,9 @@ class Standing(msgspec.Struct, frozen=True):
     knockouts: int
     """Wins by knockout, technical ones included."""
     forfeits: int
-    """Bouts that its client missed, or left for too long."""
+    """Bouts in which its client took no seat."""
+    timeouts: int
+    """Bouts in which its client ran out of time."""
     falls: int
     fouls: int
     punches: Punches
@@ -148,7 +150,8 @@ def _standing(
         lost=len(losses),
         no_contests=sum(not bout.counts for bout in undecided),
         knockouts=sum(bout.reason.endswith("knockout") for bout in wins),
-        forfeits=sum(bout.reason in ("forfeit", "timeout") for bout in losses + undecided),
+        forfeits=sum(bout.reason == "forfeit" for bout in losses + undecided),
+        timeouts=sum(bout.reason == "timeout" for bout in losses + undecided),
         falls=sum(bout.fighters[seat].falls for bout, seat in bouts),
         fouls=sum(bout.fighters[seat].fouls for bout, seat in bouts),
         punches=count_punches(bouts),

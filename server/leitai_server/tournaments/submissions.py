@@ -45,10 +45,11 @@ def read_submission(path: Path) -> Strategy:
 
 
 def is_one_entry(folder: Path) -> bool:
-    """Whether it holds a single strategy and no zips, as a folder of entries would not."""
+    """Whether it holds a single strategy, and no zip or folder that is an entry by itself."""
     try:
         _bundle(folder)
-        return not any(path.suffix.lower() == ".zip" for path in folder.iterdir())
+        inside = [*folder.glob("*.[zZ][iI][pP]"), *folder.glob("*/*")]
+        return not any(path.parent == folder or path.name.lower() == MAIN for path in inside)
     except (InputError, OSError):
         return False
 

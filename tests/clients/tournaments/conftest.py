@@ -1,0 +1,68 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from leitai.bench.tournament_dice import Dice, field_of
+from leitai.tournaments.organiser import Hosting, Organiser
+from leitai_server.tournaments.store import open_store
+
+PATIENCE_MS = 300_000
+
+
+@pytest.fixture(scope="session")
+def imagine():
+    """Report on synthetic bouts between entries with these true ratings, by name."""
+
+    def run(ratings, out=None, executor=None, **settings):
+        pairs = zip(field_of(len(ratings)), ratings, strict=True)
+        entries = [strategy.changed(name=name) for strategy, name in pairs]
+        with open_store(out) as store:
+            organiser = Organiser(entries, out, {"bouts": 2} | settings, Hosting())
+            return organiser.conduct(store, executor or Dice(ratings, hits=4))
+
+    return run
+
+
+@pytest.fixture
+def launch():
+    """Start `leitai tournament`. With a `url`, wait until it has printed one."""
+    with ExitStack() as stack:
+
+        def start(*arguments, url=False):
+            command = [sys.executable, "-m", "leitai", "tournament", *map(str, arguments)]
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+            process = stack.enter_context(subprocess.Popen(command, **pipes))
+            stack.callback(process.terminate)
+            if url:
+                process.url = re.search(r"http://\S+", process.stderr.readline())[0]
+            return process
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def browsing():
+    @contextmanager
+    def visit(url):
+        """A page in Chromium, without WebGL, which must throw no error and break no policy."""
+        names = (os.environ.get("LEITAI_CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
+        if not (found := [path for name in names if name and (path := shutil.which(name))]):
+            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no Chromium")
+        expect.set_options(timeout=PATIENCE_MS)
+        with sync_playwright() as playwright:
+            flags, faults = ["--disable-3d-apis", "--disable-gpu"], []
+            page = playwright.chromium.launch(executable_path=found[0], args=flags).new_page()
+            page.set_default_timeout(PATIENCE_MS)
+            page.on("pageerror", faults.append)
+            page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
+            page.goto(url)
+            yield page
+            assert faults == []
+
+    return visit

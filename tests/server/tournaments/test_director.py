@@ -1,0 +1,74 @@
+from concurrent.futures import Future
+
+import pytest
+
+from leitai_server.tournaments import schedule
+from leitai_server.tournaments.director import ATTEMPTS
+
+
+class Flaky:
+    """Fails the bout of "0" against "1" so many times."""
+
+    is_local, slots = True, 1
+
+    def __init__(self, sound, failures):
+        self.sound, self.failures = sound, failures
+
+    def submit(self, job):
+        if job.names != ("0", "1") or not self.failures:
+            return self.sound.submit(job)
+        self.failures -= 1
+        future = Future()
+        future.set_exception(OSError("out of luck"))
+        return future
+
+
+@pytest.mark.parametrize("format", ["round_robin", "swiss", "knockout", "compare"])
+def test_an_interrupted_tournament_resumes_to_the_same_end(hold, field, tmp_path, format):
+    def interrupt(played):
+        if len(played) == 5:
+            raise KeyboardInterrupt
+
+    entries = field(2 if format == "compare" else 6)
+    settings = {"format": format, "bouts": 8, "replays": "none"}
+    with pytest.raises(KeyboardInterrupt):
+        hold(entries, out=tmp_path, on_end=interrupt, **settings)
+    resumed, unbroken = hold(entries, out=tmp_path, **settings), hold(entries, **settings)
+    assert (resumed.bouts, resumed.conclusion) == (unbroken.bouts, unbroken.conclusion)
+    assert len(resumed.played) == len(unbroken.played) - 5
+
+
+def test_a_rerun_plays_only_what_has_changed(hold, field, tmp_path, monkeypatch):
+    def played(entries, **settings):
+        return [bout.names for bout in hold(entries, out=tmp_path, **settings).played]
+
+    first, second, third = field(3)
+    assert len(played([first, second, third])) == 6
+    assert played([third.changed(name="9", description="renamed"), first, second]) == []
+    edited = played([first, second, third.changed(weights={"guard": 9})])
+    assert sorted(edited) == [("0", "2"), ("1", "2"), ("2", "0"), ("2", "1")]
+    assert len(played([first, second], bouts=4)) == 2
+    assert len(played([first, second], rules={"ring_size": 5})) == 2
+    monkeypatch.setattr(schedule, "engine_digest", lambda: "another")
+    assert len(played([first, second])) == 2
+
+
+def test_stored_bouts_take_the_entries_present_names(hold, field, tmp_path):
+    hold(field(2), out=tmp_path)
+    bouts = hold([field(2)[0], field(2)[1].changed(name="new")], out=tmp_path).bouts
+    assert [bout.names[bout.winner] for bout in bouts] == ["new", "new"]
+
+
+def test_a_failed_bout_is_played_again(hold, field, pecking_order, caplog):
+    assert hold(field(3), Flaky(pecking_order, ATTEMPTS - 1)).bouts == hold(field(3)).bouts
+    assert "0 v 1, seed 0: out of luck; playing it again." in caplog.messages
+
+
+def test_one_that_always_fails_is_a_no_contest_until_the_next_run(
+    hold, field, pecking_order, tmp_path
+):
+    bouts = hold(field(3), Flaky(pecking_order, 99), tmp_path).bouts
+    assert [(b.names, b.reason, b.note) for b in bouts if not b.counts] == [
+        (("0", "1"), "no_contest", "out of luck")
+    ]
+    assert [bout.names for bout in hold(field(3), out=tmp_path).played] == [("0", "1")]
