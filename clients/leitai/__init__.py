@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from leitai_combat.errors import InputError
     from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
     from leitai_combat.observation import Observation
-    from leitai_combat.replay import Replay, load_replay
+    from leitai_combat.replay import Pose, Replay, load_replay
     from leitai_combat.rules import Rules, load_rules
     from leitai_server.corner import Corner
     from leitai_server.result import Result, Scorecard
@@ -37,6 +37,7 @@ __all__ = [
     "Hit",
     "InputError",
     "Observation",
+    "Pose",
     "Replay",
     "Restart",
     "Result",
@@ -72,7 +73,7 @@ _HOMES = {
     "leitai_agents.strategy": ("Strategy", "load_strategy"),
     "leitai_combat.errors": ("InputError",),
     "leitai_combat.events": ("Block", "Fall", "Foul", "Hit", "Restart", "Verdict"),
-    "leitai_combat.replay": ("Replay", "load_replay"),
+    "leitai_combat.replay": ("Pose", "Replay", "load_replay"),
     "leitai_combat.rules": ("Rules", "load_rules"),
     "leitai_server.result": ("Result", "Scorecard"),
 }

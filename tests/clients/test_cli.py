@@ -28,9 +28,10 @@ def run(capsys):
 
 def test_the_public_names_are_these():
     assert " ".join(dir(leitai)) == (
-        "Block ControlGraph Controller Corner Fall Foul Hit InputError Observation Replay Restart "
-        "Result Rules Scorecard Shadow Strategy Verdict export fight load_graph load_replay "
-        "load_rules load_strategy make_graph register_controller"
+        "Block ControlGraph Controller Corner Fall Foul Hit InputError Observation Pose Replay "
+        "Restart Result Rules Scorecard Shadow Strategy Verdict connect connect_async export "
+        "fight load_graph load_replay load_rules load_strategy make_graph register_controller "
+        "tournament"
     )
     assert all(getattr(leitai, name).__doc__ for name in leitai.__all__ if name[0].islower())
 
