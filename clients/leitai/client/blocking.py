@@ -39,7 +39,10 @@ class _Blocking(Generic[_Inner]):
             future.cancel()  # after Ctrl-C
 
     def _iterate(self, items: AsyncIterator[_T]) -> Iterator[_T]:
-        while (item := self._wait(anext(items, None))) is not None:
+        async def step() -> _T | None:
+            return await anext(items, None)  # on the loop, which then closes an abandoned generator
+
+        while (item := self._wait(step())) is not None:
             yield item
 
 

@@ -52,7 +52,7 @@ class Ringside:
             return None
         missed = [Command(bout.arena.time, seat, "timeout", ()) for seat in job.timeouts]
         if job.ruled_out:
-            return self._report([*missed, *bout.rule_out(job.ruled_out, "timeout")], ())
+            return self._report([*missed, *bout.rule_out(job.ruled_out, "timeout")], job.observed)
         self._ticks += 1
         return self._report([*missed, *bout.tick()], job.observed)
 
@@ -85,6 +85,8 @@ class Ringside:
         except OSError as error:
             raise InputError(f"its replay cannot be written: {error.strerror}") from None
         seats = [(bout.agents[seat], bout.observations[seat]) for seat in observed]
+        if bout.over:  # an observation invites orders, for which it is too late
+            seats = []
         views = {view.seat: encode(view) for view in take_views(self._id, seats)}
         result = bout.result(round(time.perf_counter() - self._began, 2)) if bout.over else None
         return line.Tick(self._ticks, items_of(entries), views, result)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES
+from leitai_combat.events import Offence, Reason
 from leitai_server.serving import messages, protocol, requests
 from leitai_server.serving.limits import Allowance, Limits
 from leitai_server.serving.protocol import RequestError
@@ -94,6 +95,7 @@ def test_the_docs_name_every_message_state_code_and_limit():
     names = [kind.__struct_config__.tag for kind in kinds]
     names += [field for kind in kinds for field in kind.__struct_fields__]
     names += [*get_args(messages.State), *get_args(protocol.Code)]
+    names += [*get_args(Reason), *get_args(Offence)]
     assert [name for name in names if f"`{name}`" not in page] == []
     for field in Limits.__struct_fields__:
         assert f"| `{field}` | {getattr(Limits(), field)} |" in page

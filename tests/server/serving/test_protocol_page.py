@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from collections import defaultdict
 from pathlib import Path
 
 import msgpack
@@ -13,7 +14,7 @@ PAGE = (Path(__file__).parents[3] / "docs" / "protocol.md").read_text(encoding="
 
 
 def box(url, token):
-    """Upload a fighter with a punch of its own, and throw it. Return the last of each message."""
+    """Upload a fighter with a punch of its own, and throw it. Return all that the server said."""
     moves = """extends = "boxing"
         [moves.poke]
         striker = "left_hand"
@@ -25,15 +26,15 @@ def box(url, token):
         "text": 'extends = "guard"\ngraph.source = "moves.toml"',
         "files": {"moves.toml": moves.encode()},
     }
-    last, events = {}, []
+    heard = defaultdict(list)
     with connect(url, compression=None, proxy=None) as server:
 
         def send(type, **fields):
             server.send(msgpack.packb({"type": type, **fields}))
 
-        while "ended" not in last:
+        while not heard["ended"]:
             message = msgpack.unpackb(server.recv(300))
-            last[message["type"]] = message
+            heard[message["type"]].append(message)
             match message:
                 case {"type": "error"}:
                     pytest.fail(message["message"])
@@ -48,9 +49,7 @@ def box(url, token):
                     if move == "guard" and tick % 25 == 0:
                         send("request", moves=["poke"])
                     send("ready", tick=tick)
-                case {"type": "events"}:
-                    events += message["events"]
-    return last, events
+    return heard
 
 
 def turn(quat, vector):
@@ -91,16 +90,19 @@ def place_shapes(stage, qpos):
 
 
 def test_a_client_written_from_the_page_plays_a_bout_and_can_draw_it(gym):
-    last, events = box(gym.url.replace("http", "ws") + "ws", gym.server.tokens.players["ann"])
-    result = last["ended"]["result"]
+    heard = box(gym.url.replace("http", "ws") + "ws", gym.server.tokens.players["ann"])
+    result = heard["ended"][0]["result"]
+    events = [event for message in heard["events"] for event in message["events"]]
     assert result["fighters"][0]["strategy"] == "poker"
     assert result["fighters"][0]["thrown"] >= 3
     assert [event for event in events if event["kind"] == "hit"] == result["hits"] != []
     assert events[-1]["kind"] == "verdict"
 
-    data = last["poses"]["poses"][-1]["qpos"]
-    centres = place_shapes(last["setup"]["stage"], struct.unpack(f"<{len(data) // 4}f", data))
-    for seat, fighter in enumerate(last["observation"]["fighters"]):
+    assert [seen["tick"] for seen in heard["observation"]] == list(range(150))
+    pose = heard["poses"][-2]["poses"][0]
+    qpos = struct.unpack(f"<{len(pose['qpos']) // 4}f", pose["qpos"])
+    centres = place_shapes(heard["setup"][0]["stage"], qpos)
+    for seat, fighter in enumerate(heard["observation"][round(pose["time"] / 0.02)]["fighters"]):
         glove = pytest.approx(fighter["places"]["left_hand"], abs=1e-4)
         assert centres[f"{seat}/left_hand"] == glove
 
