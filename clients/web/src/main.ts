@@ -18,6 +18,9 @@ async function start(): Promise<void> {
       get playhead() {
         return screen.playhead;
       },
+      get settled() {
+        return screen.arena?.settled;
+      },
       locate: (link: string) => screen.arena?.locate(link),
     },
   });

@@ -1,10 +1,11 @@
-/** Reading the replay that `leitai/webpage.py` packs into a page. */
+/** The replay inside a page, which `leitai/webpage.py` packs in the same way. */
 
-import { decode } from "@msgpack/msgpack";
+import { decode, encode } from "@msgpack/msgpack";
 import type { BoutEvent, Command, Link, Note, Scene } from "./records.ts";
 import { Tape } from "./tape.ts";
 
 const PACKING = 1;
+const STEPS_PER_UNIT = 2000;
 
 interface Packed {
   packing: number;
@@ -47,6 +48,32 @@ export async function unpack(base64: string): Promise<Tape> {
     };
   }));
   return tape;
+}
+
+/** Only what a spectator saw, without anyone's plans. */
+export async function pack({ setup: { scene, stage }, events, frames }: Tape): Promise<string> {
+  const rows = frames.map(({ time, clock, qpos }) => [time, clock, ...qpos]);
+  const track = (index: number) => rows.map((row) => Math.round(row[index]! * STEPS_PER_UNIT) || 0);
+  const seats = scene.seats.map(({ strategy, strikers }) => ({ strategy, strikers }));
+  const packed: Packed = {
+    packing: PACKING,
+    scene: { seats, rules: scene.rules },
+    stage,
+    events,
+    boards: frames.map(({ round, scores, health }) => [round, scores, health]),
+    steps_per_unit: STEPS_PER_UNIT,
+    motion: (rows[0] ?? []).map((_, index) => differ(differ(track(index)))),
+    notes: [],
+    commands: [],
+  };
+  const plain = new Blob([encode(packed).slice()]).stream();
+  const zipped = await new Response(plain.pipeThrough(new CompressionStream("deflate")))
+    .arrayBuffer();
+  return btoa(Array.from(new Uint8Array(zipped), (byte) => String.fromCharCode(byte)).join(""));
+}
+
+function differ(values: number[]): number[] {
+  return values.map((value, index) => value - (values[index - 1] ?? 0));
 }
 
 function accumulate(values: number[]): number[] {

@@ -6,14 +6,17 @@ import { element } from "./overlay/dom.ts";
 import { listenToKeys } from "./overlay/keys.ts";
 import { Highlights } from "./overlay/highlights.ts";
 import { Scoreboard } from "./overlay/scoreboard.ts";
+import { Sharing } from "./overlay/sharing.ts";
 import { Statistics } from "./overlay/statistics.ts";
 import { Timeline } from "./overlay/timeline.ts";
-import { copyLink } from "./overlay/toast.ts";
 import { Playhead } from "./playhead.ts";
 import type { Clip } from "./reel.ts";
-import { address, currentRoute } from "./route.ts";
+import { currentRoute } from "./route.ts";
 import type { Seat } from "./server/seat.ts";
 import type { Tape } from "./tape.ts";
+
+/** While the playhead stands still, the overlays are written only this often, to spare batteries. */
+const IDLE_SECONDS = 0.1;
 
 /** Plays a tape, wherever it comes from: a playhead moves along it, and the rest draw that instant. */
 export class Screen {
@@ -25,8 +28,17 @@ export class Screen {
   #scoreboard = new Scoreboard();
   #timeline = new Timeline();
   #highlights = new Highlights();
-  #overlays = [this.#highlights, this.#scoreboard, this.#timeline, new Banner(), new Statistics()];
+  #overlays = [
+    this.#highlights,
+    this.#scoreboard,
+    this.#timeline,
+    new Banner(),
+    new Statistics(),
+    new Sharing(() => this.inspector.shown),
+  ];
   #filmed?: Clip;
+  /** The instant that the overlays show, and the seconds since they were written. */
+  #written: { time?: number; age: number } = { age: Infinity };
 
   constructor() {
     listenToKeys(() => this.playhead, {
@@ -35,7 +47,6 @@ export class Screen {
       "?": () => element("help").togglePopover(),
     });
     addEventListener("hashchange", () => this.#obeyAddress());
-    element("share").onclick = () => this.#share();
     // A button that took the focus from a click would take the space bar too.
     element("tools").onmousedown = (event) => event.preventDefault();
     let before: number | undefined;
@@ -77,29 +88,29 @@ export class Screen {
     this.playhead.cue(t);
   }
 
-  /** A link to what is on screen: the bout, its highlights, or this very moment if it is paused. */
-  #share(): void {
-    if (!this.playhead) return;
-    const { tape, time, playing, reel } = this.playhead;
-    const t = playing ? undefined : Number(time.toFixed(3));
-    const play = playing && reel ? "highlights" : undefined;
-    copyLink(address({ bout: tape.bout || undefined, t, play, why: this.inspector.shown }));
-  }
-
   #draw(seconds: number): void {
     const { playhead, arena } = this;
     const boxer = playhead?.tape.live ? this.seat?.number : undefined;
     if (playhead) playhead.seated = boxer !== undefined;
     playhead?.advance(seconds);
-    element("share").hidden = element("keys").hidden = !playhead;
-    for (const overlay of this.#overlays) overlay.draw(playhead);
-    const plan = this.inspector.draw(playhead, this.seat);
+    this.#written.age += seconds;
+    if (playhead?.time !== this.#written.time || this.#written.age > IDLE_SECONDS) {
+      this.#written = { time: playhead?.time, age: 0 };
+      this.#write(boxer);
+    }
     if (!arena) return;
     if (playhead?.clip !== this.#filmed) arena.camera.cut();
     this.#filmed = playhead?.clip;
     arena.camera.framing = this.#framing(boxer);
-    arena.trails.show(plan, this.inspector.singledOut);
     arena.draw(playhead, seconds);
+  }
+
+  #write(boxer: number | undefined): void {
+    element("keys").hidden = !this.playhead;
+    this.#scoreboard.mine = boxer;
+    for (const overlay of this.#overlays) overlay.draw(this.playhead);
+    const plan = this.inspector.draw(this.playhead, this.seat);
+    this.arena?.trails.show(plan, this.inspector.singledOut);
   }
 
   #framing(boxer: number | undefined): Framing {

@@ -29,6 +29,10 @@ export class Tape {
     return this.setup.scene.seats.map((seat) => seat.strategy);
   }
 
+  get frames(): readonly Frame[] {
+    return this.#frames;
+  }
+
   get empty(): boolean {
     return this.#frames.length === 0;
   }

@@ -5,13 +5,18 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 300_000  # a worker may have to compile, and Chromium draws without a GPU
+PATIENCE_MS = int(
+    os.environ.get("PAT", 300_000)
+)  # a worker may have to compile, and Chromium draws without a GPU
 PHONE = {"width": 320, "height": 480}
+# Chromium's own address bar is a web page, which costs more to load than the viewer.
+NO_TOOLBAR = "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 KEEP_SOCKETS = """
     globalThis.WebSocket = class extends WebSocket {
         constructor(url) { super(url); globalThis.socket = this; }
@@ -28,7 +33,9 @@ def launch():
         give_up("no Chromium: put it on PATH, or name it in LEITAI_CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield lambda *flags: playwright.chromium.launch(executable_path=path, args=flags)
+        yield lambda *flags: playwright.chromium.launch(
+            executable_path=path, args=[NO_TOOLBAR, *flags]
+        )
 
 
 @pytest.fixture(scope="package")
@@ -87,6 +94,18 @@ def leitai():
                 process.communicate()
 
     return run
+
+
+@pytest.fixture(scope="package")
+def until():
+    def wait(claim):
+        """For what `expect` cannot see. The page's policy forbids `wait_for_function`."""
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not claim():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    return wait
 
 
 @pytest.fixture(scope="package")

@@ -37,18 +37,24 @@ def kit_pixels(page):
     return ((red > 120) & (red > 3 * green)).sum(), ((blue > 120) & (blue > 3 * red)).sum()
 
 
-def test_both_fighters_move_and_a_reload_in_mid_round_shows_it_all(
-    visit, browser, server, start, stop
+def test_both_fighters_move_a_hit_arrives_and_a_reload_in_mid_round_shows_it_all(
+    visit, browser, server, start, stop, until
 ):
-    page = visit(server, browser)
-    start(page, "scripted", "scripted")
-    expect(page.locator("#scoreboard")).to_be_visible()
-    for link in ("0/left_forearm", "1/left_forearm"):
-        first = page.evaluate("link => leitai.locate(link)", link)
-        while math.dist(page.evaluate("link => leitai.locate(link)", link), first) < 0.05:
-            assert not page.evaluate("leitai.playhead.atEnd"), f"{link} never moved"
-    expect(page.locator(".marker.hit").first).to_be_attached()
-    button(page, "Time out").click()
+    owner = visit(server)
+    start(owner, "scripted", "scripted")
+    expect(owner.locator("#scoreboard")).to_be_visible()
+    button(owner, "Time out").click()
+    page = visit(owner.url, browser)
+    expect(page.locator("#paused")).to_be_visible()
+
+    def arms():
+        return page.evaluate("['0/left_forearm', '1/left_forearm'].map(leitai.locate)")
+
+    first, hits = arms(), page.locator(".marker.hit").count()
+    button(owner, "Resume").click()
+    until(lambda: min(map(math.dist, arms(), first)) > 0.05)
+    expect(page.locator(".marker.hit").nth(hits)).to_be_attached()
+    button(owner, "Time out").click()
     expect(page.locator("#paused")).to_be_visible()
 
     page.reload()
@@ -57,11 +63,13 @@ def test_both_fighters_move_and_a_reload_in_mid_round_shows_it_all(
     expect(page.locator(".score").filter(has_not_text=re.compile(r"^0\.0$")).first).to_be_visible()
     expect(page.locator(".marker.hit").first).to_be_attached()
     assert page.evaluate("leitai.playhead.tape.start") == 0
-    assert min(kit_pixels(page)) > 200
-    stop(page)
+    until(lambda: min(kit_pixels(page)) > 200)
+    stop(owner)
 
 
-def test_an_owner_pauses_steps_resumes_and_stops_and_the_lobby_follows(visit, server, start, stop):
+def test_an_owner_pauses_steps_resumes_and_stops_and_the_lobby_follows(
+    visit, server, start, stop, until
+):
     page, lobby = visit(server), visit(server)
     bout = start(page, "guard")
     row = f"a[href$='{bout}'] .outcome"
@@ -73,9 +81,8 @@ def test_an_owner_pauses_steps_resumes_and_stops_and_the_lobby_follows(visit, se
     expect(page.locator("#paused")).to_be_visible()
     paused_at = page.evaluate("leitai.playhead.tape.end")
     button(page, "Step").click()
-    while (end := page.evaluate("leitai.playhead.tape.end")) == paused_at:
-        pass
-    assert end == pytest.approx(paused_at + 0.02)
+    until(lambda: page.evaluate("leitai.playhead.tape.end") > paused_at)
+    assert page.evaluate("leitai.playhead.tape.end") == pytest.approx(paused_at + 0.02)
 
     button(page, "Resume").click()
     expect(lobby.locator(row)).to_have_text("live")
@@ -98,6 +105,29 @@ def test_a_finished_bout_is_a_replay_whose_built_in_fighters_anyone_may_inspect(
     expect(stranger.locator("#rollouts li").first).to_contain_text(re.compile(r"\d\.\d\dchosen"))
     stranger.go_back()
     expect(stranger.locator("#lobby")).to_be_visible()
+
+
+def test_the_next_bout_takes_over_unless_someone_is_looking_into_this_one(
+    visit, server, start, stop
+):
+    owner = visit(server)
+    first = start(owner, "guard")
+    expect(owner.locator("#scoreboard")).to_be_visible()
+    idle, curious = visit(f"{server}#live"), visit(f"{server}#live")
+    expect(idle.locator(".name")).to_have_text(["guard", "guard"])
+    button(curious, "Why?").click()
+    expect(curious.locator("#privacy")).to_contain_text("only the seat's holder")
+    stop(owner)
+    expect(curious.locator("#tree")).to_contain_text("footwork")
+
+    owner.get_by_role("link", name="Leitai").click()
+    start(owner, "scripted")
+    expect(idle.locator(".name")).to_have_text(["scripted", "guard"])
+    expect(curious).to_have_url(f"{server}#bout={first}")
+    expect(curious.locator(".name")).to_have_text(["guard", "guard"])
+    button(curious, "Watch live").click()
+    expect(curious.locator(".name")).to_have_text(["scripted", "guard"])
+    stop(owner)
 
 
 def test_dropped_files_fight_however_they_were_saved_and_their_names_stay_text(
@@ -151,15 +181,16 @@ def test_tokens_decide_who_may_start_and_control_a_bout(visit, leitai, start, st
         button(page, "Sign in").click()
         expect(page.locator("#who")).to_have_text("ada")
         page.reload()
-        bout = start(page, "guard")
+        bout = start(page, "guard", roles=["coach"])
         expect(button(page, "Time out")).to_be_visible()
 
         other = visit(f"{url}#token={bob}&bout={bout}")
         expect(other.locator("#scoreboard")).to_be_visible()
         assert other.url == f"{url}#bout={bout}"
         assert other.locator("#tools button:visible").all_inner_texts() == ["WHY?", "SHARE"]
-        other.goto(f"{url}#token={operator}&bout={bout}")
-        stop(other)
+        stop(visit(f"{url}#token={operator}&bout={bout}"))
+        button(other, "Why?").click()
+        expect(other.locator("#privacy")).to_contain_text("private to its owner")
 
         page.get_by_role("link", name="Leitai").click()
         button(page, "Sign out").click()

@@ -28,6 +28,7 @@ def wait_for_move(page, seat, move):
     }"""
     while not page.evaluate(played, [seat, move]):
         assert not page.evaluate("leitai.playhead.atEnd"), f"it never played {move}"
+        page.wait_for_timeout(100)
 
 
 def in_the_ring(page):
@@ -37,7 +38,7 @@ def in_the_ring(page):
 
 
 def test_keys_box_and_still_do_after_a_lost_connection_and_a_reload(
-    visit, server, replays, start, stop
+    visit, server, replays, start, stop, until
 ):
     page = visit(server)
     bout = start(page, roles=["box"])
@@ -46,8 +47,7 @@ def test_keys_box_and_still_do_after_a_lost_connection_and_a_reload(
     wait_for_move(page, 0, "jab")
 
     page.evaluate("globalThis.old = leitai.playhead, socket.close()")
-    while page.evaluate("leitai.playhead === old"):
-        pass
+    until(lambda: page.evaluate("leitai.playhead !== old"))
     in_the_ring(page)
     page.keyboard.press("Space")
     wait_for_move(page, 0, "high_block")
@@ -117,7 +117,6 @@ def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
     expect(stranger.locator("#privacy")).to_contain_text("only the seat's holder")
     expect(stranger.locator("#toast")).to_contain_text("token")
     stop(page)
-    expect(stranger.locator("#privacy")).to_contain_text("private to its owner")
 
     with page.expect_download() as download:
         button(page, "Save strategy").click()

@@ -50,6 +50,11 @@ export class Arena {
     this.stage(undefined);
   }
 
+  /** Whether the picture stands still, and has been drawn as it is. */
+  get settled(): boolean {
+    return this.#unchanged > 0 && !this.#stale;
+  }
+
   /** Set up a bout's ring and fighters, or an empty ring. */
   stage(setup: Setup | undefined): void {
     const plan = setup ? measureRing(setup.stage) : this.#ring?.plan ?? measureRing([]);

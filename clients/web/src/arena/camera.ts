@@ -106,7 +106,7 @@ export class FollowCamera {
 
   #frame(fighters: THREE.Vector3[], aim: THREE.Vector3) {
     const [first, second] = fighters;
-    if (!first || !second) return { azimuth: -2, elevation: 0.27, distance: 11 };
+    if (!first || !second) return { azimuth: -2, elevation: 0.27, distance: 9 };
     const spread = Math.max(...fighters.map(({ x, y }) => Math.hypot(x - aim.x, y - aim.y)));
     const { height, elevation, swing } = this.framing;
     const half = Math.max(height / 2, (spread + ELBOW_ROOM) / this.lens.aspect);

@@ -3,7 +3,7 @@ import { keysTo } from "../server/keyring.ts";
 import { isLive, isOn, type Listing, type Saved } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import type { Tuner } from "../server/tuner.ts";
-import { button, element, inColour, make, refill } from "./dom.ts";
+import { button, download, element, inColour, refill } from "./dom.ts";
 import { complain } from "./toast.ts";
 import { colour } from "./words.ts";
 
@@ -17,11 +17,11 @@ export class Controls {
     }
     element("leave").onclick = () => go({ bout: tuner.bout }, "replace");
     element("next").onclick = () => go({ page: "live" });
-    element("save").onclick = () => tuner.seat?.save().then(download, complain);
+    element("save").onclick = () => tuner.seat?.save().then(save, complain);
   }
 
   update(): void {
-    const { listing, seat, inLobby } = this.tuner;
+    const { listing, seat, inLobby, tape } = this.tuner;
     const live = listing && isLive(listing) && this.session.ready ? listing : undefined;
     const owned = live !== undefined && this.session.mayControl(live);
     const paused = live?.state === "paused";
@@ -30,7 +30,8 @@ export class Controls {
     element("pause").hidden = !owned || paused || !isOn(live);
     element("resume").hidden = element("step").hidden = !owned || !paused;
     element("ask-stop").hidden = !owned;
-    element("next").hidden = !this.tuner.leftBehind;
+    element("next").hidden = !tape?.complete || !this.session.ready ||
+      !this.session.bouts.some(isOn);
     element("leave").hidden = !seat;
     const open = live && !seat ? this.#seatsOpenToMe(live) : [];
     refill(element("take"), open, () => open.map((seat) => this.#taker(seat)));
@@ -50,12 +51,7 @@ export class Controls {
 }
 
 /** The strategy's file, and any graph that it names. */
-function download({ name, text, files }: Saved): void {
-  for (const [file, content] of [[`${name}.toml`, text] as const, ...Object.entries(files)]) {
-    const href = URL.createObjectURL(
-      new Blob([content.slice()], { type: "application/octet-stream" }),
-    );
-    Object.assign(make("a", ""), { href, download: file }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  }
+function save({ name, text, files }: Saved): void {
+  download(`${name}.toml`, text);
+  for (const [file, bytes] of Object.entries(files)) download(file, bytes.slice());
 }

@@ -43,6 +43,12 @@ export function refill(parent: HTMLElement, key: unknown, build: () => (Node | s
 
 const keys = new WeakMap<HTMLElement, string>();
 
+export function download(name: string, content: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(make("a", ""), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** Whether a key is meant for a field or for the browser. */
 export function isTyping({ ctrlKey, metaKey, altKey, target }: KeyboardEvent): boolean {
   const field = target instanceof Element && target.matches("input:not([type=range]), select");

@@ -41,6 +41,8 @@ function caption(hit: Hit): (Node | string)[] {
 }
 
 export class Scoreboard {
+  /** The seat that this page holds. */
+  mine?: number;
   #root = element("scoreboard");
   #clock = element("clock");
   #round = element("round");
@@ -65,6 +67,7 @@ export class Scoreboard {
     const hits = recent.filter((event) => event.kind === "hit");
     this.#corners.forEach((corner, seat) => {
       const hit = hits.findLast(({ by }) => by === seat);
+      corner.root.classList.toggle("mine", seat === this.mine);
       corner.draw(frame.scores[seat] ?? 0, frame.health[seat] ?? 1, hit);
     });
   }

@@ -37,12 +37,6 @@ export class Tuner {
     return this.session.bouts.find((listing) => listing.bout === this.bout);
   }
 
-  /** Whether the server's programme has moved on from the bout on screen. */
-  get leftBehind(): boolean {
-    const { hello, bouts } = this.session;
-    return hello?.featured === true && this.tape?.complete === true && bouts.some(isOn);
-  }
-
   /** Ask the server for whatever the address now calls for. */
   tune(): void {
     const route = currentRoute();
