@@ -26,7 +26,7 @@ class Viewer:
     def __init__(self, url: str, bout: str, decoded: dict[bytes, dict[str, Any]]) -> None:
         uri = parse_uri(Address.parse(url).socket)
         self.socket = socket.create_connection((uri.host, uri.port))
-        self.bytes = self.frames = self.hits = 0
+        self.bytes = self.frames = self.poses = self.hits = 0
         self.ready = False
         self.ended: dict[str, Any] | None = None
         self._bout, self._decoded = bout, decoded
@@ -53,6 +53,7 @@ class Viewer:
                 self._protocol.send_binary(msgpack.packb({"type": "watch", "bout": self._bout}))
             case "poses":
                 self.frames, self.ready = self.frames + 1, True
+                self.poses += len(message["poses"])
             case "events":
                 self.hits += sum(event["kind"] == "hit" for event in message["events"])
             case "ended":
@@ -73,6 +74,7 @@ def measure_crowd(url: str, seconds: float, seed: int) -> Iterator[Figure]:
     yield Figure("pace of a default bout with one viewer", alone, "x real time")
     yield Figure(f"pace with {CROWD} viewers", 100 * pace / alone, "% of that", (">=", 90))
     yield Figure("frames to the worst-served viewer", frames / wall, "a second", (">=", 30))
+    yield Figure("poses in those frames", min(v.poses for v in viewers) / wall, "a second")
     yield Figure("traffic to each, set-up included", size / wall / 1000, "KB/s", ("<", 40))
     yield Figure("hits sent to each", len(_result(viewers[0])["hits"]))
     yield Figure("hits lost, over all viewers", lost, goal=("<=", 0))

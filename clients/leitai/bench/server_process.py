@@ -24,18 +24,26 @@ class ServerProcess:
 
 
 @contextmanager
-def serving(*flags: str) -> Iterator[ServerProcess]:
-    settings = {name: value for name, value in os.environ.items() if name != "LEITAI_TOKEN"}
-    with tempfile.TemporaryDirectory() as folder:
+def serving(*flags: str, **settings: str) -> Iterator[ServerProcess]:
+    """`settings` are for its environment. Its log is shown only if the block raises."""
+    settings = os.environ | {"LEITAI_TOKEN": ""} | settings
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         command = [sys.executable, "-m", "leitai", "serve", "--port", "0", "--replays", folder]
-        with subprocess.Popen([*command, *flags], env=settings, stdout=subprocess.PIPE) as server:
+        with subprocess.Popen(
+            [*command, *flags], env=settings, stdout=subprocess.PIPE, stderr=log
+        ) as server:
             try:
                 assert server.stdout is not None
                 if not (url := re.search(r"http://\S+", server.stdout.readline().decode())):
                     raise RuntimeError("the server did not start")
                 yield ServerProcess(url[0], server.pid)
+            except Exception as error:
+                log.seek(0)
+                error.add_note(f"The server's log:\n{log.read()}")
+                raise
             finally:
                 server.terminate()
+                server.communicate()
 
 
 def _processes() -> list[tuple[int, int, float]]:
