@@ -1,5 +1,6 @@
 """The command line. Commands import MuJoCo and Numba only when they run."""
 
+import io
 import sys
 from importlib.metadata import version
 
@@ -32,6 +33,8 @@ app.command(train)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, print_error=False, exit_on_error=False, result_action="return_none")
     except (InputError, CycloptsError) as error:

@@ -51,6 +51,7 @@ def site_pages(
         behind=behind,
         cyclic={link for cycle in report.cycles for link in cycle.links},
         stages=stages,
+        ranks={standing.strategy: standing.rank for standing in report.standings},
         **shared,
     )
     yield "index.html", index

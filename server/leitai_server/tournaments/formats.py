@@ -65,19 +65,22 @@ def swiss(plan: Plan, roster: Roster, play: Play) -> Conclusion:
 
 def knockout(plan: Plan, roster: Roster, play: Play) -> Conclusion:
     """Seeded in the order of entry. Most wins go through, then most score, then the better seed."""
-    size = 2 ** math.ceil(math.log2(len(roster.entries)))
-    bracket: list[Entry | None] = [*roster.entries, *[None] * (size - len(roster.entries))]
+    seeds = [0]
+    while len(seeds) < len(roster.entries):  # neighbours meet, and the best seeds meet last
+        seeds = [one for seed in seeds for one in (seed, 2 * len(seeds) - 1 - seed)]
+    bracket = [dict(enumerate(roster.entries)).get(seed) for seed in seeds]
     reached: Counter[str] = Counter()
     while True:
         reached.update(entry.name for entry in bracket if entry)
         if len(bracket) == 1:
             break
         tally = {entry.name: [0.0, 0.0, -seed] for seed, entry in enumerate(roster.entries)}
-        for outcome in play(_without_byes(_folded(bracket))):
+        draws = list(zip(bracket[::2], bracket[1::2], strict=True))
+        for outcome in play(_without_byes(draws)):
             for card in outcome.fighters:
                 tally[card.strategy][0] += outcome.points(card.strategy)
                 tally[card.strategy][1] += round(100 * card.score)
-        bracket = [max(filter(None, two), key=lambda e: tally[e.name]) for two in _folded(bracket)]
+        bracket = [max(filter(None, two), key=lambda e: tally[e.name]) for two in draws]
     (winner, _), (loser, _) = reached.most_common(2)
     return Conclusion(winner, f"{winner} beat {loser} in the final.", reached)
 

@@ -1,6 +1,7 @@
 """A tournament's settings: from its preset, then its file, then the caller's changes."""
 
 import os
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -74,7 +75,7 @@ class Plan(Settings, frozen=True, kw_only=True):
     compare: Compare = Compare()
 
     def __post_init__(self) -> None:
-        if not self.name.isprintable():
+        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in self.name):
             raise ValueError("name: must be printable text on one line")
         if self.bouts is not None and self.bouts % 2:
             raise ValueError(
@@ -112,7 +113,7 @@ def load_plan(source: Location | Iterable[Strategy | Location], changes: dict[st
     if (plan.format == "gauntlet") != bool(plan.opponents):
         raise InputError(f'{where}: opponents: go with format = "gauntlet", which needs some')
     try:
-        return replace(plan, name=plan.name.strip(), rules=_rules(plan))
+        return replace(plan, name=" ".join(plan.name.split()), rules=_rules(plan))
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
 

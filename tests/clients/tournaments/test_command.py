@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 import signal
@@ -68,6 +69,14 @@ def test_a_folder_becomes_standings_and_a_second_run_plays_nothing(run):
     assert "Left out broken.toml" in printed
     assert "2 bouts, 0 played now" in printed
     assert "4 bouts, 2 to play" in run(f"{line} --dry-run".replace("--bouts 2", "--bouts 4"))[1]
+
+
+def test_a_terminal_that_cannot_show_a_name_still_gets_its_output(monkeypatch):
+    Path("entries/ann.toml").rename("entries/zoë.toml")
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    main(["check", "entries/zoë.toml"])
+    terminal.flush()
+    assert b"valid strategy 'zo\\xeb'" in terminal.buffer.getvalue()
 
 
 def test_a_dry_run_grows_with_the_work_and_writes_nothing(run):

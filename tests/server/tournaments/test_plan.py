@@ -19,6 +19,11 @@ def test_the_caller_overrides_the_file_and_the_file_its_preset(tmp_path):
     assert plan.rules.planning.steps_per_second == 10_000
 
 
+def test_a_title_may_be_pasted_from_anywhere():
+    title = "Spring cup \N{WOMAN}\N{ZERO WIDTH JOINER}\N{MICROSCOPE}"
+    assert load_plan([], {"name": f" {title}".replace(" ", "\N{NO-BREAK SPACE}")}).name == title
+
+
 def test_paths_start_from_the_files_folder_and_its_own_files_are_no_entries(tmp_path):
     for name in ("ann.toml", "bob.toml"):
         (tmp_path / name).touch()
