@@ -23,7 +23,7 @@ export function highlights(events: BoutEvent[]): Clip[] {
   const clips = events.filter((event) => event.kind === "hit").map((hit) => {
     return { hit, from: hit.time - LEAD_IN, to: hit.time + FOLLOW_THROUGH, knockdown: false };
   });
-  for (const fall of events.filter((event) => event.kind === "fall")) {
+  for (const fall of events.flatMap(felling)) {
     const cause = clips.findLast(({ hit }) =>
       hit.by === fall.by && hit.time <= fall.time && hit.time > fall.time - LONGEST_FALL
     );
@@ -38,6 +38,13 @@ export function highlights(events: BoutEvent[]): Clip[] {
     if (!overlaps && chosen.length < MOST_CLIPS) chosen.push(clip);
   }
   return chosen.sort((one, other) => one.from - other.from);
+}
+
+/** A fall, or a knockout, which can come without one. */
+function felling(event: BoutEvent): { time: number; by: number | null }[] {
+  if (event.kind === "fall") return [event];
+  const knockout = event.kind === "verdict" && event.reason === "knockout";
+  return knockout ? [{ time: event.time, by: event.winner }] : [];
 }
 
 export function speedAt({ hit }: Clip, time: number): number {

@@ -11,9 +11,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = int(
-    os.environ.get("PAT", 300_000)
-)  # a worker may have to compile, and Chromium draws without a GPU
+PATIENCE_MS = 300_000  # a worker may have to compile, and Chromium draws without a GPU
 PHONE = {"width": 320, "height": 480}
 # Chromium's own address bar is a web page, which costs more to load than the viewer.
 NO_TOOLBAR = "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
@@ -21,6 +19,10 @@ KEEP_SOCKETS = """
     globalThis.WebSocket = class extends WebSocket {
         constructor(url) { super(url); globalThis.socket = this; }
     };
+"""
+TEN_FRAMES_A_SECOND = """
+    const onFrame = requestAnimationFrame;
+    globalThis.requestAnimationFrame = (draw) => setTimeout(() => onFrame(draw), 90);
 """
 
 
@@ -58,7 +60,7 @@ def visiting():
         with browser.new_context(viewport=PHONE, **options) as context:
             faults = []
             context.set_default_timeout(PATIENCE_MS)
-            context.add_init_script(KEEP_SOCKETS)
+            context.add_init_script(KEEP_SOCKETS + TEN_FRAMES_A_SECOND)
             context.on("weberror", lambda fault: faults.append(fault.error))
             context.on("request", lambda sent: site in sent.url or faults.append(sent.url))
             context.on("console", lambda line: "Policy" in line.text and faults.append(line.text))

@@ -73,6 +73,7 @@ export class Arena {
     if (this.#rig && this.#streaks) this.#scene.add(this.#rig.root.add(this.#streaks.root));
     // Now, rather than with a stutter at the first pose and the first hit.
     this.#renderer.compile(this.#scene, this.camera.lens);
+    this.#rig?.pose(undefined);
     this.#stale = true;
   }
 
@@ -80,6 +81,8 @@ export class Arena {
   draw(playhead: Playhead | undefined, seconds: number): void {
     const { camera } = this;
     const moment = playhead?.tape.at(playhead.time);
+    // The scoreboard should not stand over an empty ring.
+    if (moment && this.#rig?.root.visible === false) this.#throttle.hurry();
     this.#rig?.pose(moment);
     // Gliding up to a picture that stands still takes many frames, too many without a GPU.
     const halted = !playhead?.playing || playhead.atEnd;

@@ -27,6 +27,12 @@ export class Throttle {
     return now >= this.#restedAt;
   }
 
+  /** Let the next picture begin at once. */
+  hurry(): void {
+    this.gl.deleteSync(this.#fence);
+    [this.#fence, this.#restedAt] = [null, 0];
+  }
+
   run(render: () => void): void {
     this.#begun = performance.now();
     render();
