@@ -102,7 +102,8 @@ class Channel:
         try:
             with suppress(ConnectionClosed):
                 await self._socket.send(data)
-            await asyncio.wait([reply, self.life], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [reply, self.life]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             del self._waiting[number]
         if not reply.done():

@@ -56,5 +56,8 @@ async def _quiet(lobby: Lobby) -> None:
 
 def _summary(result: Result) -> str:
     scores = " to ".join(f"{card.score:.1f}" for card in result.fighters)
-    winner = "" if result.winner is None else f"{result.fighters[result.winner].strategy} wins: "
-    return f"{winner}{result.reason.replace('_', ' ')}, {scores} (seed {result.seed})"
+    verdict = result.reason.replace("_", " ")
+    if result.winner is not None:
+        how = "on" if result.reason == "points" else "by"
+        verdict = f"{('red', 'blue')[result.winner]} wins {how} {verdict}"
+    return f"{scores}: {verdict} (seed {result.seed})"

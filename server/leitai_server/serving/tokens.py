@@ -65,4 +65,7 @@ def load_tokens(path: Path) -> Tokens:
     table = read_table(path)
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{path}: version: tokens format {version} needs a newer Leitai")
-    return convert(table, Tokens, path)
+    tokens = convert(table, Tokens, path)
+    if tokens.operator is None and not tokens.players:
+        raise InputError(f"{path}: holds no token; give `operator`, or some under [players]")
+    return tokens

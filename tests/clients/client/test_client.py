@@ -177,6 +177,13 @@ def test_what_a_newer_server_adds_is_ignored():
     assert _decode(msgpack.packb({"type": "weather"})) is None
 
 
+def test_the_manuals_example_plays_a_bout(url, tokens):
+    page = (ROOT / "docs" / "server.md").read_text(encoding="utf-8")
+    code, names = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {}
+    exec(code.replace("http://127.0.0.1:8642/", f"{url}#token={tokens['ann']}"), names)
+    assert names["seat"].result.fighters[0].thrown > 0
+
+
 def test_the_counter_bot_counters_and_the_viewer_script_prints_its_hits(
     url, tokens, capsys, monkeypatch
 ):

@@ -127,6 +127,7 @@ def test_the_first_tokens_format_opens_however_it_is_saved(samples, tmp_path):
         ('operator = "short"', "operator: a token has 16 to 256"),
         (f'operator = "{"a" * 16}"\nplayers.ann = "{"a" * 16}"', "players.ann: has the same"),
         ('player.ann = "x"', "did you mean 'players'"),
+        ("", "holds no token"),
         ("version = 2\njudges = 1", "needs a newer Leitai"),
     ],
 )

@@ -33,15 +33,15 @@ def test_a_late_viewer_gets_the_arena_names_score_and_clock_at_once(operator, en
 
 
 def test_history_has_every_pose_once_and_in_order(site, join):
-    bout = site.stage_bout()
+    bout, early = site.stage_bout(), join(site.url)
+    watch(early, bout)
     for number in range(500):
         site.tick(bout, number, hit=number % 10 == 0)
+    until_tick(early, 499)
     viewer = join(site.url)
     watch(viewer, bout, history=True)
     until_tick(viewer, 499)
-    numbers = [pose["scores"][0] for pose in viewer.all("poses")]
-    assert numbers == sorted(set(numbers))
-    assert numbers[:400] == list(range(400))
+    assert [pose["scores"][0] for pose in viewer.all("poses")] == list(range(500))
     assert len(viewer.all("events")) == 50
 
 

@@ -101,7 +101,7 @@ def test_real_time_waits_for_no_client(operator, unattended):
 
 def test_in_lockstep_a_client_frozen_past_the_keepalive_resumes(gym, operator, enter, limit):
     tickets = [operator.create(remote=[0]), operator.create(remote=[0, 1], mode="realtime")]
-    limit(keepalive_seconds=0.3)
+    limit(keepalive_seconds=1)
     frozen = enter(stalls=True)
     frozen.sit(tickets[0])
     frozen.play(stop=3)
