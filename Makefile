@@ -11,11 +11,11 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-lint
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
+	$(BIN)/ruff check . .ci/image
+	$(BIN)/ruff format --check . .ci/image
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	cd clients/web && for check in "fmt --check" lint "check src/main.ts"; do ../../$(BIN)/deno $$check || exit; done
