@@ -1,6 +1,7 @@
 """Ten bouts at once, each with a client that gives orders; and one bout's worker killed."""
 
 import asyncio
+import gc
 import os
 import random
 import signal
@@ -22,6 +23,8 @@ REQUESTS_PER_SECOND = 5
 async def measure_load(url: str, seconds: float, seed: int) -> list[Figure]:
     async with connect_async(url) as server:
         await _play(server, 1.0, seed)  # so that every worker has started, and loaded its kernels
+        gc.collect()
+        gc.freeze()  # this process's own pauses are not the server's
         paces, delays = await _play(server, seconds, seed)
     median, slow = np.percentile(delays, [50, 99]) * 1000
     return [

@@ -1,6 +1,7 @@
 """A server as a program: its event loop and its signals."""
 
 import asyncio
+import gc
 import resource
 import signal
 from collections.abc import Callable, Coroutine
@@ -26,6 +27,7 @@ def run_server(
     async def main() -> None:
         loop = asyncio.get_running_loop()
         async with opening as server:
+            gc.freeze()  # or a full collection scans every import, and all bouts stall for 70 ms
             task = asyncio.create_task(perform(server))
             for number in SIGNALS:
                 loop.add_signal_handler(number, task.cancel)

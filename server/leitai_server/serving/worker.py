@@ -58,6 +58,7 @@ class Program:
             self._ringside.close()
             self._ringside = None
             gc.collect()  # a bout's models are large, and some are held in cycles
+            gc.freeze()  # what is left is mostly Numba's, and would take 40 ms to scan each time
 
     def _answer(self, question: line.Question) -> line.Answer:
         """Whatever a question raises is its sender's trouble, and the bout goes on."""
