@@ -92,7 +92,7 @@ async def _direct(
             if await seat.request(chance.choice(("jab", "cross", "duck"))) is not None:
                 delays.append(time.perf_counter() - sent)
 
-    await asyncio.sleep(chance.random())  # bouts do not all tick at one instant
+    await asyncio.sleep(chance.random())  # so that the fighters do not all move as one
     await server.resume(seat.bout)
     began, pace = time.perf_counter(), 0.0
     async with asyncio.TaskGroup() as group:

@@ -46,6 +46,8 @@ class Session:
         with suppress(OSError):  # the client may have gone already
             line = self._connection.transport.get_extra_info("socket")
             line.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
+            # Plain asyncio leaves this off for our listener, at 40 ms for each tick of lockstep.
+            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._outbox.put(encode(self._house.hello))
         self._house.lobby.join(self._outbox)
         try:

@@ -60,16 +60,16 @@ def test_lockstep_goes_on_as_soon_as_every_seat_has_answered():
 def test_a_silent_seat_is_late_at_the_deadline_and_awaited_again_once_heard():
     pacer = new_pacer(red=0)
     times, late = run(pacer, 4, (1.03, pacer.hear, 0, 1), (1.5, pacer.hear, 0, 3))
-    assert (times, late) == ([1, 1, 1, 1], [(0,), (), (), ()])
+    assert (times, late) == ([1.02, 1.04, 1.5, 1.5], [(0,), (), (), ()])
 
 
 def test_a_pause_does_not_count_against_the_deadline():
     pacer = new_pacer(red=0)
-    assert run(pacer, 1, (0.5, pacer.pause), (10, pacer.resume))[1] == [(0,)]
+    assert run(pacer, 1, (0.5, pacer.pause), (10, pacer.resume)) == ([11.02], [(0,)])
 
 
 def test_overruns_come_out_of_a_seats_own_reserve():
     pacer = new_pacer(red=3, blue=3)
     answers = [(0.1, 1, 0), (3, 0, 0), (5.5, 1, 1)]
     script = [(time, pacer.hear, seat, tick) for time, seat, tick in answers]
-    assert run(pacer, 2, *script) == ([3, 5], [(), (0,)])
+    assert run(pacer, 2, *script) == ([3, 5.02], [(), (0,)])

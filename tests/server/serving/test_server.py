@@ -120,6 +120,13 @@ def test_compression_is_off(site, join):
     assert join(site.url).socket.protocol.extensions == []
 
 
+def test_small_messages_are_not_held_back(site, join):
+    join(site.url)
+    (connection,) = site.server._websockets
+    line = connection.transport.get_extra_info("socket")
+    assert line.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
 def test_a_server_restarts_twenty_times_on_one_port(open_site, join):
     port = 0
     for _ in range(20):
