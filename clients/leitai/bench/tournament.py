@@ -32,6 +32,7 @@ DESIGNS: dict[str, tuple[int, float, dict[str, Any]]] = {
     "8 entries far apart, 2 bouts a pairing": (8, 400, {"bouts": 2}),
     "a class of 30": (CLASS, 200, {"bouts": 2}),
     "a Swiss of 32": (32, 200, {"format": "swiss"}),
+    "a knockout of 16": (16, 200, {"format": "knockout"}),
 }
 """Each has its entries, the deviation of their true ratings, and its settings."""
 

@@ -89,7 +89,8 @@ def make_report(
     """Entries rank by rating, after the stage that they reached in a knockout."""
     names = sorted(entry.name for entry in schedule.roster.everyone)
     points = tally(names, bouts)
-    ratings = dict(zip(names, np.round(rate(points, resamples), 1).T.tolist(), strict=True))
+    fit = rate(points, resamples, adaptive=schedule.plan.format == "swiss")
+    ratings = dict(zip(names, np.round(fit, 1).T.tolist(), strict=True))
     merit = {name: (conclusion.reached.get(name, 0), ratings[name][0]) for name in names}
     ranked = sorted(names, key=merit.__getitem__, reverse=True)
     ranks = {name: 1 + sum(other > merit[name] for other in merit.values()) for name in names}

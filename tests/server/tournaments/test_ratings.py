@@ -1,7 +1,10 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from scipy.special import expit
 
+from leitai.bench.tournament_dice import Dice
 from leitai_server.tournaments.ratings import AVERAGE, ELO, rate
 
 
@@ -40,3 +43,10 @@ def test_the_intervals_cover_known_strengths_nine_times_in_ten_but_not_always():
         _, low, high = rate(wins + np.triu(4.0 - wins, 1).T, 300)
         covered.append((low <= truth) & (truth <= high))
     assert 0.9 <= np.mean(covered) <= 0.99
+
+
+def test_a_swiss_among_equals_is_not_taken_for_a_wide_field(hold, field):
+    points = np.zeros((32, 32))
+    for bout in hold(field(32), Dice(defaultdict(float)), format="swiss", bouts=4).bouts:
+        points[int(bout.names[bout.winner]), int(bout.names[1 - bout.winner])] += 1
+    assert rate(points, 0, adaptive=True).rating.std() < 0.7 * rate(points, 0).rating.std()
