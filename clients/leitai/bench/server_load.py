@@ -6,7 +6,9 @@ import os
 import random
 import signal
 import time
+from collections.abc import Awaitable
 from contextlib import AsyncExitStack
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,6 +20,10 @@ from leitai_server.serving.messages import Ended
 BOUTS = 10
 REQUESTS_PER_SECOND = 5
 """From each client, at random moments."""
+STEERING = 0.2
+"""The share of requests that a `steer` follows. Unlike a request, it is answered by the worker."""
+
+_Delays: TypeAlias = dict[str, list[float]]
 
 
 async def measure_load(url: str, seconds: float, seed: int) -> list[Figure]:
@@ -26,12 +32,14 @@ async def measure_load(url: str, seconds: float, seed: int) -> list[Figure]:
         gc.collect()
         gc.freeze()  # this process's own pauses are not the server's
         paces, delays = await _play(server, seconds, seed)
-    median, slow = np.percentile(delays, [50, 99]) * 1000
+    median, slow = np.percentile(delays["request"], [50, 99]) * 1000
+    steering = float(np.percentile(delays["steer"], 99)) * 1000
     return [
         Figure(f"pace of the slowest of {BOUTS} bouts", min(paces), "x real time", (">=", 0.99)),
-        Figure("transition requests", len(delays)),
+        Figure("transition requests", len(delays["request"])),
         Figure("from a request to its reply, median", float(median), "ms"),
         Figure("from a request to its reply, 99th percentile", float(slow), "ms", ("<=", 20)),
+        Figure("from a steer to the worker's reply, 99th percentile", steering, "ms"),
     ]
 
 
@@ -62,8 +70,8 @@ async def measure_killing(process: ServerProcess) -> list[Figure]:
     ]
 
 
-async def _play(server: AsyncClient, seconds: float, seed: int) -> tuple[list[float], list[float]]:
-    delays: list[float] = []
+async def _play(server: AsyncClient, seconds: float, seed: int) -> tuple[list[float], _Delays]:
+    delays: _Delays = {"request": [], "steer": []}
     async with AsyncExitStack() as stack:
         seats = []
         for number in range(BOUTS):
@@ -81,16 +89,21 @@ async def _play(server: AsyncClient, seconds: float, seed: int) -> tuple[list[fl
 
 
 async def _direct(
-    server: AsyncClient, seat: AsyncSeat, chance: random.Random, delays: list[float]
+    server: AsyncClient, seat: AsyncSeat, chance: random.Random, delays: _Delays
 ) -> float:
     """Return the bout's pace, as its client sees it."""
+
+    async def timed(kind: str, reply: Awaitable[float | None]) -> None:
+        sent = time.perf_counter()
+        if await reply is not None:
+            delays[kind].append(time.perf_counter() - sent)
 
     async def order() -> None:
         while seat.ended is None:
             await asyncio.sleep(chance.expovariate(REQUESTS_PER_SECOND))
-            sent = time.perf_counter()
-            if await seat.request(chance.choice(("jab", "cross", "duck"))) is not None:
-                delays.append(time.perf_counter() - sent)
+            await timed("request", seat.request(chance.choice(("jab", "cross", "duck"))))
+            if chance.random() < STEERING:
+                await timed("steer", seat.steer(0.2, 0.0, seconds=0.1))
 
     await asyncio.sleep(chance.random())  # so that the fighters do not all move as one
     await server.resume(seat.bout)

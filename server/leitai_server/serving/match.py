@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from leitai_combat.scene import TICK
 from leitai_server.result import Result
 from leitai_server.serving import line
 from leitai_server.serving.broadcast import Broadcast
@@ -39,6 +40,8 @@ class Match:
             self.pacer.pause()
         self.tick = -1
         """The latest that viewers have seen."""
+        self._ordered = 0
+        """The ticks that the worker has been told to play."""
         self.worker: Worker | None = None
         self.began = False
         self._phase: Phase = "waiting" if remote else "queued"
@@ -50,6 +53,11 @@ class Match:
     @property
     def over(self) -> bool:
         return self._outcome is not None
+
+    @property
+    def order_time(self) -> float | None:
+        """When an order given now takes effect, unless the worker is running ahead."""
+        return round(self._ordered * TICK, 6) if self._ordered <= self.tick + 1 else None
 
     async def outcome(self) -> Outcome:
         """Wait for the bout to end, however it does. Its replay is complete by then."""
@@ -122,27 +130,30 @@ class Match:
         plan, sources = self.plan, tuple((seat.name, seat.fighter.source) for seat in self.seats)
         replay = None if self.replay is None else os.fsencode(self.replay.absolute())
         worker.tell(line.Begin(self.bout, sources, plan.rules, plan.seed, replay, self._observed()))
-        owed = 1
         while True:
             report = await worker.stream.get()
             if isinstance(report, line.Staged):
                 self.broadcast.open(report.scene, report.stage)
+                for seat, entrant in zip(self.seats, report.scene.seats, strict=True):
+                    seat.enter(entrant)
                 continue
             self._publish(report)
             if report.result is not None:
                 return report.result
-            owed, lead = owed - 1, 0 if self._observed() else LEAD_TICKS
+            lead = 0 if self._observed() else LEAD_TICKS
             if report.number <= 1:  # the worker loads its kernels between these two
                 behind = report.number and worker.stream.qsize() < lead // 2
                 self.pacer.metronome.start(HEAD_START if behind else 0.0)
-            for _ in range(owed, lead):
-                worker.tell(line.Advance(()))
-            owed = max(owed, lead)
+            while self._ordered < self.tick + lead:
+                self._advance(worker, line.Advance(()))
             timeouts = await self.pacer.turn(report.number)
-            if not owed:
+            if self._ordered == self.tick:
                 out = tuple(seat for seat in timeouts if self.seats[seat].reserve is not None)
-                worker.tell(line.Advance(self._observed(), timeouts, out))
-                owed = 1
+                self._advance(worker, line.Advance(self._observed(), timeouts, out))
+
+    def _advance(self, worker: Worker, job: line.Advance) -> None:
+        self._ordered += 1
+        worker.tell(job)
 
     async def _wind_down(self, worker: Worker) -> None:
         taken = tuple(number for number, seat in enumerate(self.seats) if seat.ever_taken)

@@ -1,7 +1,10 @@
 """A seat in a live bout: whose it is, and who is in it."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
+from leitai_agents.agent import MAX_REQUESTS
+from leitai_combat.replay import Entrant
 from leitai_server.serving.fighters import Fighter, fighter_of
 from leitai_server.serving.messages import Access, SeatListing
 from leitai_server.serving.plans import SeatPlan
@@ -29,6 +32,7 @@ class Seat:
         self.observation: bytes | None = None
         """The latest, for a client that comes back."""
         self.order_bytes = 0
+        self._playable: set[str] = set()
         self.last_strategy: Upload | None = None
         """With its client's edits, once the bout is over."""
 
@@ -43,6 +47,14 @@ class Seat:
     def admits(self, access: Access, token: str | None) -> bool:
         named = self.player is not None and self.player == access.player
         return named or matches(token, self.token)
+
+    def enter(self, entrant: Entrant) -> None:
+        moves, strikers = self.fighter.profile.moves, (None, *entrant.strikers)
+        self._playable = {move.name for move in moves if move.striker in strikers}
+
+    def can_play(self, moves: Sequence[str]) -> bool:
+        """Whether its fighter is sure to accept a request. If not, only the worker can say."""
+        return 0 < len(moves) <= MAX_REQUESTS and self._playable.issuperset(moves)
 
     def lock(self, owner: str | None, over: bool) -> Lock:
         """A built-in strategy has no secrets, once it is certain that no client directed it."""

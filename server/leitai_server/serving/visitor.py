@@ -154,8 +154,16 @@ class Visitor:
                 case line.Refused(reason):
                     self._reply(order, messages.Error("invalid", reason))
 
-        match.ask(line.Obey(number, order)).add_done_callback(reply)
+        asked, due = match.ask(line.Obey(number, order)), match.order_time
         seat.order_bytes += size
+        if (
+            isinstance(order, requests.Transition)
+            and seat.can_play(order.moves)
+            and due is not None
+        ):
+            self._reply(order, messages.Applied(due))  # it is queued; the worker may be mid-replan
+        else:
+            asked.add_done_callback(reply)
 
     async def _save(self, request: requests.Save) -> None:
         match, seat = self._seated()

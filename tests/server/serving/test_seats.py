@@ -1,4 +1,6 @@
 import math
+import os
+import signal
 
 import pytest
 
@@ -38,6 +40,30 @@ def test_orders_in_lockstep_give_the_very_bout_that_a_local_coach_gets(operator)
     assert result["digest"] != leitai.fight("guard", "guard", seed=1, seconds=1).digest
     logged = [command["order"] for command in operator.all("commands")]
     assert logged == ["steer", "fade", "request", "send"]
+
+
+def test_a_request_is_answered_while_its_worker_is_busy_with_the_time_it_applies(gym, operator):
+    operator.sit(ticket := operator.create(remote=[0]))
+    operator.play(stop=3)
+    match = gym.lobby.matches[ticket["bout"]]
+    os.kill(pid := match.worker.pid, signal.SIGSTOP)
+    try:
+        before = operator.ask("request", moves=["jab"])["time"]
+        operator.ask("ready", tick=3)
+        gym.wait_until(lambda: match.order_time > before)
+        after = operator.ask("request", moves=["cross"])["time"]
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    operator.play()
+    assert [one["time"] for one in operator.all("commands")] == [before, after] == [0.06, 0.08]
+
+
+def test_a_kick_is_refused_where_the_rules_allow_none(operator):
+    kicker = {"name": "kicker", "text": 'extends = "guard"\ngraph.source = "kickboxing"'}
+    seated = operator.sit(operator.create(kicker, remote=[0], rules={"kicks": False}))
+    kick = next(move for move in seated["moves"] if "foot" in (move["striker"] or ""))
+    operator.next("observation")
+    assert "is a kick" in operator.ask("request", moves=[kick["name"]])["message"]
 
 
 def test_an_observation_names_what_it_holds(operator):
