@@ -22,7 +22,7 @@ _reports: msgspec.msgpack.Decoder[line.Report] = msgspec.msgpack.Decoder(line.Re
 
 
 class Worker:
-    """A fresh interpreter in a session of its own, which Ctrl-C never reaches."""
+    """A fresh interpreter in a process group of its own, which Ctrl-C never reaches."""
 
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
@@ -33,7 +33,7 @@ class Worker:
                     program,
                     stdin=subprocess.PIPE,
                     pass_fds=[theirs.fileno()],
-                    start_new_session=True,
+                    process_group=0,
                 )
             except OSError:
                 ours.close()

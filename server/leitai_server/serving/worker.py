@@ -20,6 +20,9 @@ from leitai_server.serving import line
 from leitai_server.serving.fighters import open_source, profile_of
 from leitai_server.serving.ringside import Ringside
 
+NICENESS = 5
+"""On a busy machine, the server's replies and streams go ahead of the bouts."""
+
 _log = logging.getLogger("leitai.server")
 
 
@@ -92,6 +95,7 @@ def _exit_with_server() -> None:
 
 
 if __name__ == "__main__":
+    os.nice(NICENESS)
     threading.Thread(target=_exit_with_server, daemon=True).start()
     gc.freeze()
     with socket.socket(fileno=int(sys.argv[1])) as server, suppress(ConnectionError):
