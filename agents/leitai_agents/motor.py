@@ -130,7 +130,8 @@ def _play_graph(rig: Rig, motor: Record, plan: Floats, qpos: Floats, qvel: Float
         move_now(score, motor.player),
     )
     halt = goal != NONE and score.whole_body[score.routes[move, goal]]
-    moving = gait.stepping or math.hypot(gait.drift[0], gait.drift[1]) > STILL
+    speed = max(math.hypot(gait.drift[0], gait.drift[1]), math.hypot(qvel[0], qvel[1]))
+    moving = gait.stepping or speed > STILL
     if halt and moving and not score.whole_body[move]:
         goal = NONE
     begun = next_frame(score, rig.probe, motor.player, goal, qpos, qvel)

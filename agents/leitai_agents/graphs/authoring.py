@@ -38,6 +38,8 @@ class KeyedMove(Settings, frozen=True):
     keys: tuple[dict[str, float], ...]
     next: tuple[str, ...] | None = None
     """By default the graph's first move."""
+    after: tuple[str, ...] | None = None
+    """The only moves whose `*` includes this one."""
     leave_from: _Seconds | None = None
     """When another move may take over; by default only at the end."""
     fragment: Annotated[float, Meta(ge=TICK, le=1)] = 0.1
@@ -131,13 +133,10 @@ def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
     keyed = convert(table, KeyedGraph, name)
     if sum(move.times[-1] for move in keyed.moves.values()) > MAX_SECONDS:
         raise InputError(f"{name}: moves: longer in all than the limit of {MAX_SECONDS} s")
-    upper_body = tuple(move for move, keys in keyed.moves.items() if not keys.whole_body)
     moves = []
     for move, keys in keyed.moves.items():
-        listed = (next(iter(keyed.moves)),) if keys.next is None else map(fold, keys.next)
-        following = (one for entry in listed for one in (upper_body if entry == ANY else [entry]))
         try:
-            moves.append(_sample(move, keys, tuple(dict.fromkeys(following)), body))
+            moves.append(_sample(move, keys, _following(move, keyed.moves), body))
         except InputError as error:
             raise InputError(f"{name}: moves.{move}: {error}") from None
     if keyed.learned is not None:
@@ -147,6 +146,23 @@ def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
             raise InputError(f"{name}: learned: {error}") from None
         moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]
     return ControlGraph(name, body, tuple(moves), keyed.rules)
+
+
+def _following(name: str, moves: dict[str, KeyedMove]) -> tuple[str, ...]:
+    """A move's `next`, with `*` spelled out."""
+    keyed = moves[name]
+    for earlier in map(fold, keyed.after or ()):
+        if earlier not in moves:
+            raise InputError(f"after: {unknown('move', earlier, tuple(moves))}")
+    if keyed.next is None:
+        return (next(iter(moves)),)
+    anything = [
+        move
+        for move, keys in moves.items()
+        if not keys.whole_body and (keys.after is None or name in map(fold, keys.after))
+    ]
+    listed = (anything if entry == ANY else [entry] for entry in map(fold, keyed.next))
+    return tuple(dict.fromkeys(move for entry in listed for move in entry))
 
 
 def _as_learned(move: Move, learned: ControlGraph, name: str) -> Move:

@@ -5,6 +5,8 @@ against every moment of every move in a textbook graph. The last is a threat tha
 """
 
 import math
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -55,9 +57,18 @@ class _Book(NamedTuple):
     """How much each joint tells: legs say less, since they also walk."""
 
 
+@cache
 def textbook(body: Body) -> ControlGraph:
-    """What every fighter expects of an opponent, whatever graph that one really has."""
-    return load_graph("boxing" if body.roles.strikers == body.hands else "kickboxing")
+    """What every fighter expects of an opponent, whatever its graph: all the shipped strikes."""
+    graph = load_graph("boxing" if body.roles.strikers == body.hands else "kickboxing")
+    guard, *moves = graph.moves
+    plain = [
+        replace(move, name=f"plain_{move.name}", next=(guard.name,))
+        for move in load_graph("templates").moves
+        if move.striker
+    ]
+    guard = replace(guard, next=(*guard.next, *(move.name for move in plain)))
+    return replace(graph, name="textbook", moves=(guard, *moves, *plain))
 
 
 class Forecaster:

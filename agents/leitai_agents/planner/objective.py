@@ -24,6 +24,8 @@ ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING = range(
 HEAD_PARTS = ("head", "neck")
 FULL_SPEED = 5.0
 """The closing speed, in m/s, at which `impact` is one."""
+GRAZE = 0.4
+"""The share of its own speed at which a near miss would close, if it did touch."""
 
 HAND = np.dtype([("attack", "f8"), ("defence", "f8"), ("impact", "f8"), ("attacking", "?")], True)
 """One hand's weighted fitness under each principle, and the fight mode that they set."""
@@ -129,7 +131,8 @@ def _principles(
                 attack, touch
             )
             worth = objective.worth[arm, touch.part]
-            hands[arm].impact += hit * worth * (touch.speed / FULL_SPEED) ** 2
+            speed = touch.speed if touch.gap < 0 else GRAZE * touch.speed
+            hands[arm].impact += hit * worth * (speed / FULL_SPEED) ** 2
         for striker in theirs.strikers:
             glove, radius = their_centres[:, striker], theirs.radius[striker]
             sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)

@@ -57,6 +57,14 @@ def test_a_faulty_rule_is_refused_by_name(rule, message):
         make_graph("mine", moves={"a": REST}, rules=[rule])
 
 
+def test_a_star_leads_to_a_move_only_from_those_that_it_comes_after():
+    free = REST | {"next": ["*"]}
+    graph = make_graph("mine", moves={"a": free, "b": free, "c": free | {"after": [" B"]}})
+    assert [move.next for move in graph.moves] == [("a", "b"), ("a", "b", "c"), ("a", "b")]
+    with pytest.raises(InputError, match=r"moves\.a: after: unknown move 'z'"):
+        make_graph("mine", moves={"a": free | {"after": ["z"]}})
+
+
 def test_a_graph_of_format_1_opens(samples):
     graph = load_graph(samples / "keys-1.toml")
     assert graph.names == ("guard", "poke")
