@@ -110,7 +110,8 @@ def test_flailing_is_a_foul_and_steady_punching_is_not(new_bout, play):
         play(bout := new_bout(round_seconds=3), each=swing)
         return [(foul.seat, foul.offence) for foul in of_kind(bout, Foul)]
 
-    assert swinging(every=5) == [(0, "flailing")]
+    # Ten a second is four over the rate, so six too many mount up every 1.5 s.
+    assert swinging(every=5) == [(0, "flailing")] * 2
     assert swinging(every=10) == []
 
 

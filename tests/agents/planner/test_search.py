@@ -20,10 +20,14 @@ def notes(entries):
 
 @pytest.mark.parametrize("graph", ["boxing", "templates"])
 def test_the_planner_hits_a_still_guard_and_says_why(new_bout, play, graph):
-    bout = new_bout(load_strategy().changed(graph={"source": graph}), round_seconds=5)
+    bout = new_bout(load_strategy("brawler").changed(graph={"source": graph}), round_seconds=5)
     thoughts = notes(play(bout))
     assert bout.result(0).fighters[0].landed >= 2
     assert {tuple(thought["terms"]) for thought in thoughts} == {TERMS}
+
+
+def test_under_attack_one_hand_attacks_or_both_defend(new_bout, play):
+    thoughts = notes(play(new_bout("poster", "scripted", round_seconds=4)))
     attackers = [list(thought["modes"].values()).count("attack") for thought in thoughts]
     assert set(attackers) == {0, 1}
 
