@@ -2,19 +2,15 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PATIENCE_MS = 300_000  # a worker may have to compile, and Chromium draws without a GPU
 PHONE = {"width": 320, "height": 480}
-# Chromium's own address bar is a web page, which costs more to load than the viewer.
-NO_TOOLBAR = "--disable-features=InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 KEEP_SOCKETS = """
     globalThis.WebSocket = class extends WebSocket {
         constructor(url) { super(url); globalThis.socket = this; }
@@ -26,40 +22,20 @@ TEN_FRAMES_A_SECOND = """
 """
 
 
-@pytest.fixture(scope="package")
-def launch():
-    names = (os.environ.get("LEITAI_CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, filter(None, names))), None)
-    if path is None:
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("no Chromium: put it on PATH, or name it in LEITAI_CHROMIUM")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield lambda *flags: playwright.chromium.launch(
-            executable_path=path, args=[NO_TOOLBAR, *flags]
-        )
+@pytest.fixture(scope="module")
+def browser(chromium):
+    return chromium("--enable-unsafe-swiftshader")
 
 
-@pytest.fixture(scope="package")
-def browser(launch):
-    return launch("--enable-unsafe-swiftshader")
-
-
-@pytest.fixture(scope="package")
-def blind_browser(launch):
-    """With no WebGL the page does all but draw the ring, at a small part of the cost."""
-    return launch("--disable-3d-apis", "--disable-gpu")
-
-
-@pytest.fixture(scope="package")
-def visiting():
+@pytest.fixture(scope="session")
+def visiting(patience_ms):
     @contextmanager
     def visit(browser, url, **options):
         """A stranger's page, which must throw no error and ask no other site for anything."""
         site = url.partition("#")[0].rpartition("/")[0]
         with browser.new_context(viewport=PHONE, **options) as context:
             faults = []
-            context.set_default_timeout(PATIENCE_MS)
+            context.set_default_timeout(patience_ms)
             context.add_init_script(KEEP_SOCKETS + TEN_FRAMES_A_SECOND)
             context.on("weberror", lambda fault: faults.append(fault.error))
             context.on("request", lambda sent: site in sent.url or faults.append(sent.url))
@@ -81,7 +57,7 @@ def visit(visiting, blind_browser):
         )
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def leitai():
     @contextmanager
     def run(*arguments, **settings):
@@ -98,11 +74,11 @@ def leitai():
     return run
 
 
-@pytest.fixture(scope="package")
-def until():
+@pytest.fixture(scope="session")
+def until(patience_ms):
     def wait(claim):
         """For what `expect` cannot see. The page's policy forbids `wait_for_function`."""
-        deadline = time.monotonic() + PATIENCE_MS / 1000
+        deadline = time.monotonic() + patience_ms / 1000
         while not claim():
             assert time.monotonic() < deadline
             time.sleep(0.1)
@@ -110,19 +86,19 @@ def until():
     return wait
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def replays(tmp_path_factory):
     return tmp_path_factory.mktemp("replays")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(leitai, replays):
     """The URL of an open server, whose bouts are saved in `replays`."""
     with leitai("serve", "--port", 0, "--replays", replays) as url:
         yield url
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def start():
     def fill_in(page, red=None, blue="guard", roles=(), seconds=600):
         """Start a bout from the lobby. By default it outlasts any test, which must `stop` it."""
@@ -140,7 +116,7 @@ def start():
     return fill_in
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def stop():
     def confirm(page):
         page.get_by_role("button", name="Stop", exact=True).click()
@@ -150,7 +126,7 @@ def stop():
     return confirm
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def check_fit():
     def check(page, selector):
         """Something matches, and nothing that shows is cut off at the side of a small phone."""

@@ -1,18 +1,13 @@
-import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from leitai.bench.tournament_dice import Dice, field_of
 from leitai.tournaments.organiser import Hosting, Organiser
 from leitai_server.tournaments.store import open_store
-
-PATIENCE_MS = 300_000
 
 
 @pytest.fixture(scope="session")
@@ -46,19 +41,14 @@ def launch():
         yield start
 
 
-@pytest.fixture(scope="session")
-def browsing():
+@pytest.fixture
+def browsing(blind_browser, patience_ms):
     @contextmanager
     def visit(url):
         """A page in Chromium, without WebGL, which must throw no error and break no policy."""
-        names = (os.environ.get("LEITAI_CHROMIUM"), "chromium", "chromium-browser", "google-chrome")
-        if not (found := [path for name in names if name and (path := shutil.which(name))]):
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("no Chromium")
-        expect.set_options(timeout=PATIENCE_MS)
-        with sync_playwright() as playwright:
-            flags, faults = ["--disable-3d-apis", "--disable-gpu"], []
-            page = playwright.chromium.launch(executable_path=found[0], args=flags).new_page()
-            page.set_default_timeout(PATIENCE_MS)
+        with blind_browser.new_page() as page:
+            faults = []
+            page.set_default_timeout(patience_ms)
             page.on("pageerror", faults.append)
             page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
             page.goto(url)
