@@ -14,7 +14,15 @@ from leitai_agents.planner.guesses import guess_defences, guess_strikes
 from leitai_agents.planner.memory import Memory
 from leitai_agents.planner.mood import MOOD, drift
 from leitai_agents.planner.notes import Ledger
-from leitai_agents.planner.objective import TERMS, build_objective, score
+from leitai_agents.planner.objective import (
+    CIRCLING,
+    RANGE,
+    ROPES,
+    TERMS,
+    Objective,
+    build_objective,
+    score,
+)
 from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, LEFT, bounds, free_joints, shift
 from leitai_agents.planner.rehearsal import rehearse
 from leitai_agents.planner.rollouts import Rollouts, Start
@@ -84,7 +92,7 @@ class Planner:
             forecast = self.forecaster.read(other, start.qpos, marks)
         else:
             forecast = self.forecaster.overhear(other, intent)
-        done, ledger = 0, self._ledger
+        done, ledger, objective = 0, self._ledger, self._aims()
 
         def evaluate(plans: Floats) -> Floats:
             nonlocal done
@@ -98,7 +106,7 @@ class Planner:
                 partners = forecast.plans[np.arange(rows.start, rows.stop) % len(forecast.plans)]
                 own, theirs = self.rollouts.run([start, forecast.start], [plans, partners])
             out = (self._touch, ledger.hands[rows], ledger.terms[rows], ledger.totals[rows])
-            score(self._objective, plans, own, theirs, forecast.odds, intent is not None, *out)
+            score(objective, plans, own, theirs, forecast.odds, intent is not None, *out)
             ledger.enter(rows, plans, own)
             done = rows.stop
             return ledger.totals[rows] / self._strategy.planner.temperature
@@ -114,6 +122,14 @@ class Planner:
         if best[GOAL] > 0.5:
             self._memory.remember(situation, best)
         return best, ledger.notes(done)
+
+    def _aims(self) -> Objective:
+        """While steered it has no say in where it goes, or it would lean to spoil each step."""
+        if not self.steering:
+            return self._objective
+        weights = self._objective.weights.copy()
+        weights[[RANGE, ROPES, CIRCLING]] = 0
+        return self._objective._replace(weights=weights)
 
     def _guess(
         self, plan: Floats, me: Start, forecast: Forecast, distance: float, situation: Floats
