@@ -48,7 +48,7 @@ def bench(
     seconds
         The length of each.
     seed
-        The first bout's seed. No seed from 1000 up was used in tuning.
+        The first bout's seed. Tuning is done on seeds under 1000.
     workers
         Bouts played at once, by default one for each core. Timed bouts are played alone.
     weights
