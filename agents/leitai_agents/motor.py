@@ -19,7 +19,7 @@ from leitai_agents.footwork.tracker import (
     observe,
     write_legs,
 )
-from leitai_agents.footwork.weights import shipped_footwork
+from leitai_agents.footwork.weights import footwork_of
 from leitai_agents.graphs.feedback import Probe, Scratch
 from leitai_agents.graphs.player import (
     NONE,
@@ -78,7 +78,7 @@ class Rig(NamedTuple):
 
 def build_rig(body: Body, score: Score, scratch: Scratch) -> Rig:
     """The rig points into `scratch`, which the caller must keep."""
-    gait, network = shipped_footwork(body)
+    gait, network = footwork_of(body)
     senses = Senses(gait, flat(), body.legs, body.upper)
     return Rig(senses, network, score, scratch.probe, free_joints(body))
 

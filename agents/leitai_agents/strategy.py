@@ -16,7 +16,7 @@ from leitai_agents.graphs.authoring import find_graph, load_graph
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.sampler.smc import SamplerSettings
 from leitai_agents.shadows.tree import Node, order
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table
 from leitai_combat.sources import Source

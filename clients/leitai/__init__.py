@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from leitai.bouts import fight
     from leitai.client import connect, connect_async
     from leitai.exports import export
+    from leitai.rl import gym_env, parallel_env
     from leitai.tournaments import tournament
     from leitai_agents.graphs.authoring import load_graph, make_graph
     from leitai_agents.graphs.graph import ControlGraph
     from leitai_agents.shadows.controller import Controller, Shadow, register_controller
     from leitai_agents.strategy import Strategy, load_strategy
+    from leitai_combat.bodies import load_body
+    from leitai_combat.body import Body
     from leitai_combat.errors import InputError
     from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
     from leitai_combat.observation import Observation
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Block",
+    "Body",
     "ControlGraph",
     "Controller",
     "Corner",
@@ -50,11 +54,14 @@ __all__ = [
     "connect_async",
     "export",
     "fight",
+    "gym_env",
+    "load_body",
     "load_graph",
     "load_replay",
     "load_rules",
     "load_strategy",
     "make_graph",
+    "parallel_env",
     "register_controller",
     "tournament",
 ]
@@ -64,6 +71,7 @@ _HOMES = {
     "leitai.bouts": ("fight",),
     "leitai.client": ("connect", "connect_async"),
     "leitai.exports": ("export",),
+    "leitai.rl": ("gym_env", "parallel_env"),
     "leitai.tournaments": ("tournament",),
     "leitai_agents.graphs.authoring": ("load_graph", "make_graph"),
     "leitai_agents.graphs.graph": ("ControlGraph",),
@@ -71,6 +79,8 @@ _HOMES = {
     "leitai_combat.observation": ("Observation",),
     "leitai_server.corner": ("Corner",),
     "leitai_agents.strategy": ("Strategy", "load_strategy"),
+    "leitai_combat.bodies": ("load_body",),
+    "leitai_combat.body": ("Body",),
     "leitai_combat.errors": ("InputError",),
     "leitai_combat.events": ("Block", "Fall", "Foul", "Hit", "Restart", "Verdict"),
     "leitai_combat.replay": ("Pose", "Replay", "load_replay"),

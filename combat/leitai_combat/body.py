@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
+from functools import lru_cache
+from typing import Annotated
 
 import msgspec
 import mujoco
 import numpy as np
+from msgspec import Meta
 
 from leitai_combat.compiled import Floats, Ints
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import Settings, convert, read_table
+from leitai_combat.settings import Settings
+
+VERSION = 1
+CRITICAL = ("head", "neck", "thorax", "abdomen")
+"""The parts that score, by the names that rules and results use for any body."""
 
 ROOT_QPOS = 7
 """A fighter's `qpos` is its root's position and quaternion, then one angle for each joint."""
@@ -29,19 +34,24 @@ class Stance(Settings, frozen=True):
     """The ready pose: root height in metres, root yaw and joint angles in degrees."""
 
     height: float
-    yaw: float
-    joints: dict[str, float]
+    yaw: float = 0.0
+    joints: dict[str, float] = msgspec.field(default_factory=dict)
 
 
-class Roles(Settings, frozen=True):
-    name: str
+class Roles(Settings, frozen=True, kw_only=True):
+    """A role map. `bodies/boxer.toml` explains each value."""
+
+    version: Annotated[int, Meta(ge=1)] = VERSION
+    name: Annotated[str, Meta(pattern=r"^\w[\w -]{0,63}\Z")]
     mjcf: str
+    footwork: str = ""
+    """The file of its trained footwork; by default the role map's own name with ".npz"."""
     strikers: tuple[str, ...]
     blockers: tuple[str, ...]
     chest: str
     head: str
-    neck: tuple[str, str]
-    """The joints that turn the head to the left, and nod it down."""
+    neck: tuple[str, ...] = ()
+    """The joints that turn the head to the left, and nod it down, if it has them."""
     critical: dict[str, str]
     legs: tuple[Leg, Leg]
     stance: Stance
@@ -49,7 +59,7 @@ class Roles(Settings, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A free root and hinges, each with a position actuator, in the same order."""
+    """A free root and hinges, each with a position actuator. Get one from `load_body`."""
 
     roles: Roles
     mjcf: str
@@ -57,6 +67,9 @@ class Body:
     limits: Floats
     """(joints, 2) in radians."""
     mass: float
+    built_in: bool = False
+    footwork: bytes | None = None
+    """The contents of a user's footwork file, which only agents understand."""
 
     @property
     def name(self) -> str:
@@ -71,6 +84,12 @@ class Body:
     def upper(self) -> Ints:
         """Indices of all other joints."""
         return np.setdiff1d(np.arange(len(self.joints)), self.legs)
+
+    @property
+    def trunk(self) -> Ints:
+        """Indices of the joints between the root and the chest."""
+        model = solo_model(self)
+        return np.flatnonzero(np.isin(model.jnt_bodyid[1:], self.links(self.roles.chest)))
 
     @property
     def guard(self) -> Floats:
@@ -90,6 +109,14 @@ class Body:
     def indices(self, joints: Iterable[str]) -> Ints:
         return np.array([self.index(joint) for joint in joints], dtype=np.int64)
 
+    def links(self, part: str) -> list[int]:
+        """The bodies of `solo_model` from the root out to the one that carries a part."""
+        model = solo_model(self)
+        chain = [int(model.geom(part).bodyid[0])]
+        while parent := int(model.body_parentid[chain[0]]):
+            chain.insert(0, parent)
+        return chain
+
     def standing(self, x: float = 0.0, y: float = 0.0, facing: float = 0.0) -> Floats:
         """The `qpos` of the ready pose at (x, y), facing the given world yaw in radians."""
         half = (facing + np.radians(self.roles.stance.yaw)) / 2
@@ -97,31 +124,16 @@ class Body:
         return np.concatenate([root, self.guard])
 
 
-def load_body(path: Path) -> Body:
-    """Read a role map and the MJCF file that it names."""
-    roles = convert(read_table(path), Roles, path)
-    mjcf = (path.parent / roles.mjcf).read_text(encoding="utf-8")
-    model = mujoco.MjModel.from_xml_string(mjcf)
-    joints = tuple(model.joint(index).name for index in range(1, model.njnt))
-    return Body(roles, mjcf, joints, model.jnt_range[1:].copy(), float(model.body_mass.sum()))
-
-
-@cache
+@lru_cache(maxsize=32)
 def solo_model(body: Body) -> mujoco.MjModel:
     """The body by itself, with no floor and no prefix on its names: for kinematics."""
     return mujoco.MjModel.from_xml_string(body.mjcf)
 
 
-@cache
+@lru_cache(maxsize=32)
 def kicking(body: Body) -> Body:
     """The same body with its feet as strikers and its shins as blockers too."""
     roles = body.roles
     strikers = (*body.hands, *(leg.foot for leg in roles.legs))
     blockers = tuple(dict.fromkeys([*roles.blockers, *(leg.shin for leg in roles.legs)]))
     return replace(body, roles=msgspec.structs.replace(roles, strikers=strikers, blockers=blockers))
-
-
-@cache
-def boxer() -> Body:
-    """The body that Leitai ships."""
-    return load_body(Path(__file__).parent / "bodies" / "boxer.toml")

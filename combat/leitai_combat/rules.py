@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from leitai_combat.body import boxer
+from leitai_combat.body import CRITICAL
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.settings import Settings, convert, overlay, read_table
 
@@ -88,8 +88,7 @@ def _checked(table: dict[str, Any], source: object) -> Rules:
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{source}: version: rules format {version} needs a newer Leitai")
     rules = convert(table, Rules, source)
-    parts = boxer().roles.critical
     for field, values in (("points", rules.hits.points), ("damage", rules.hits.damage)):
-        for part in values.keys() - parts.keys():
-            raise InputError(f"{source}: hits.{field}: {unknown('part', part, parts)}")
+        for part in values.keys() - set(CRITICAL):
+            raise InputError(f"{source}: hits.{field}: {unknown('part', part, CRITICAL)}")
     return rules

@@ -108,7 +108,8 @@ def check_times(times: Floats) -> None:
         raise InputError("the times of the poses are not finite and in order")
 
 
-def _rewrite(mjcf: str) -> str:
+def parse_mjcf(mjcf: str) -> ElementTree.Element:
+    """The tree of MJCF that names no file and keeps the limits; else ValueError or ParseError."""
     if len(mjcf) > MAX_CHARACTERS:
         raise ValueError(f"it is larger than the limit of {MAX_CHARACTERS // 2**20} MB")
     if "<!DOCTYPE" in mjcf:  # its entities could name files, or grow without bound
@@ -117,6 +118,11 @@ def _rewrite(mjcf: str) -> str:
     if root.tag != "mujoco":
         raise ValueError(f"it starts with <{root.tag[:40]}>, not <mujoco>")
     _check_sizes(root)
+    return root
+
+
+def _rewrite(mjcf: str) -> str:
+    root = parse_mjcf(mjcf)
     _prune(root)
     ElementTree.SubElement(ElementTree.SubElement(root, "option"), "flag", contact="disable")
     return ElementTree.tostring(root, encoding="unicode")

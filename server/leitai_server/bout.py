@@ -11,7 +11,8 @@ import numpy as np
 from leitai_agents.agent import Agent
 from leitai_agents.strategy import Strategy
 from leitai_combat.arena import Arena
-from leitai_combat.body import boxer, kicking
+from leitai_combat.bodies import boxer
+from leitai_combat.body import kicking
 from leitai_combat.errors import InputError
 from leitai_combat.events import Block, Event, Fall, Hit, Reason, Restart
 from leitai_combat.observation import Observation

@@ -12,7 +12,7 @@ from leitai.pictures.shots import Shot
 from leitai.pictures.solids import look, normal_at, pieces, place
 from leitai.pictures.studio import Studio
 from leitai.pictures.style import Style
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.scene import compose
 

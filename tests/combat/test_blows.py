@@ -6,7 +6,8 @@ import pytest
 
 from leitai_combat.arena import Arena
 from leitai_combat.blows import Judge
-from leitai_combat.body import boxer, kicking
+from leitai_combat.bodies import boxer
+from leitai_combat.body import kicking
 from leitai_combat.events import Block, Hit
 from leitai_combat.rules import load_rules
 from leitai_combat.scene import STEPS_PER_TICK

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from leitai_combat.arena import Arena
-from leitai_combat.body import ROOT_QPOS, boxer, kicking, solo_model
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS, kicking, solo_model
 from leitai_combat.terrain import Terrain, ground_height
 
 

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.replay import Pose, Replay, Scene
 from leitai_combat.scene import compose

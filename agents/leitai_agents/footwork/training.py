@@ -24,6 +24,7 @@ from leitai_combat.scene import STEP, TICK
 
 TICKS_PER_UPDATE = 24
 _CHECKPOINT_EVERY = 25
+_SAMPLES_ASSUMED = 10_000_000  # behind an adopted standardisation, so that it shifts slowly
 _RAMP = 0.3  # the share of the run over which disturbances grow to full size
 
 
@@ -104,19 +105,41 @@ def _export(agent: PPO) -> Network:
     return Network(*(tensor.detach().float().contiguous().numpy() for tensor in tensors))
 
 
+def _adopt(agent: PPO, network: Network) -> None:
+    """The reverse of `_export`, with the mild exploration that suits a policy which walks."""
+    scaler = agent.checkpoint_modules["observation_preprocessor"]
+    mean, scale, *layers = map(torch.tensor, network)
+    scaler.running_mean[:], scaler.running_variance[:] = mean, scale**-2
+    scaler.current_count.fill_(_SAMPLES_ASSUMED)
+    for layer, weights, bias in zip(
+        agent.policy.layers[::2], layers[::2], layers[1::2], strict=True
+    ):
+        layer.weight.data[:], layer.bias.data[:] = weights.T, bias
+    agent.policy.log_std.data[:] = -1.6
+
+
 def train_footwork(
-    body: Body, out: Path, updates: int, seed: int, threads: int, fighters: int = 1024
+    body: Body,
+    out: Path,
+    updates: int,
+    seed: int,
+    threads: int,
+    fighters: int = 1024,
+    start: Network | None = None,
 ) -> Iterator[Update]:
     """Train, yielding after each update. `out` always holds the latest checkpoint's weights.
 
-    A run that was interrupted goes on from the checkpoint beside `out`. A quarter of the fighters
-    are simulated at the bout's step and the rest at the planner's, so one policy serves both.
+    It begins from the network `start`, or from nothing. A run that was interrupted goes on from the
+    checkpoint beside `out`. A quarter of the fighters are simulated at the bout's step and the rest
+    at the planner's, so one policy serves both.
     """
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
     gait = fit_gait(body)
     agent = _make_agent(observation_size(body), len(body.legs), fighters)
     checkpoint, first = out.with_suffix(".checkpoint"), 0
+    if start is not None:
+        _adopt(agent, start)
     if checkpoint.exists():
         saved = torch.load(checkpoint, weights_only=True)
         first = saved["done"]
@@ -131,7 +154,9 @@ def train_footwork(
     seen = torch.from_numpy(np.concatenate([lesson.drill.look() for lesson in lessons]))
     for done in range(first + 1, updates + 1):
         for lesson in lessons:
-            lesson.difficulty = min(1.0, 0.15 + done / (_RAMP * updates))
+            lesson.difficulty = min(
+                1.0, (0.15 if start is None else 0.6) + done / (_RAMP * updates)
+            )
         # A falling ceiling on the adaptive rate lets the policy settle by the end.
         agent.scheduler.max_lr = min(2e-3, 2e-5 + 1.5e-3 * (1 - done / updates))
         for group in agent.optimizer.param_groups:

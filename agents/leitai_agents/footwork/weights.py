@@ -1,19 +1,21 @@
 """The footwork file: a tracker's network, with the gait and the body that it was trained for."""
 
 import io
-import zipfile
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.footwork.gait import CUBIC_TERMS, Gait
 from leitai_agents.footwork.tracker import HIDDEN, Network, observation_size
+from leitai_combat.bodies import MAX_FOOTWORK_BYTES
 from leitai_combat.body import Body
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import replace_file
+from leitai_combat.sources import Source
 
 VERSION = 1
 
@@ -32,15 +34,28 @@ def save_footwork(path: Path, body: Body, footwork: Footwork) -> None:
 
 
 def load_footwork(path: Path, body: Body) -> Footwork:
+    return read_footwork(Source(path).read(MAX_FOOTWORK_BYTES), path, body)
+
+
+def read_footwork(data: bytes, path: object, body: Body) -> Footwork:
+    """Check the contents of a file, which may come from anyone."""
     try:
-        with np.load(path, allow_pickle=False) as file:
-            version, name, joints = int(file["version"]), str(file["body"]), tuple(file["joints"])
+        with open_archive(io.BytesIO(data), MAX_FOOTWORK_BYTES) as archive:
+
+            def numbers(key: str, dimensions: int, kind: type) -> Any:
+                return np.array(read_array(archive, key, "f", dimensions), kind, order="C")
+
+            version = int(read_array(archive, "version", "i", 0))
             if version <= VERSION:
-                gait = Gait(
-                    file["homes"], file["angles"], float(file["height"]), float(file["yaw"])
+                name = str(read_array(archive, "body", "U", 0))
+                joints = tuple(read_array(archive, "joints", "U", 1))
+                stance = (float(numbers(key, 0, float)) for key in ("height", "yaw"))
+                gait = Gait(numbers("homes", 2, float), numbers("angles", 3, float), *stance)
+                network = Network._make(
+                    numbers(key, 1 + key.startswith("weights"), np.float32)
+                    for key in Network._fields
                 )
-                network = Network(*(np.ascontiguousarray(file[key]) for key in Network._fields))
-    except (OSError, EOFError, ValueError, TypeError, KeyError, zipfile.BadZipFile) as error:
+    except DAMAGE as error:
         raise InputError(f"{path}: not a footwork file: {error}") from None
     if version > VERSION:
         raise InputError(f"{path}: footwork format {version} needs a newer Leitai")
@@ -58,11 +73,23 @@ def _fits(gait: Gait, network: Network, body: Body) -> bool:
     shapes = [(2, 3), (2, CUBIC_TERMS, len(body.legs) // 2), sizes[:1], sizes[:1], *layers]
     arrays: tuple[Any, ...] = (gait.homes, gait.angles, *network)
     return all(
-        array.shape == shape and array.dtype.kind == "f" and np.isfinite(array).all()
+        array.shape == shape and np.isfinite(array).all()
         for array, shape in zip(arrays, shapes, strict=True)
     )
 
 
-@cache
-def shipped_footwork(body: Body) -> Footwork:
-    return load_footwork(Path(__file__).parent / f"{body.name}.npz", body)
+def has_footwork(body: Body) -> bool:
+    return body.built_in or body.footwork is not None
+
+
+@lru_cache(maxsize=32)
+def footwork_of(body: Body) -> Footwork:
+    """The shipped weights of a built-in body, or those that came with a user's."""
+    if body.built_in:
+        return load_footwork(Path(__file__).parent / f"{body.name}.npz", body)
+    if body.footwork is None:
+        raise InputError(
+            f"the body {body.name!r} has no footwork yet: run `leitai train footwork --body "
+            'ROLE_MAP.toml`, or fight with `extends = "whole_body"`, which needs none'
+        )
+    return read_footwork(body.footwork, f"the footwork of {body.name!r}", body)

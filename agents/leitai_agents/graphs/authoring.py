@@ -13,7 +13,8 @@ from leitai_agents.graphs.graph import MAX_MOVES, MAX_SECONDS, ControlGraph, Mov
 from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
 from leitai_agents.graphs.rules import Rule
 from leitai_agents.graphs.store import open_graph
-from leitai_combat.body import ROOT_QPOS, Body, boxer
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.scene import TICK
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table

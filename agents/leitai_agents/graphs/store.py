@@ -4,19 +4,18 @@ import io
 import json
 import math
 import zipfile
-import zlib
 from pathlib import Path
-from tokenize import TokenError
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 from msgspec import Meta
-from numpy.typing import NDArray
 
+from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, ControlGraph, Feedback, Move
 from leitai_agents.graphs.rules import Rule
-from leitai_combat.body import ROOT_QPOS, Body, boxer
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import replace_file
@@ -29,11 +28,6 @@ MAX_BYTES = 32 * 2**20
 MAX_JSON_BYTES = 2**20
 MAX_NUMBER = 1e4
 """No angle, position or gain is larger, so that the targets made from them stay finite."""
-
-_DAMAGE = (
-    *(EOFError, OSError, OverflowError, RuntimeError, SyntaxError, TokenError, TypeError),
-    *(ValueError, zipfile.BadZipFile, zlib.error),
-)
 
 _Name = Annotated[str, Meta(min_length=1, max_length=200)]
 _Tick = Annotated[int, Meta(ge=0, le=2**20)]
@@ -98,12 +92,10 @@ def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph
     if len(data) > MAX_BYTES:
         raise InputError(f"{name}: larger than the limit of {MAX_BYTES // 2**20} MB")
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES // 2**20} MB")
+        with open_archive(io.BytesIO(data), MAX_BYTES) as archive:
             if "qpos.npy" in archive.namelist():
                 raise ValueError("it holds a motion; `leitai learn` makes a graph from one")
-            version = int(_read(archive, "version", "i", 0))
+            version = int(read_array(archive, "version", "i", 0))
             if version > VERSION:
                 raise InputError(f"{name}: learned graph format {version} needs a newer Leitai")
             contents = convert(_read_json(archive), _Contents, name)
@@ -114,7 +106,7 @@ def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph
             moves = tuple(_read_move(archive, *entry, body) for entry in enumerate(contents.moves))
     except InputError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"{name}: not a learned graph: {error}") from None
     return ControlGraph(name, body, moves, contents.rules)
 
@@ -130,7 +122,7 @@ def _without_open_bounds(rule: Rule) -> dict[str, Any]:
 
 
 def _read_json(archive: zipfile.ZipFile) -> dict[str, Any]:
-    text = _read(archive, "graph", "u", 1).tobytes()
+    text = read_array(archive, "graph", "u", 1).tobytes()
     if len(text) > MAX_JSON_BYTES:
         raise ValueError(f"its JSON is larger than the limit of {MAX_JSON_BYTES // 2**20} MB")
     return msgspec.json.decode(text, type=dict[str, Any])
@@ -138,7 +130,7 @@ def _read_json(archive: zipfile.ZipFile) -> dict[str, Any]:
 
 def _read_move(archive: zipfile.ZipFile, index: int, entry: _Entry, body: Body) -> Move:
     def numbers(name: str, dimensions: int) -> Floats:
-        array = _read(archive, f"{index}.{name}", "f", dimensions)
+        array = read_array(archive, f"{index}.{name}", "f", dimensions)
         if not (np.abs(array) <= MAX_NUMBER).all():
             raise ValueError(
                 f"moves.{entry.name}: {name}: holds a number that is not finite, "
@@ -155,19 +147,3 @@ def _read_move(archive: zipfile.ZipFile, index: int, entry: _Entry, body: Body) 
             raise ValueError(f"moves.{entry.name}: its reference does not fit its poses")
     fields = msgspec.structs.asdict(entry)
     return Move(poses=poses, feedback=feedback, reference=reference, **fields)
-
-
-def _read(archive: zipfile.ZipFile, name: str, kind: str, dimensions: int) -> NDArray[Any]:
-    """Unlike `np.load`, this sets no memory aside for a shape that the bytes do not bear out."""
-    if f"{name}.npy" not in archive.namelist():
-        raise ValueError(f"it has no array named {name!r}")
-    member = archive.getinfo(f"{name}.npy")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise ValueError(f"{name!r} is not packed as NumPy packs arrays")
-    with archive.open(member) as file:
-        np.lib.format.read_magic(file)
-        shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
-        if (dtype.kind, len(shape)) != (kind, dimensions):
-            raise ValueError(f"{name!r} cannot be of type {dtype} and shape {shape}")
-        numbers = np.frombuffer(file.read(member.file_size), dtype)
-    return numbers.reshape(shape, order="F" if fortran else "C")

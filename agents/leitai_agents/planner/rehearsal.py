@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from leitai_agents.footwork.gait import Gait
-from leitai_agents.footwork.weights import shipped_footwork
+from leitai_agents.footwork.weights import footwork_of
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.player import NONE, arrange
 from leitai_agents.motor import new_motor
@@ -93,7 +93,7 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
     reaches = [
         _steering(body, body.standing(), *pair) for pair in zip(body.hands, shields, strict=True)
     ]
-    gait = shipped_footwork(body).gait
+    gait = footwork_of(body).gait
     aiming = (aims, times, points, steering, shields, np.array(reaches))
     return Rehearsal(plans, ticks, angles, rates, tilts, strikes, np.array(defences), *aiming, gait)
 

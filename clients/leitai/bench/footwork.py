@@ -9,8 +9,8 @@ from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.gait import PERIOD
-from leitai_agents.footwork.weights import Footwork, load_footwork, shipped_footwork
-from leitai_combat.body import boxer
+from leitai_agents.footwork.weights import Footwork, footwork_of, load_footwork
+from leitai_combat.bodies import load_body
 from leitai_combat.scene import STEP, TICK
 
 TOP_SPEED = 0.7
@@ -21,12 +21,13 @@ _SETTLE = 0.6  # seconds allowed after each change of command
 
 
 def measure_footwork(series: Series, weights: Path | None = None) -> Iterator[Figure]:
-    footwork = shipped_footwork(boxer()) if weights is None else load_footwork(weights, boxer())
+    body = load_body(series.body)
+    footwork = footwork_of(body) if weights is None else load_footwork(weights, body)
     runs, seconds = len(series.seeds), series.seconds
     random = np.random.default_rng(series.seeds[0])
 
     def drill(count: int) -> Drill:
-        return Drill(boxer(), footwork.gait, count, STEP, series.workers)
+        return Drill(body, footwork.gait, count, STEP, series.workers)
 
     yield from _walking(drill(runs), footwork, seconds, random)
     yield from _standing(drill(runs), footwork, seconds, random)

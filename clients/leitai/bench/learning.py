@@ -24,7 +24,7 @@ from leitai_agents.graphs.learning.trials import (
     try_walks,
 )
 from leitai_agents.mocap.retargeting import retarget
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.scene import TICK
 

@@ -53,6 +53,8 @@ class Series:
     seconds: float
     workers: int
     progress: Callable[[float, float], None]
+    body: str = "boxer"
+    """Whose footwork is measured."""
 
     @property
     def rules(self) -> Rules:

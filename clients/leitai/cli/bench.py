@@ -26,6 +26,12 @@ def bench(
         "server",
         "tournament",
         "ratings",
+        "bodies",
+        "whole-body",
+        "terms",
+        "teams",
+        "rl",
+        "terrain",
     ],
     /,
     *,
@@ -33,6 +39,7 @@ def bench(
     seconds: float = 30.0,
     seed: int = 1000,
     workers: int | None = None,
+    body: str | None = None,
     weights: Path | None = None,
     clips: Path | None = None,
     json: bool = False,
@@ -51,8 +58,10 @@ def bench(
         The first bout's seed. Tuning is done on seeds under 1000.
     workers
         Bouts played at once, by default one for each core. Timed bouts are played alone.
+    body
+        The body whose footwork to measure: a built-in one, or a role map.
     weights
-        A footwork file to measure instead of the shipped one.
+        A file of weights to measure instead of the usual ones, for footwork, terrain and rl.
     clips
         The folder of the motion-capture clips that the clips benchmark learns.
     json
@@ -70,13 +79,15 @@ def bench(
     for flag, value, low, high in (*limits, ("workers", workers, 1, 256), ("seed", seed, 0, 2**62)):
         if not low <= value <= high:
             raise InputError(f"{flag}: must be from {low} to {high}, not {value}")
-    if weights is not None and name != "footwork":
-        raise InputError("weights: only the footwork benchmark takes them")
+    if weights is not None and name not in ("footwork", "terrain", "rl"):
+        raise InputError("weights: only the footwork, terrain and rl benchmarks take them")
+    if body is not None and name != "footwork":
+        raise InputError("body: only the footwork benchmark takes one")
     if (clips is None) == (name == "clips"):
         raise InputError("clips: the clips benchmark needs this folder, and no other takes it")
     with progress_bar(f"Measuring {name}") as progress:
-        series = Series(range(seed, seed + bouts), seconds, workers, progress)
-        figures = measure(name, series, weights or clips)
+        series = Series(range(seed, seed + bouts), seconds, workers, progress, body or "boxer")
+        figures = measure(name.replace("-", "_"), series, weights or clips)
 
     if json:
         rows = [

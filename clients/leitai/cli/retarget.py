@@ -40,7 +40,7 @@ def retarget(
     from leitai_agents.mocap import retargeting
     from leitai_agents.mocap.reference import save_reference
     from leitai_agents.mocap.skeleton import load_map
-    from leitai_combat.body import boxer
+    from leitai_combat.bodies import boxer
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from leitai_agents.mocap.reference import ReferenceMotion
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.compiled import Floats
 from leitai_combat.events import Blow, Hit, Restart
 from leitai_combat.replay import Replay

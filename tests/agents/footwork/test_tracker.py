@@ -5,8 +5,9 @@ import pytest
 from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.gait import GAIT_STATE, LIFT, PERIOD, SWING, fit_gait, reference_frame
 from leitai_agents.footwork.tracker import decide, footwork_state
-from leitai_agents.footwork.weights import load_footwork, shipped_footwork
-from leitai_combat.body import ROOT_QPOS, boxer, solo_model
+from leitai_agents.footwork.weights import footwork_of, load_footwork
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS, solo_model
 from leitai_combat.errors import InputError
 from leitai_combat.scene import STEP, TICK
 
@@ -15,11 +16,11 @@ BODY = boxer()
 
 def run(drill, seconds):
     for _ in range(round(seconds / TICK)):
-        drill.follow(shipped_footwork(BODY).network)
+        drill.follow(footwork_of(BODY).network)
 
 
 def new_drill(count, timestep=STEP):
-    return Drill(BODY, shipped_footwork(BODY).gait, count, timestep, 1)
+    return Drill(BODY, footwork_of(BODY).gait, count, timestep, 1)
 
 
 def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
@@ -41,7 +42,7 @@ def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
 
 
 def test_the_compiled_network_matches_numpy():
-    net, state = shipped_footwork(BODY).network, np.zeros(1, footwork_state(BODY))[0]
+    net, state = footwork_of(BODY).network, np.zeros(1, footwork_state(BODY))[0]
     seen = np.random.default_rng(0).normal(0, 2, len(net.mean)) / net.scale + net.mean
     state["observation"] = seen
     decide(net, state)

@@ -6,13 +6,13 @@ import pytest
 from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.lesson import Lesson
 from leitai_agents.footwork.tracker import decide
-from leitai_agents.footwork.weights import load_footwork, shipped_footwork
-from leitai_combat.body import boxer
+from leitai_agents.footwork.weights import footwork_of, load_footwork
+from leitai_combat.bodies import boxer
 from leitai_combat.scene import TICK
 
 
 def test_the_lesson_rewards_the_trained_tracker_above_the_bare_gait():
-    footwork, means = shipped_footwork(boxer()), []
+    footwork, means = footwork_of(boxer()), []
     for trained in (True, False):
         lesson = Lesson(Drill(boxer(), footwork.gait, 16, TICK, 1), np.random.default_rng(0))
         lesson.difficulty, states, rewards = 0.5, lesson.drill.states, []

@@ -7,7 +7,7 @@ from leitai_agents.graphs.authoring import load_unlearned
 from leitai_agents.graphs.learning.motion_graph import motion_graph
 from leitai_agents.graphs.posing import Poser, carried, turned
 from leitai_agents.mocap.reference import ReferenceMotion
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.scene import TICK
 

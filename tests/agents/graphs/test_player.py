@@ -10,7 +10,8 @@ from leitai_agents.graphs.feedback import FEATURES, Scratch, measure
 from leitai_agents.graphs.graph import Feedback
 from leitai_agents.graphs.player import NONE, arrange, next_frame, player_state, pose
 from leitai_agents.strategy import load_strategy
-from leitai_combat.body import boxer, solo_model
+from leitai_combat.bodies import boxer
+from leitai_combat.body import solo_model
 from leitai_combat.errors import InputError
 from leitai_combat.events import Hit
 from leitai_combat.replay import Command

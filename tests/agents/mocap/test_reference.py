@@ -9,7 +9,8 @@ import pytest
 
 from leitai_agents.mocap import reference
 from leitai_agents.mocap.reference import load_reference, save_reference
-from leitai_combat.body import ROOT_QPOS, boxer
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS
 from leitai_combat.errors import InputError
 from leitai_combat.staging import compile_scene
 

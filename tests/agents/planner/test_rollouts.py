@@ -8,7 +8,7 @@ from leitai_agents.motor import new_motor
 from leitai_agents.planner.plan import hermite
 from leitai_agents.planner.rehearsal import rehearse
 from leitai_agents.planner.rollouts import Rollouts, Start, part_names
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 
 BODY = boxer()
 

@@ -15,7 +15,7 @@ from leitai_agents.shadows.coordinator import (
 )
 from leitai_agents.shadows.tree import Node
 from leitai_agents.strategy import load_strategy
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.events import Hit
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
 from leitai_combat.replay import Command, Entrant, Events, Inspector, Pose, ReplayWriter, Scene
 from leitai_combat.scene import TICK, compose

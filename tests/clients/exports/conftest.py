@@ -5,7 +5,8 @@ import pytest
 
 from leitai.pictures.footage import film_replay
 from leitai_agents.mocap.reference import ReferenceMotion, save_reference
-from leitai_combat.body import ROOT_QPOS, boxer
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS
 from leitai_combat.events import Block, Hit, Restart
 from leitai_combat.replay import Entrant, Events, Pose, ReplayWriter, Scene, load_replay
 from leitai_combat.scene import compose

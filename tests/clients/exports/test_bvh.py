@@ -7,7 +7,8 @@ import pytest
 
 from leitai import InputError, export, load_replay
 from leitai.cli import main
-from leitai_combat.body import ROOT_QPOS, boxer
+from leitai_combat.bodies import boxer
+from leitai_combat.body import ROOT_QPOS
 from leitai_combat.scene import compose
 
 TIPS = {"head": "head"} | {

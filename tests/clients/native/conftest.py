@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from leitai.native.tape import Tape
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.events import Block, Hit, Restart, Verdict
 from leitai_combat.replay import Entrant, Events, Pose, ReplayWriter, Scene
 from leitai_combat.scene import compose

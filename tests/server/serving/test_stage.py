@@ -1,7 +1,7 @@
 import mujoco
 import pytest
 
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.scene import KIT_COLOURS, compose
 from leitai_server.serving.stage import describe_stage
 

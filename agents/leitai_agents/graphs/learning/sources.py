@@ -7,7 +7,7 @@ from leitai_agents.graphs.authoring import load_unlearned
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.learning.motion_graph import motion_graph
 from leitai_agents.mocap.reference import load_reference
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.settings import fold
 
