@@ -1,0 +1,13 @@
+"""Environments for reinforcement learning. Importing this registers the Gymnasium id."""
+
+from importlib.util import find_spec
+
+from leitai.rl.making import GYMNASIUM_ID, gym_env, parallel_env
+from leitai.rl.reward import EnvStep
+
+__all__ = ["EnvStep", "gym_env", "parallel_env"]
+
+if find_spec("gymnasium") is not None:
+    import gymnasium
+
+    gymnasium.register(GYMNASIUM_ID, "leitai.rl:gym_env")

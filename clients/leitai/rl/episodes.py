@@ -1,0 +1,190 @@
+"""Bouts as episodes: all that the two environments share, by seat."""
+
+import math
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leitai.rl.actions import controls_for, obedient
+from leitai.rl.options import RENDER_MODES, Options, check_whole
+from leitai.rl.reward import EnvStep, lead
+from leitai.rl.ringside import Ringside
+from leitai.rl.sight import Sight
+from leitai_combat.compiled import Singles
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.events import Event
+from leitai_combat.outputs import check_writable
+from leitai_combat.replay import ReplayWriter
+from leitai_server.bout import MAX_SEED, Bout
+
+_PROBE = "options"  # the option with which PettingZoo's checker tries `reset`
+
+
+class Turn(NamedTuple):
+    """What a step returns for one seat."""
+
+    observation: Singles
+    reward: float
+    terminated: bool
+    truncated: bool
+    info: dict[str, Any]
+
+
+class Episodes:
+    """Call `reset`, then `step` with an action for each of the `live` seats until none is left."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, learners = options, options.learners
+        self._strategies = [
+            obedient(strategy, options.actions) if seat in learners else strategy
+            for seat, strategy in enumerate(options.strategies)
+        ]
+        model, moves = Bout(self._strategies, options.rules), options.actions == "graph"
+        self.controls = {
+            seat: controls_for(
+                options.actions, model.agents[seat], model.observations[seat].me.body
+            )
+            for seat in learners
+        }
+        self.sights = {seat: Sight(model, seat, options.observations, moves) for seat in learners}
+        self.live: list[int] = []
+        self._bout: Bout | None = None
+        self._events: tuple[Event, ...] = ()
+        self._steps = 0
+        self._files = ExitStack()
+        self._writer: ReplayWriter | None = None
+        self._ringside: Ringside | None = None
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Options]]:
+        """A copy, as vector environments make, has the options and no episode."""
+        return type(self), (self.options,)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return {"render_modes": list(RENDER_MODES), "render_fps": 1 / self.options.step_seconds}
+
+    @property
+    def bout(self) -> Bout:
+        if self._bout is None:
+            raise InputError("no episode has begun: call reset first")
+        return self._bout
+
+    def reset(
+        self, seed: int | None, random: np.random.Generator, options: Mapping[str, Any] | None
+    ) -> None:
+        """Begin the bout of `seed`, or of one drawn from `random`."""
+        replay = _replay_path(options or {})
+        self.close()
+        seed = int(random.integers(MAX_SEED) if seed is None else seed)
+        self._bout = bout = Bout(self._strategies, self.options.rules, seed)
+        if replay is not None:
+            self._writer = self._files.enter_context(ReplayWriter(replay))
+            self._writer.write([bout.scene, bout.pose()])
+        self.live, self._events, self._steps = list(self.options.learners), (), 0
+
+    def step(self, actions: Mapping[int, Any]) -> dict[int, Turn]:
+        bout = self.bout
+        if not self.live:
+            raise InputError("the episode is over: call reset")
+        checked = {seat: self.controls[seat].check(actions[seat]) for seat in self.live}
+        before, leads, corners = bout.observations, self._leads(), bout.corners()
+        for seat, action in checked.items():
+            self.controls[seat].order(corners[seat], action, self.options.step_seconds)
+        self._play()
+
+        turns, now = {}, self._leads()
+        for seat, action in checked.items():
+            points, after = now[seat] - leads[seat], bout.observations[seat]
+            step = EnvStep(before[seat], action, after, self._events, points, self._outcome(seat))
+            turns[seat] = Turn(
+                self.look(seat), self._reward(step), *self._end(seat), self.info(seat)
+            )
+        self.live = [
+            seat for seat, turn in turns.items() if not (turn.terminated or turn.truncated)
+        ]
+        if not self.live:
+            self._stop_recording()
+        return turns
+
+    def look(self, seat: int) -> Singles:
+        return self.sights[seat].look(self.bout)
+
+    def info(self, seat: int) -> dict[str, Any]:
+        """A result has no `wall_seconds`, so that equal episodes give equal infos."""
+        bout = self.bout
+        info = {"seed": bout.scene.seed, "time": bout.arena.time, "lead": self._leads()[seat]}
+        return info | {"events": self._events} | ({"result": bout.result(0.0)} if bout.over else {})
+
+    def render(self) -> NDArray[np.uint8] | None:
+        if self.options.render_mode is None:
+            return None
+        self._ringside = self._ringside or Ringside(self.bout.arena)
+        return self._ringside.draw(self._events)
+
+    def close(self) -> None:
+        self._stop_recording()
+        self.live, self._bout, self._ringside = [], None, None
+
+    def _play(self) -> None:
+        bout, known = self.bout, len(self.bout.events)
+        for _ in range(self.options.action_repeat):
+            entries = bout.tick()
+            if self._writer is not None:
+                self._writer.write(entries)
+            if bout.over:
+                break
+        self._events, self._steps = tuple(bout.events[known:]), self._steps + 1
+
+    def _leads(self) -> list[float]:
+        scores = [card.score for card in self.bout.referee.standing.cards]
+        return [lead(seen, scores) for seen in self.bout.observations]
+
+    def _outcome(self, seat: int) -> int:
+        verdict = self.bout.referee.standing.verdict
+        if verdict is None:
+            return -int(self.bout.observations[seat].me.out)
+        return 0 if not verdict.winners else 1 if seat in verdict.winners else -1
+
+    def _end(self, seat: int) -> tuple[bool, bool]:
+        """Terminated by the rules, or truncated by anything else."""
+        verdict = self.bout.referee.standing.verdict
+        if verdict is not None and verdict.reason == "no_contest":
+            return False, True
+        terminated = verdict is not None or self.bout.observations[seat].me.out
+        return terminated, not terminated and self._steps == self.options.max_steps
+
+    def _reward(self, step: EnvStep) -> float:
+        value = step.reward if self.options.reward is None else self.options.reward(step)
+        try:
+            if math.isfinite(value):
+                return float(value)
+        except TypeError:
+            pass
+        raise InputError(f"reward: must return one finite number, not {value!r:.60}")
+
+    def _stop_recording(self) -> None:
+        self._files.close()
+        self._writer = None
+
+
+def check_seed(seed: int | None) -> int | None:
+    if seed is None:
+        return None
+    check_whole("seed", seed, 0, MAX_SEED)
+    return int(seed)
+
+
+def _replay_path(options: Mapping[str, Any]) -> Path | None:
+    for name in options.keys() - {"replay", _PROBE}:
+        raise InputError(f"options: {unknown('option', str(name), ['replay'])}")
+    if (replay := options.get("replay")) is None:
+        return None
+    if not isinstance(replay, str | os.PathLike):
+        raise InputError(f"options: replay: must be the path of a file, not {replay!r:.60}")
+    check_writable(path := Path(replay))
+    return path

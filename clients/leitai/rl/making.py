@@ -1,0 +1,106 @@
+"""The two ways to make an environment. They load without the libraries that they need."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, TypeAlias
+
+from leitai.rl.options import Actions, Options, check_whole, timed
+from leitai.rl.reward import Reward
+from leitai_agents.strategy import Strategy, load_strategy
+from leitai_combat.errors import InputError
+from leitai_combat.rules import Rules
+
+if TYPE_CHECKING:
+    from leitai.rl.parallel import ParallelEnv
+    from leitai.rl.single import GymEnv
+
+GYMNASIUM_ID = "Leitai-v0"
+
+_Source: TypeAlias = Strategy | str | os.PathLike[str]
+
+
+def gym_env(
+    opponent: _Source | Sequence[_Source] = "scripted",
+    *,
+    fighter: _Source = "guard",
+    seat: int = 0,
+    actions: Actions = "graph",
+    action_repeat: int = 5,
+    observations: Sequence[str] = ("*",),
+    reward: Reward | None = None,
+    rules: Rules | str | os.PathLike[str] | None = None,
+    seconds: float | None = None,
+    max_steps: int | None = None,
+    render_mode: str | None = None,
+) -> "GymEnv":
+    """A Gymnasium environment: one bout an episode, against a strategy or a list of them.
+
+    The policy takes `seat`, with the body and the graph of the strategy `fighter`. It acts by
+    "graph" transitions, or by joint targets for the "upper_body" or the "whole_body", once in
+    `action_repeat` ticks of 20 ms. `observations` names the fields to observe, and may hold
+    patterns like "me.*". `reward` turns an `EnvStep` into a number. `rules` and `seconds` are
+    as for `fight`, and `max_steps` truncates an episode.
+    """
+    given = dict(locals())
+    _need("gymnasium")
+    import gymnasium
+
+    from leitai.rl.single import GymEnv
+
+    strategies = _load(opponent)
+    check_whole("seat", seat, 0, len(strategies))
+    strategies[seat:seat] = _load([fighter])
+    rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
+    env = GymEnv(Options(tuple(strategies), (int(seat),), timed(rules, seconds), *rest))
+    env.spec = dataclasses.replace(gymnasium.spec(GYMNASIUM_ID), kwargs=given)
+    return env
+
+
+def parallel_env(
+    fighters: int | Sequence[_Source] = 2,
+    *,
+    opponents: _Source | Sequence[_Source] = (),
+    actions: Actions = "graph",
+    action_repeat: int = 5,
+    observations: Sequence[str] = ("*",),
+    reward: Reward | None = None,
+    rules: Rules | str | os.PathLike[str] | None = None,
+    seconds: float | None = None,
+    max_steps: int | None = None,
+    render_mode: str | None = None,
+) -> "ParallelEnv":
+    """A PettingZoo parallel environment, whose agents are "fighter_0", "fighter_1" and so on.
+
+    `fighters` counts the agents, or lists the strategies whose bodies and graphs they take.
+    `opponents` are strategies that fight for themselves, in the seats after the agents'. The
+    other options are those of `gym_env`.
+    """
+    _need("pettingzoo")
+    from leitai.rl.parallel import ParallelEnv
+
+    if not isinstance(fighters, Sequence) or isinstance(fighters, str) or not fighters:
+        check_whole("fighters", fighters, 1, 4)
+    learners = _load(fighters if isinstance(fighters, Sequence) else ["guard"] * fighters)
+    strategies, seats = (*learners, *_load(opponents)), tuple(range(len(learners)))
+    rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
+    return ParallelEnv(Options(strategies, seats, timed(rules, seconds), *rest))
+
+
+def _load(sources: _Source | Sequence[_Source]) -> list[Strategy]:
+    listed = (
+        sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    )
+    for one in listed:
+        if not isinstance(one, Strategy | str | os.PathLike):
+            raise InputError(f"a fighter is a strategy, its name or its file, not {one!r:.60}")
+    return [one if isinstance(one, Strategy) else load_strategy(one) for one in listed]
+
+
+def _need(library: str) -> None:
+    if find_spec(library) is None:
+        raise InputError(
+            f"this environment needs {library}, from the rl extra: "
+            "run `pip install '.[rl]'` in a clone of Leitai"
+        )

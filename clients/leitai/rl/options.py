@@ -1,0 +1,67 @@
+"""An environment's options, checked."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Literal, TypeAlias, get_args
+
+from leitai.rl.reward import Reward
+from leitai_agents.strategy import Strategy
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
+from leitai_combat.scene import TICK
+
+Actions: TypeAlias = Literal["graph", "upper_body", "whole_body"]
+
+RENDER_MODES = ("rgb_array",)
+MAX_REPEAT = 50
+
+
+@dataclass(frozen=True)
+class Options:
+    strategies: tuple[Strategy, ...]
+    learners: tuple[int, ...]
+    """The seats that take actions."""
+    rules: Rules
+    actions: Actions
+    action_repeat: int
+    observations: Sequence[str]
+    reward: Reward | None
+    max_steps: int | None
+    render_mode: str | None
+
+    def __post_init__(self) -> None:
+        if self.actions not in get_args(Actions):
+            raise InputError(f"actions: {unknown('kind', str(self.actions), get_args(Actions))}")
+        check_whole("action_repeat", self.action_repeat, 1, MAX_REPEAT)
+        names = self.observations
+        listed = isinstance(names, Sequence) and not isinstance(names, str)
+        if not (listed and names and all(isinstance(name, str) for name in names)):
+            raise InputError(f"observations: must be a list of fields' names, not {names!r:.60}")
+        if not (self.reward is None or callable(self.reward)):
+            raise InputError(f"reward: must be a function of one step, not {self.reward!r:.60}")
+        if self.max_steps is not None:
+            check_whole("max_steps", self.max_steps, 1, 10**9)
+        if self.render_mode not in (None, *RENDER_MODES):
+            raise InputError(f"render_mode: {unknown('mode', str(self.render_mode), RENDER_MODES)}")
+
+    @property
+    def step_seconds(self) -> float:
+        return int(self.action_repeat) * TICK
+
+
+def check_whole(name: str, value: object, low: int, high: int) -> None:
+    if not (isinstance(value, Integral) and low <= int(value) <= high):
+        raise InputError(f"{name}: must be a whole number from {low} to {high}, not {value!r:.60}")
+
+
+def timed(rules: Rules | str | os.PathLike[str] | None, seconds: float | None) -> Rules:
+    """The rules, with `seconds` shared evenly among their rounds."""
+    rules = rules if isinstance(rules, Rules) else load_rules(rules)
+    if seconds is None:
+        return rules
+    least, most = MIN_SECONDS * rules.rounds, MAX_SECONDS * rules.rounds
+    if not (isinstance(seconds, Real) and least <= seconds <= most):
+        raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds!r:.60}")
+    return rules.changed(round_seconds=max(float(seconds) / rules.rounds, MIN_SECONDS))

@@ -1,0 +1,46 @@
+"""What a step is worth."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from leitai_combat.events import Event
+from leitai_combat.observation import Observation
+
+WIN_POINTS = 10.0
+"""What the default reward adds for a win, and takes for a loss."""
+
+
+@dataclass(frozen=True)
+class EnvStep:
+    """One step of an environment, as one seat lived it: what a reward function is given."""
+
+    before: Observation
+    action: Any
+    after: Observation
+    events: tuple[Event, ...]
+    """All that the referee called in the step, for every seat."""
+    points: float
+    """The change in the lead of the seat's side over the best other side."""
+    outcome: int
+    """1 in the step that wins the bout, -1 in the step that loses it, and otherwise 0."""
+
+    @property
+    def seat(self) -> int:
+        return self.after.seat
+
+    @property
+    def reward(self) -> float:
+        """The default reward."""
+        return self.points + WIN_POINTS * self.outcome
+
+
+Reward: TypeAlias = Callable[[EnvStep], float]
+
+
+def lead(seen: Observation, scores: Sequence[float]) -> float:
+    """The points of the observer's side, less those of the best other side."""
+    sides: dict[int, float] = {}
+    for fighter, score in zip(seen.fighters, scores, strict=True):
+        sides[fighter.team] = sides.get(fighter.team, 0.0) + score
+    return sides.pop(seen.me.team) - max(sides.values())

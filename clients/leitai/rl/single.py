@@ -1,0 +1,42 @@
+"""The Gymnasium environment."""
+
+from typing import Any
+
+import gymnasium
+
+from leitai.rl.episodes import Episodes, check_seed
+from leitai.rl.options import Options
+from leitai_combat.compiled import Singles
+
+
+class GymEnv(gymnasium.Env[Singles, Any]):
+    """One seat of a bout. Get one from `gym_env`."""
+
+    def __init__(self, options: Options) -> None:
+        self._episodes = episodes = Episodes(options)
+        (self.seat,) = options.learners
+        sight, controls = episodes.sights[self.seat], episodes.controls[self.seat]
+        self.metadata, self.render_mode = episodes.metadata, options.render_mode
+        self.observation_space, self.action_space = sight.space, controls.space
+        self.observation_layout = dict(sight.layout)
+        """Where each named field lies in an observation."""
+        self.action_layout = dict(controls.layout)
+        """The names of an action's choices or numbers, part by part."""
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Singles, dict[str, Any]]:
+        """Begin a bout. With `options={"replay": path}`, record it."""
+        super().reset(seed=check_seed(seed))
+        self._episodes.reset(seed, self.np_random, options)
+        return self._episodes.look(self.seat), self._episodes.info(self.seat)
+
+    def step(self, action: Any) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
+        turn = self._episodes.step({self.seat: action})[self.seat]
+        return turn.observation, turn.reward, turn.terminated, turn.truncated, turn.info
+
+    def render(self) -> Any:
+        return self._episodes.render()
+
+    def close(self) -> None:
+        self._episodes.close()
