@@ -1,6 +1,6 @@
 """One fighter's mind for one bout: it thinks now and then, and gives joint targets every step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -10,20 +10,24 @@ from msgspec.structs import replace
 
 from leitai_agents.footwork.gait import MAX_CROUCH
 from leitai_agents.graphs.feedback import Scratch
-from leitai_agents.graphs.graph import ControlGraph, Move
-from leitai_agents.graphs.player import NONE, arrange
+from leitai_agents.graphs.graph import Move
+from leitai_agents.graphs.player import NONE
 from leitai_agents.graphs.rules import first_to_fire
 from leitai_agents.motor import build_rig, control, new_motor
 from leitai_agents.planner.budget import budget
 from leitai_agents.planner.forecast import Intent
-from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, TOP_SPEED, carry_on, shift
-from leitai_agents.planner.search import Planner
+from leitai_agents.planner.moves import MovePlanner
+from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, TOP_SPEED, bounds, carry_on
+from leitai_agents.planner.search import Contender, Planner
+from leitai_agents.planner.splines import shift_knots
+from leitai_agents.planner.whole_body import WholeBodyPlanner
+from leitai_agents.posture import note_posture, take_posture
 from leitai_agents.senses import Senses
 from leitai_agents.shadows.coordinator import Coordinator
-from leitai_agents.strategy import Strategy, Weights
-from leitai_combat.body import Body
+from leitai_agents.strategy import Strategy
 from leitai_combat.compiled import Floats, specialise
 from leitai_combat.errors import InputError
+from leitai_combat.ground import Ground
 from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules
 from leitai_combat.scene import STEP, TICK
@@ -59,16 +63,21 @@ class Agent:
         self,
         strategy: Strategy,
         rules: Rules,
-        bodies: tuple[Body, Body],
-        their_graph: ControlGraph,
+        ground: Ground,
+        me: Contender,
+        opponents: Mapping[int, Contender],
         random: np.random.Generator,
     ) -> None:
-        self.strategy, self.graph = strategy, strategy.graph.load()
-        self._body, self._random = bodies[0], random
+        self.strategy, self.graph = strategy, strategy.load_graph()
+        self._body, self._random, self._sampled = me.body, random, me.graph is None
         self.coordinator = Coordinator(strategy.blend, self._body)
-        self._scratch = Scratch(self._body)
-        self._rig = build_rig(self._body, arrange(self.graph), self._scratch)
-        self._motors, self._still = new_motor(self._body), carry_on(self._body)
+        self._scratch = Scratch(self._body, ground)
+        self._rig = build_rig(self._body, me.score, self._scratch)
+        self._planners = _make_planners(strategy, rules, ground, me, opponents, random)
+        self.planner = next(iter(self._planners.values()), None)
+        """The one for the opponent of the moment."""
+        self._still = self.planner.rest if self.planner and self._sampled else carry_on(self._body)
+        self._motors = new_motor(self._body)
         self._motor, self._plan = self._motors[0], self._still.copy()
         self.targets: Floats = self._motor["targets"]
         self._course = _Course()
@@ -78,14 +87,16 @@ class Agent:
             for rule in self.graph.rules
             if strategy.graph.rules and all(map(self._is_allowed, rule.then))
         ]
-        self.planner = None
-        if budget(strategy, rules).rollouts:
-            shown = their_graph if rules.planning.joint else None
-            self.planner = Planner(strategy, rules, bodies, shown, random)
 
     @property
     def rollouts(self) -> int:
         return self._course.rollouts
+
+    @property
+    def edited_strategy(self) -> Strategy:
+        """With the present goals of the blend tree's fades."""
+        nodes, goals = self.strategy.blend.items(), self.coordinator.goals
+        return replace(self.strategy, blend={name: replace(n, **goals[name]) for name, n in nodes})
 
     @property
     def move(self) -> Move:
@@ -104,6 +115,8 @@ class Agent:
 
     def steer(self, forward: float, left: float, crouch: float, seconds: float) -> None:
         """Take the footwork from the planner and the graph for a while."""
+        if self._sampled:
+            raise InputError("steer: a whole-body fighter has no footwork to steer")
         for name, value, low, high in (
             ("forward", forward, -TOP_SPEED, TOP_SPEED),
             ("left", left, -TOP_SPEED, TOP_SPEED),
@@ -115,11 +128,11 @@ class Agent:
         self._course.steering = (float(forward), float(left), float(crouch))
         self._course.steering_ticks = round(seconds / TICK)
 
-    def weigh(self, weights: Weights) -> None:
+    def weigh(self, weights: dict[str, float]) -> None:
         """Change the objective, from the next replan on."""
         self.strategy = replace(self.strategy, weights=weights)
-        if self.planner is not None:
-            self.planner.weigh(weights)
+        for planner in self._planners.values():
+            planner.weigh(weights)
 
     def restart(self) -> None:
         """Take up the guard afresh, because the referee has placed the fighters."""
@@ -132,32 +145,35 @@ class Agent:
         motor["focus"], motor["strength"] = seen.opponent.position, seen.me.strength
         motor["mix"] = self.coordinator.update(seen, motor["shadows"], move.whole_body)
         self._follow_rules(seen, move)
-        if self.planner is None or not seen.boxing:
+        planner = self.planner = self._planners.get(seen.opponent_seat, self.planner)
+        # A whole-body fighter must plan merely to stand through a count.
+        planning = seen.me.strength > 0 if self._sampled else seen.boxing
+        if not (self._sampled or (planner and planning)):
             self._walk(seen, move)
         self._count_steering()
-        if self.planner is None or not seen.boxing:
+        if planner is None or not planning:
             return False
-        if move.whole_body or round(seen.time / TICK) % self.planner.budget.ticks:
+        if move.whole_body or round(seen.time / TICK) % planner.budget.ticks:
             return False
+        planner.shift(planner.sampler.samples, int(motor["begun"]), self._course.age * STEP)
         self._plan, self._course.age = self._present_plan(), 0
-        self.planner.carry(int(motor["begun"]))
         return True
 
     def intent(self) -> Intent:
         """What the joint mode shows the opponent: the present plan first, then the held samples."""
-        held = [] if self.planner is None else [self.planner.sampler.samples[0]]
-        samples = np.concatenate([self._present_plan()[None], *held])
-        shift(samples, int(self._motor["begun"]))
-        return Intent(self._motors.copy(), samples)
+        if self.planner is None:
+            return Intent(self._motors.copy(), self._present_plan()[None])
+        space, held = self.planner.sampler.space, self.planner.sampler.samples
+        held = np.nan_to_num(held).clip(space.low, space.high)
+        self.planner.shift(held, int(self._motor["begun"]), self._course.age * STEP)
+        return Intent(self._motors.copy(), np.concatenate([self._present_plan()[None], held]))
 
     def think(self, seen: Observation, intent: Intent | None) -> dict[str, Any]:
         """Replan, and return notes for the inspector. Agents may think side by side."""
         assert self.planner is not None
         self.planner.steering = self._course.steering
-        self._plan, notes = self.planner.replan(
-            seen.me, self._motors, self._plan, seen.opponent, intent
-        )
-        self._course.rollouts += self.planner.budget.rollouts
+        self._plan, notes, spent = self.planner.replan(seen, self._motors, self._plan, intent)
+        self._course.rollouts += spent
         self._obey_steering()
         return notes
 
@@ -178,7 +194,9 @@ class Agent:
     def _present_plan(self) -> Floats:
         """The plan as it stands now: once its goal is reached, it is to carry on."""
         plan = self._plan.copy()
-        if self._motor["goal"] == NONE:
+        if self._sampled:
+            shift_knots(plan[None], self._body, self._course.age * STEP)
+        elif self._motor["goal"] == NONE:
             plan[GOAL], plan[RESIDUAL:] = NONE, self._motor["residual"].ravel()
         return plan
 
@@ -218,15 +236,28 @@ class Agent:
         elif distance > self.strategy.style.distance + _SLACK:
             self._plan[FORWARD] = max(_WALK, self._plan[FORWARD])
 
+    def posture(self) -> dict[str, Any]:
+        """What a fork needs to carry on in mid-stride, even with another strategy."""
+        return note_posture(self._motor, self.graph, self._rig.score, self._present_plan())
+
+    def adopt(self, posture: dict[str, Any]) -> None:
+        """Take up a `posture`, which may come from anyone; or raise ValueError."""
+        plan = take_posture(posture, self._motor, self.graph, self._rig.score)
+        if not self._sampled and len(plan) == len(self._plan):
+            self._plan = plan.clip(*bounds(self._body, len(self.graph.moves))[:2])
+            self._plan[GOAL] = NONE
+
     def save(self) -> list[bytes]:
+        """Everything, exactly. It suits only the same set-up and engine version."""
         state = (self._course, self.strategy.weights, self._random.bit_generator.state)
         course = msgspec.json.encode(state)
         own = [course, self._motors.tobytes(), self._plan.tobytes(), self.coordinator.save()]
-        return own + ([] if self.planner is None else self.planner.save())
+        planners = [planner.save() for planner in dict.fromkeys(self._planners.values())]
+        return [*own, msgspec.msgpack.encode(planners)]
 
     def restore(self, saved: list[bytes]) -> None:
-        course, motor, plan, coordinator, *planner = saved
-        kind = tuple[_Course, Weights, dict[str, Any]]
+        course, motor, plan, coordinator, planners = saved
+        kind = tuple[_Course, dict[str, float], dict[str, Any]]
         state = msgspec.json.decode(course, type=kind)
         self._course, weights, self._random.bit_generator.state = state
         self.weigh(weights)
@@ -235,5 +266,25 @@ class Agent:
             np.frombuffer(plan).copy(),
         )
         self.coordinator.restore(coordinator)
-        if self.planner is not None:
-            self.planner.restore(planner)
+        states = msgspec.msgpack.decode(planners, type=list[list[bytes]])
+        for planner, kept in zip(dict.fromkeys(self._planners.values()), states, strict=True):
+            planner.restore(kept)
+
+
+def _make_planners(
+    strategy: Strategy,
+    rules: Rules,
+    ground: Ground,
+    me: Contender,
+    opponents: Mapping[int, Contender],
+    random: np.random.Generator,
+) -> dict[int, Planner]:
+    """By the opponent's seat. Opponents that are alike share one."""
+    if not budget(strategy, rules).rollouts:
+        return {}
+    kind = WholeBodyPlanner if me.graph is None else MovePlanner
+    made = {
+        other: kind(strategy, rules, ground, (me, other), random)
+        for other in dict.fromkeys(opponents.values())
+    }
+    return {seat: made[other] for seat, other in opponents.items()}

@@ -6,20 +6,20 @@ import msgspec
 
 from leitai_agents.graphs.store import graph_bytes
 from leitai_agents.strategy import Strategy, read_strategy
-from leitai_agents.template import write_out
+from leitai_agents.template import write_out, write_table
 from leitai_combat.errors import InputError
 from leitai_combat.settings import decode_text, parse_table
 from leitai_combat.sources import Source
 
 MAX_FILES = 64
-GRAPH_FILE = "graph.npz"
+GRAPH_FILE, BODY_FILE = "graph.npz", "body.toml"
 
 
 class Bundle(msgspec.Struct, frozen=True):
     strategy: str
     """The text of a strategy file. `settings.decode_text` gives it from a file's bytes."""
     files: dict[str, bytes] = {}
-    """The graphs and parent strategies that it names, by their paths from its own folder."""
+    """The graphs, body and parent strategies that it names, by their paths from its own folder."""
 
 
 def open_bundle(bundle: Bundle, name: str) -> Strategy:
@@ -34,6 +34,14 @@ def open_bundle(bundle: Bundle, name: str) -> Strategy:
 def bundle_strategy(strategy: Strategy) -> Bundle:
     """Every value spelled out. Equal strategies give equal bundles, wherever they came from."""
     graph = strategy.graph.source
-    files = {} if isinstance(graph, str) else {GRAPH_FILE: graph_bytes(graph)}
+    files = {} if isinstance(graph, str) else {GRAPH_FILE: graph_bytes(strategy.load_graph())}
+    body = strategy.body
+    if not body.built_in:
+        files[BODY_FILE] = write_table(msgspec.to_builtins(body.roles)).encode()
+        files[body.roles.mjcf] = body.mjcf.encode()
+        files |= {} if body.footwork is None else {body.roles.footwork: body.footwork}
     about = {"name": strategy.name, "description": strategy.description}
-    return Bundle(write_out(strategy, GRAPH_FILE if files else graph, about), files)
+    about["body"] = body.name if body.built_in else BODY_FILE
+    return Bundle(
+        write_out(strategy, graph if isinstance(graph, str) else GRAPH_FILE, about), files
+    )

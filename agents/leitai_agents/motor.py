@@ -5,7 +5,7 @@ runs the three compiled controllers, each into its own shadow, and mixes them by
 """
 
 import math
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +20,13 @@ from leitai_agents.footwork.tracker import (
     write_legs,
 )
 from leitai_agents.footwork.weights import footwork_of
+from leitai_agents.graphs.authoring import stance_graph
 from leitai_agents.graphs.feedback import Probe, Scratch
 from leitai_agents.graphs.player import (
     NONE,
     RECOVERY,
     Score,
+    arrange,
     move_now,
     next_frame,
     player_state,
@@ -40,6 +42,7 @@ from leitai_agents.planner.plan import (
     hermite,
     residual,
 )
+from leitai_agents.planner.splines import follow
 from leitai_agents.shadows.coordinator import (
     CONSTANT,
     FOOTWORK,
@@ -49,10 +52,10 @@ from leitai_agents.shadows.coordinator import (
     WHOLE_BODY,
     plain_mix,
 )
+from leitai_combat.bodies import boxer
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats, Ints, Record, copy, kernel
 from leitai_combat.scene import STEP, TICK
-from leitai_combat.terrain import flat
 
 DEAD_ZONE = 0.12
 """A plan slower than this, in m/s, stands still; otherwise no sampled plan ever would."""
@@ -74,16 +77,20 @@ class Rig(NamedTuple):
     score: Score
     probe: Probe
     free: Ints
+    sampled: bool
+    """Whether plans are splines for every joint, in place of the graph and the footwork."""
 
 
-def build_rig(body: Body, score: Score, scratch: Scratch) -> Rig:
-    """The rig points into `scratch`, which the caller must keep."""
-    gait, network = footwork_of(body)
-    senses = Senses(gait, flat(), body.legs, body.upper)
-    return Rig(senses, network, score, scratch.probe, free_joints(body))
+def build_rig(body: Body, score: Score | None, scratch: Scratch) -> Rig:
+    """With no `score`, for whole-body plans. It points into `scratch`, which the caller keeps."""
+    # A whole-body rig never runs its footwork, but one type of rig saves compiling twice.
+    gait, network = footwork_of(boxer() if score is None else body)
+    senses = Senses(gait, scratch.probe.terrain, body.legs, body.upper)
+    moves = arrange(stance_graph(body)) if score is None else score
+    return Rig(senses, network, moves, scratch.probe, free_joints(body), score is None)
 
 
-@cache
+@lru_cache(maxsize=32)
 def _at_rest(body: Body) -> Record:
     joints, free = len(body.joints), len(free_joints(body))
     fields = [
@@ -96,7 +103,7 @@ def _at_rest(body: Body) -> Record:
         ("goal", "i8"),  # the plan's, until it is reached
         ("begun", "i8"),  # the plan's goal, once it is
         ("residual", "f8", (STAGES, free)),  # of the present move
-        ("slope", "f8", free),  # of the planner's shadow
+        ("slope", "f8", joints),  # of the planner's shadow
         ("whole_body", "f8"),
         ("shadows", "f8", (CONSTANT + 1, joints)),
         ("mix", "f8", (2, CONSTANT + 1, joints)),
@@ -168,20 +175,17 @@ def _bend(rig: Rig, motor: Record, seconds: float, dt: float) -> None:
     span = max(min(_KNOT_SECONDS, frame.stage_ticks * TICK) - seconds, dt)
     for index, joint in enumerate(rig.free):
         knot = 0.0 if rig.score.whole_body[frame.move] else motor.residual[frame.stage, index]
-        shadow[joint], motor.slope[index] = hermite(
-            shadow[joint], motor.slope[index], knot, span, dt
+        shadow[joint], motor.slope[joint] = hermite(
+            shadow[joint], motor.slope[joint], knot, 0.0, span, dt
         )
 
 
 @kernel
-def control(
-    rig: Rig, motors: Record, plan: Floats, now: float, dt: float, qpos: Floats, qvel: Floats
+def _play(
+    rig: Rig, motor: Record, plan: Floats, now: float, dt: float, qpos: Floats, qvel: Floats
 ) -> None:
-    """Set `motors[0].targets` for the step of `dt` that starts `now` seconds into the plan.
-
-    Transitions and footwork are decided once a tick; poses move at every step.
-    """
-    motor, seconds = motors[0], (now + 1e-9) % TICK
+    """Transitions and footwork are decided once a tick; poses move at every step."""
+    seconds = (now + 1e-9) % TICK
     if now == 0:
         motor.goal, motor.begun = goal_of(plan), NONE
         if motor.goal == NONE:
@@ -196,9 +200,23 @@ def control(
         if rig.score.whole_body[move_now(rig.score, motor.player)]
         else -dt / _HANDOVER
     )
-    whole = motor.whole_body = clamp(motor.whole_body + change, 0.0, 1.0)
+    motor.whole_body = clamp(motor.whole_body + change, 0.0, 1.0)
+
+
+@kernel
+def control(
+    rig: Rig, motors: Record, plan: Floats, now: float, dt: float, qpos: Floats, qvel: Floats
+) -> None:
+    """Set `motors[0].targets` for the step of `dt` that starts `now` seconds into the plan."""
+    motor, lag = motors[0], 0.0
+    if rig.sampled:
+        follow(plan, now, dt, motor.shadows[PLANNER], motor.slope)
+        lag = _COARSE_LAG * (dt - STEP)
+    else:
+        _play(rig, motor, plan, now, dt, qpos, qvel)
+    whole = motor.whole_body
     for joint in range(len(motor.targets)):
-        target = 0.0
+        target = -lag * motor.slope[joint] * motor.mix[ON_FOOT, PLANNER, joint]
         for row in range(CONSTANT + 1):
             weight = (1 - whole) * motor.mix[ON_FOOT, row, joint] + whole * motor.mix[
                 WHOLE_BODY, row, joint

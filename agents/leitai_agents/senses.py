@@ -42,6 +42,6 @@ def _incoming(me: Fighter, other: Fighter) -> dict[str, float]:
     across = (place[1] - me.qpos[1]) * x - (place[0] - me.qpos[0]) * y
     return {
         "incoming_speed": closing[fastest],
-        "incoming_height": float(place[2]),
+        "incoming_height": float(place[2]) - me.ground,
         "incoming_left": float(across),
     }

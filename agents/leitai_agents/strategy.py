@@ -12,11 +12,16 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
-from leitai_agents.graphs.authoring import find_graph, load_graph
+from leitai_agents.graphs.authoring import find_graph, load_graph, stance_graph
+from leitai_agents.graphs.fitting import check_fit, fit_graph
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.sampler.smc import SamplerSettings
-from leitai_agents.shadows.tree import Node, order
-from leitai_combat.bodies import boxer
+from leitai_agents.sampler.interface import SAMPLERS, SamplerSettings, register_sampler
+from leitai_agents.sampler.smc import KdSampler
+from leitai_agents.shadows.controller import REGISTER
+from leitai_agents.shadows.tree import Node, order, source_of
+from leitai_agents.terms import OWN_TERMS, TERMS
+from leitai_combat.bodies import find_body
+from leitai_combat.body import Body
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.settings import Settings, convert, fold, overlay, read_table
 from leitai_combat.sources import Source
@@ -27,20 +32,10 @@ MAX_EXTENDS = 8
 FOLDER = Path(__file__).with_name("strategies")
 BUILT_IN = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
 
+register_sampler("kd_tree", KdSampler)
+
 _Weight = Annotated[float, Meta(ge=0, le=1000)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
-
-
-class Weights(Settings, frozen=True):
-    attack: _Weight
-    defence: _Weight
-    impact: _Weight
-    guard: _Weight
-    range: _Weight
-    balance: _Weight
-    effort: _Weight
-    ropes: _Weight
-    circling: _Weight
 
 
 class PrincipleSettings(Settings, frozen=True):
@@ -73,6 +68,8 @@ class PlannerSettings(Settings, frozen=True):
     strikes: _Share
     defences: _Share
     memories: _Share
+    whole_body: bool
+    knots: Annotated[int, Meta(ge=2, le=8)]
 
 
 class GraphSettings(Settings, frozen=True):
@@ -90,7 +87,9 @@ class Strategy(Settings, frozen=True, kw_only=True):
     version: Annotated[int, Meta(ge=1)] = VERSION
     name: Annotated[str, Meta(min_length=1, max_length=64)]
     description: Annotated[str, Meta(max_length=500)] = ""
-    weights: Weights
+    body: Any
+    """A `Body`. A name or a path given here is loaded at once."""
+    weights: dict[str, _Weight]
     attack: PrincipleSettings
     defence: PrincipleSettings
     style: Style
@@ -102,7 +101,19 @@ class Strategy(Settings, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not self.name.isprintable():
             raise ValueError("name: must be printable text on one line")
-        order(self.blend, boxer())
+
+    def load_graph(self) -> ControlGraph:
+        """Its graph, fitted to its body. A whole-body planner has only a stance."""
+        if self.planner.whole_body:
+            return stance_graph(self.body)
+        return fit_graph(self.graph.load(), self.body)
+
+    @property
+    def extensions(self) -> dict[tuple[str, str], Any]:
+        """The code that it names and that a Python user registered, by kind and name."""
+        controllers = (source_of(name, node) for name, node in self.blend.items())
+        own = (REGISTER.own(controllers), OWN_TERMS.own(self.weights))
+        return {**own[0], **own[1], **SAMPLERS.own([self.sampler.kind])}
 
     def changed(self, **changes: Any) -> "Strategy":
         """A checked copy, as in `strategy.changed(name="wary", weights={"defence": 2})`."""
@@ -110,10 +121,11 @@ class Strategy(Settings, frozen=True, kw_only=True):
 
 
 def as_table(strategy: Strategy) -> dict[str, Any]:
-    """The values as a TOML file would give them, except that a loaded graph stays an object."""
+    """The values as a TOML file would give them, except that a loaded body or graph stays one."""
     table: dict[str, Any] = msgspec.to_builtins(
-        replace(strategy, graph=replace(strategy.graph, source=""))
+        replace(strategy, body="", graph=replace(strategy.graph, source=""))
     )
+    table["body"] = strategy.body.name if strategy.body.built_in else strategy.body
     table["graph"]["source"] = strategy.graph.source
     return table
 
@@ -164,16 +176,40 @@ def _load(file: Source, heirs: tuple[object, ...]) -> Strategy:
 
 
 def _checked(table: dict[str, Any], source: object, folder: Source) -> Strategy:
-    """Convert a table, loading the graph file that it may name from `folder`."""
+    """Convert a table, loading the body and graph files that it may name from `folder`."""
     strategy = convert(table, Strategy, source)
-    graph = strategy.graph.source
+    kind, terms, where = fold(strategy.sampler.kind), (*TERMS, *OWN_TERMS), ""
     try:
-        if isinstance(graph, str) and fold(graph) in BUILT_IN_GRAPHS:
-            graph = fold(graph)
-        elif isinstance(graph, str | os.PathLike):
-            graph = find_graph(graph, folder)
-        elif not isinstance(graph, ControlGraph):
-            raise InputError("must be the name of a graph or a file, in quotes")
+        for term in strategy.weights.keys() - set(terms):
+            raise InputError(f"weights: {unknown('term', term, terms)}")
+        if kind not in SAMPLERS:
+            raise InputError(f"sampler.kind: {unknown('sampler', kind, SAMPLERS)}")
+        where = "body: "
+        body = _body(strategy.body, folder)
+        where = "graph.source: "
+        graph = replace(strategy.graph, source=_graph(strategy.graph.source, folder, body))
+        if not strategy.planner.whole_body:
+            check_fit(graph.load(), body)
+        where = ""
+        order(strategy.blend, body)
     except InputError as error:
-        raise InputError(f"{source}: graph.source: {error}") from None
-    return replace(strategy, graph=replace(strategy.graph, source=graph))
+        raise InputError(f"{source}: {where}{error}") from None
+    return replace(strategy, body=body, graph=graph, sampler=replace(strategy.sampler, kind=kind))
+
+
+def _body(source: object, folder: Source) -> Body:
+    if isinstance(source, str | os.PathLike):
+        return find_body(source, folder)
+    if not isinstance(source, Body):
+        raise InputError("must be the name of a body or a role map, in quotes")
+    return source
+
+
+def _graph(source: object, folder: Source, body: Body) -> str | ControlGraph:
+    if isinstance(source, str) and fold(source) in BUILT_IN_GRAPHS:
+        return fold(source)
+    if isinstance(source, str | os.PathLike):
+        return find_graph(source, folder, body)
+    if not isinstance(source, ControlGraph):
+        raise InputError("must be the name of a graph or a file, in quotes")
+    return source

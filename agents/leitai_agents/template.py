@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from leitai_agents.strategy import DEFAULT, FOLDER, VERSION, Strategy, as_table
+from leitai_agents.terms import TERMS
 
 _SETTING = re.compile(r"(\w+) = (\S+)(.*)")
 _TREE = "[blend]"
@@ -16,7 +17,12 @@ def starting_point(strategy: Strategy, folder: Path) -> str:
     """A file to be edited and saved in `folder`, from which it names any graph file."""
     graph = strategy.graph.source
     named = graph if isinstance(graph, str) else os.path.relpath(graph.name, folder)
-    return write_out(strategy, named, {"description": f"Based on {strategy.name}."})
+    body = (
+        strategy.body.name
+        if strategy.body.built_in
+        else os.path.relpath(strategy.body.path, folder)
+    )
+    return write_out(strategy, named, {"description": f"Based on {strategy.name}.", "body": body})
 
 
 def write_out(strategy: Strategy, graph: str, about: dict[str, str]) -> str:
@@ -39,13 +45,24 @@ def write_out(strategy: Strategy, graph: str, about: dict[str, str]) -> str:
                 len(line) - len(comment.lstrip()),
             )
             line = f"{text:<{indent - 1}} {comment.lstrip()}" if comment else text
+        if section == "weights" and not line:
+            lines += [
+                _pair(*item) for item in sorted(values[section].items()) if item[0] not in TERMS
+            ]
         if section:
             lines.append(line)
     lines += [_TREE, *(_pair(name, node) for name, node in values["blend"].items())]
     return "\n".join(lines) + "\n"
 
 
+def write_table(table: dict[str, Any]) -> str:
+    """Any table, with one line for each of its keys."""
+    return "".join(f"{_pair(*item)}\n" for item in table.items())
+
+
 def _toml(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
     if isinstance(value, dict):
         return "{ " + ", ".join(_pair(*item) for item in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

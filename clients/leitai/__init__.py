@@ -14,16 +14,19 @@ if TYPE_CHECKING:
     from leitai.bouts import fight
     from leitai.client import connect, connect_async
     from leitai.exports import export
-    from leitai.rl import gym_env, parallel_env
+    from leitai.forks import Branch, fork
+    from leitai.rl import EnvStep, gym_env, parallel_env
     from leitai.tournaments import tournament
     from leitai_agents.graphs.authoring import load_graph, make_graph
     from leitai_agents.graphs.graph import ControlGraph
+    from leitai_agents.sampler.interface import Sampler, register_sampler
     from leitai_agents.shadows.controller import Controller, Shadow, register_controller
     from leitai_agents.strategy import Strategy, load_strategy
+    from leitai_agents.terms import Features, register_term
     from leitai_combat.bodies import load_body
     from leitai_combat.body import Body
     from leitai_combat.errors import InputError
-    from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
+    from leitai_combat.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
     from leitai_combat.observation import Observation
     from leitai_combat.replay import Pose, Replay, load_replay
     from leitai_combat.rules import Rules, load_rules
@@ -33,19 +36,24 @@ if TYPE_CHECKING:
 __all__ = [
     "Block",
     "Body",
+    "Branch",
     "ControlGraph",
     "Controller",
     "Corner",
+    "EnvStep",
     "Fall",
+    "Features",
     "Foul",
     "Hit",
     "InputError",
     "Observation",
+    "Out",
     "Pose",
     "Replay",
     "Restart",
     "Result",
     "Rules",
+    "Sampler",
     "Scorecard",
     "Shadow",
     "Strategy",
@@ -54,6 +62,7 @@ __all__ = [
     "connect_async",
     "export",
     "fight",
+    "fork",
     "gym_env",
     "load_body",
     "load_graph",
@@ -63,6 +72,8 @@ __all__ = [
     "make_graph",
     "parallel_env",
     "register_controller",
+    "register_sampler",
+    "register_term",
     "tournament",
 ]
 
@@ -71,18 +82,21 @@ _HOMES = {
     "leitai.bouts": ("fight",),
     "leitai.client": ("connect", "connect_async"),
     "leitai.exports": ("export",),
-    "leitai.rl": ("gym_env", "parallel_env"),
+    "leitai.forks": ("Branch", "fork"),
+    "leitai.rl": ("EnvStep", "gym_env", "parallel_env"),
     "leitai.tournaments": ("tournament",),
     "leitai_agents.graphs.authoring": ("load_graph", "make_graph"),
     "leitai_agents.graphs.graph": ("ControlGraph",),
     "leitai_agents.shadows.controller": ("Controller", "Shadow", "register_controller"),
     "leitai_combat.observation": ("Observation",),
     "leitai_server.corner": ("Corner",),
+    "leitai_agents.sampler.interface": ("Sampler", "register_sampler"),
+    "leitai_agents.terms": ("Features", "register_term"),
     "leitai_agents.strategy": ("Strategy", "load_strategy"),
     "leitai_combat.bodies": ("load_body",),
     "leitai_combat.body": ("Body",),
     "leitai_combat.errors": ("InputError",),
-    "leitai_combat.events": ("Block", "Fall", "Foul", "Hit", "Restart", "Verdict"),
+    "leitai_combat.events": ("Block", "Fall", "Foul", "Hit", "Out", "Restart", "Verdict"),
     "leitai_combat.replay": ("Pose", "Replay", "load_replay"),
     "leitai_combat.rules": ("Rules", "load_rules"),
     "leitai_server.result": ("Result", "Scorecard"),

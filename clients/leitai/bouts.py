@@ -1,6 +1,5 @@
 """Running one bout from Python."""
 
-import math
 import os
 import time
 from collections.abc import Callable
@@ -8,10 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from leitai_agents.strategy import Strategy, load_strategy
-from leitai_combat.errors import InputError
 from leitai_combat.outputs import check_writable
 from leitai_combat.replay import ReplayWriter
-from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
+from leitai_combat.rules import Rules, load_rules
 from leitai_combat.trace import Trace
 from leitai_server.bout import Bout
 from leitai_server.corner import Corner
@@ -23,15 +21,18 @@ def fight(
     seed: int = 0,
     seconds: float | None = None,
     rules: Rules | str | os.PathLike[str] | None = None,
+    arena: str | None = None,
+    teams: str | None = None,
     workers: int | None = None,
     replay: str | os.PathLike[str] | None = None,
     trace: str | os.PathLike[str] | None = None,
     coach: Callable[[list[Corner]], None] | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Result:
-    """Play a bout between strategies: built-in names, TOML files or `Strategy` objects.
+    """Play a bout between two to four strategies: built-in names, TOML files or `Strategy` objects.
 
-    `seconds` is the length of the whole bout, shared evenly among the rules' rounds. `workers`
+    `seconds` is the length of the whole bout, shared evenly among the rules' rounds. `arena` and
+    `teams`, such as "steps" and "2v2", replace the rules' own. `workers`
     counts planning threads, by default one for each fighter; it never changes the outcome.
     `replay` is written as the bout goes, and `trace` (an NPZ file of every step) at its end.
     Every 20 ms of the bout, `coach` is called with each seat's corner, and `progress` with the
@@ -39,11 +40,9 @@ def fight(
     """
     strategies = [one if isinstance(one, Strategy) else load_strategy(one) for one in fighters]
     rules = rules if isinstance(rules, Rules) else load_rules(rules)
-    if seconds is not None:
-        least, most = MIN_SECONDS * rules.rounds, MAX_SECONDS * rules.rounds
-        if not (math.isfinite(seconds) and least <= seconds <= most):
-            raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds:g}")
-        rules = rules.changed(round_seconds=max(seconds / rules.rounds, MIN_SECONDS))
+    if changes := {k: v for k, v in (("arena", arena), ("teams", teams)) if v is not None}:
+        rules = rules.changed(**changes)
+    rules = rules.lasting(seconds)
     if workers is None:
         workers = min(len(strategies), os.cpu_count() or 1)
     inputs = [Path(one) for one in fighters if not isinstance(one, Strategy)]

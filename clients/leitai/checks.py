@@ -2,15 +2,23 @@
 
 import os
 from pathlib import Path
+from textwrap import indent
 
+from leitai_agents.entry import check_entrant
+from leitai_agents.footwork.transfer import shares_legs
+from leitai_agents.footwork.weights import footwork_of, has_footwork
 from leitai_agents.graphs import authoring
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.planner.budget import budget
 from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
+from leitai_combat import bodies
+from leitai_combat.anatomy import read_anatomy
+from leitai_combat.body import Roles
 from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.scene import TICK
-from leitai_combat.settings import fold, read_table
+from leitai_combat.settings import MAX_BYTES, decode_text, fold, read_table
+from leitai_combat.sources import Source
 from leitai_server.tournaments.plan import is_plan, load_plan
 from leitai_server.tournaments.roster import enrol
 from leitai_server.tournaments.schedule import Schedule
@@ -23,15 +31,21 @@ def describe(source: str, rules: Rules) -> str:
     path = Path(source)
     if fold(source) in authoring.BUILT_IN or path.suffix.lower() == ".npz":
         return _graph(authoring.load_graph(source))
+    if fold(source) in bodies.BUILT_IN and fold(source) not in BUILT_IN:
+        return _body(source)
+    if path.suffix.lower() == ".xml":
+        return _anatomy(path)
     if fold(source) not in BUILT_IN and (path.suffix.lower() == ".zip" or os.path.isdir(path)):  # noqa: PTH112
         return _submission(path, rules)
     table = read_table(path) if path.suffix else {}
     if is_plan(table):
         return _tournament(path)
-    kinds = (Strategy, Rules, authoring.KeyedGraph)
+    kinds = (Strategy, Rules, authoring.KeyedGraph, Roles)
     kind = max(kinds, key=lambda kind: len(table.keys() & set(kind.__struct_fields__)))
     if kind is authoring.KeyedGraph or fold(str(table.get("extends"))) in authoring.BUILT_IN:
         return _graph(authoring.load_graph(path))
+    if kind is Roles:
+        return _body(source)
     if kind is Rules:
         return _rules(load_rules(path))
     return _strategy(load_strategy(source), rules) + (_as_entry(path) if table else "")
@@ -77,6 +91,34 @@ def _rules(rules: Rules) -> str:
     )
 
 
+def _body(source: str) -> str:
+    body = bodies.load_body(source)
+    text = f"valid body {body.name!r}: {len(body.joints)} joints, {body.mass:.1f} kg"
+    if has_footwork(body):
+        footwork_of(body)
+        return f"{text}, with footwork"
+    start = " --start boxer" * shares_legs(body, bodies.boxer())
+    return (
+        f'{text}\nIt has no footwork yet, so only a strategy that extends "whole_body" can use it.'
+        f"\nTrain some: leitai train footwork --body {source}{start}"
+    )
+
+
+def _anatomy(path: Path) -> str:
+    """An MJCF file by itself: list the names that its role map will need."""
+    mjcf = decode_text(Source(path).read(MAX_BYTES), path)
+    try:
+        _, model = read_anatomy(mjcf)
+    except ValueError as error:
+        raise InputError(f"{path}:\n{indent(str(error), '  ')}") from None
+    joints = ", ".join(model.joint(index).name for index in range(1, model.njnt))
+    geoms = ", ".join(filter(None, (model.geom(index).name for index in range(model.ngeom))))
+    return (
+        f"valid MJCF for a body, which also needs a role map, such as {path.with_suffix('.toml')}"
+        f"\nJoints: {joints}\nNamed geoms: {geoms}"
+    )
+
+
 def _graph(graph: ControlGraph) -> str:
     fragments = sum(len(move.cuts) for move in graph.moves)
     text = f"valid graph: {len(graph.moves)} moves, {fragments} fragments, {len(graph.rules)} rules"
@@ -86,6 +128,10 @@ def _graph(graph: ControlGraph) -> str:
 
 
 def _strategy(strategy: Strategy, rules: Rules) -> str:
+    try:
+        check_entrant(strategy, rules)
+    except InputError as error:
+        raise InputError(f"{strategy.name}: {error}") from None
     ticks, steps, rollouts = budget(strategy, rules)
     wish, given = strategy.planner.rollouts_per_second, rollouts / (ticks * TICK)
     plans = f"{rollouts} rollouts of {steps * TICK:g} s every {ticks * TICK:g} s"

@@ -1,19 +1,21 @@
 """The simulated world of one bout."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import mujoco
 import numpy as np
 
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats, Ints, kernel
+from leitai_combat.footing import stand_on
+from leitai_combat.ground import Ground
 from leitai_combat.observation import Layout
-from leitai_combat.scene import STEP, compose, find_seats
+from leitai_combat.scene import RING, STEP, STEPS_PER_TICK, TICK, compose, find_seats
+from leitai_combat.terrain import ground_height
 from leitai_combat.trace import Trace
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
-_MARK_RADIUS = 0.75
 
 
 @kernel
@@ -27,8 +29,16 @@ def weaken(qpos: Floats, target: Floats, strength: float, ctrl: Floats) -> None:
 class Arena:
     """MuJoCo, compiled once from `mjcf` and stepped under each seat's joint targets."""
 
-    def __init__(self, bodies: Sequence[Body], ring_size: float) -> None:
-        self.mjcf: str = compose(bodies, ring_size).to_xml()
+    def __init__(
+        self,
+        bodies: Sequence[Body],
+        ring_size: float,
+        ground: Ground = RING,
+        teams: Sequence[int] | None = None,
+    ) -> None:
+        self.ground, self._half = ground, ring_size / 2
+        self.teams = tuple(range(len(bodies)) if teams is None else teams)
+        self.mjcf: str = compose(bodies, ring_size, ground, self.teams).to_xml()
         self.model = mujoco.MjModel.from_xml_string(self.mjcf)
         self.data = mujoco.MjData(self.model)
         self.seats = find_seats(self.model, bodies)
@@ -39,6 +49,7 @@ class Arena:
         self.qpos = [self.data.qpos[seat.qpos] for seat in self.seats]
         self.qvel = [self.data.qvel[seat.qvel] for seat in self.seats]
         self._ctrl = [self.data.ctrl[seat.ctrl] for seat in self.seats]
+        self._feet = [seat.geoms([leg.foot for leg in seat.body.roles.legs]) for seat in self.seats]
         self._parts = [self._find_parts(seat.index) for seat in self.seats]
 
     @property
@@ -50,12 +61,17 @@ class Arena:
         """Whether MuJoCo met a bad number or ran out of memory. It says so in no other way."""
         return bool(self.data.warning.number.any())
 
-    def place(self) -> None:
-        """Stand the fighters on their marks, facing the centre. Only the referee calls this."""
-        for seat, qpos in zip(self.seats, self.qpos, strict=True):
-            facing = 2 * np.pi * seat.index / len(self.seats)
-            x, y = -_MARK_RADIUS * np.cos(facing), -_MARK_RADIUS * np.sin(facing)
-            qpos[:] = seat.body.standing(x, y, facing)
+    def place(self, apart: float = 1.5, out: Collection[int] = ()) -> None:
+        """Stand the fighters on marks `apart`, facing the centre, and lay those who are `out` in
+        a corner. Only the referee calls this."""
+        standing = [seat for seat in self.seats if seat.index not in out]
+        radius = min(apart / 2 / np.sin(np.pi / len(standing)), self._half - 0.5)
+        for mark, seat in enumerate(standing):
+            facing = 2 * np.pi * mark / len(standing)
+            x, y = -radius * np.cos(facing), -radius * np.sin(facing)
+            self.qpos[seat.index][:] = stand_on(self.ground.terrain, seat.body, x, y, facing)
+        for index in out:
+            self.qpos[index][:] = self._lying(index)
         self.data.qvel = self.data.qacc_warmstart = 0
         self.refresh()
         if self.trace is not None and self.steps:
@@ -87,6 +103,30 @@ class Arena:
         places, frames = data.geom_xpos.take(geoms, 0), data.xmat.take(bodies, 0)
         return Layout(rows, places, frames, data.cvel.take(bodies, 0), centre)
 
+    def height_at(self, place: Sequence[float] | Floats) -> float:
+        """Of the ground under a place in the world."""
+        return ground_height(self.ground.terrain, place[0], place[1]) if self.ground.slabs else 0.0
+
+    def footing(self, seat: int) -> float:
+        """The mean height of the ground under a fighter's feet."""
+        if not self.ground.slabs:
+            return 0.0
+        return sum(self.height_at(self.data.geom_xpos[foot]) for foot in self._feet[seat]) / 2
+
+    def _lying(self, seat: int) -> Floats:
+        """On its back along its own side of the ring, or on the floor beside a platform."""
+        body, side = self.seats[seat].body, np.pi / 2 * (seat + 2)
+        outward = self._half + (0.8 if self.ground.name == "platform" else -0.35)
+        ahead, left = (
+            np.array([np.cos(side), np.sin(side)]),
+            np.array([-np.sin(side), np.cos(side)]),
+        )
+        hips = outward * ahead + max(self._half - 1.3, 0) * left
+        under = max(self.height_at(hips + along * left) for along in np.linspace(-1.2, 1.2, 13))
+        turn = np.empty(4)
+        mujoco.mju_euler2Quat(turn, np.array([0, -np.pi / 2, side - np.pi / 2]), "XYZ")
+        return np.concatenate([hips, [under + 0.2], turn, np.clip(0, *body.limits.T)])
+
     def _find_parts(self, seat: int) -> tuple[dict[str, int], Ints, Ints]:
         """The root's geoms come first."""
         prefix = f"{seat}/"
@@ -100,6 +140,15 @@ class Arena:
         state = np.empty(mujoco.mj_stateSize(self.model, _STATE))
         mujoco.mj_getState(self.model, self.data, state, _STATE)
         return self.steps, self.digest, state.tobytes()
+
+    def resume(self, time: float, qpos: Floats, qvel: Floats) -> None:
+        """Take up a state from outside, or raise ValueError."""
+        if (len(qpos), len(qvel)) != (self.model.nq, self.model.nv):
+            raise ValueError("its state does not fit the bodies")
+        if not (0 <= time <= 1e6 and (np.abs(np.r_[qpos, qvel]) < 1e4).all()):
+            raise ValueError("it holds a number that is out of range")
+        self.steps, self.data.qpos, self.data.qvel = STEPS_PER_TICK * round(time / TICK), qpos, qvel
+        self.refresh()
 
     def restore(self, saved: tuple[int, bytes, bytes]) -> None:
         self.steps, self.digest, state = saved

@@ -1,7 +1,7 @@
 """Turning contacts into blows: one punch gives at most one hit or one block."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 import mujoco
@@ -94,11 +94,19 @@ class Judge:
             self._blockers |= dict(zip(blockers.tolist(), roles.blockers, strict=True))
             self._owner[critical] = self._owner[blockers] = seat.index
         self._strikes = np.zeros((arena.model.ngeom, arena.model.ngeom), dtype=bool)
+        self.exclude(())
+
+    def exclude(self, out: Collection[int]) -> None:
+        """Count no blow by or on these seats. None counts between team-mates either."""
+        teams = self._arena.teams
         for limb in self.strikers:
-            self._strikes[limb.geom] = (self._owner >= 0) & (self._owner != limb.seat)
+            foes = [s for s, team in enumerate(teams) if team != teams[limb.seat] and s not in out]
+            self._strikes[limb.geom] = np.isin(self._owner, foes) & (limb.seat not in out)
         self._matters = self._strikes | self._strikes.T
         self._aims = {
-            limb.geom: np.array([geom for geom in self._critical if self._strikes[limb.geom, geom]])
+            limb.geom: np.array(
+                [geom for geom in self._critical if self._strikes[limb.geom, geom]], np.int64
+            )
             for limb in self.strikers
         }
 
@@ -162,7 +170,9 @@ class Judge:
         """A throw is one motion that gains on a critical part, far enough and at hitting speed."""
         places = self._arena.data.geom_xpos
         before, limb.place = limb.place, tuple(places[limb.geom].tolist())
-        if before is None or (limb.is_foot and limb.place[2] < KICK_HEIGHT):
+        if before is None or (
+            limb.is_foot and limb.place[2] - self._arena.height_at(limb.place) < KICK_HEIGHT
+        ):
             limb.travel, limb.fast, limb.counted = 0.0, False, False
             return
         gain = _gain(places, limb.geom, self._aims[limb.geom], *before)

@@ -70,6 +70,8 @@ class Body:
     built_in: bool = False
     footwork: bytes | None = None
     """The contents of a user's footwork file, which only agents understand."""
+    path: str = ""
+    """Of its role map."""
 
     @property
     def name(self) -> str:
@@ -88,8 +90,7 @@ class Body:
     @property
     def trunk(self) -> Ints:
         """Indices of the joints between the root and the chest."""
-        model = solo_model(self)
-        return np.flatnonzero(np.isin(model.jnt_bodyid[1:], self.links(self.roles.chest)))
+        return self.moving(self.roles.chest)
 
     @property
     def guard(self) -> Floats:
@@ -116,6 +117,10 @@ class Body:
         while parent := int(model.body_parentid[chain[0]]):
             chain.insert(0, parent)
         return chain
+
+    def moving(self, part: str) -> Ints:
+        """Indices of the joints between the root and a part."""
+        return np.flatnonzero(np.isin(solo_model(self).jnt_bodyid[1:], self.links(part)))
 
     def standing(self, x: float = 0.0, y: float = 0.0, facing: float = 0.0) -> Floats:
         """The `qpos` of the ready pose at (x, y), facing the given world yaw in radians."""

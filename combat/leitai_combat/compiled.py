@@ -28,6 +28,16 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 
 
+def _record_symbol(record: Any) -> tuple[str, tuple[str]]:
+    return "Record", (hashlib.sha256(record.name.encode()).hexdigest()[:16],)
+
+
+# Numba names a record type in machine code by a number that each process counts out for itself.
+# Kernels that two processes cached for different bodies could then share a name, and a third
+# process would run one in place of the other.
+numba.types.Record.mangling_args = property(_record_symbol)
+
+
 def _stage(name: str) -> Callable[[int, int], None]:
     """A MuJoCo function of (model, data), for kernels to call with their `_address`."""
     function = numba.types.ExternalFunction(name, numba.void(numba.intp, numba.intp))

@@ -10,6 +10,7 @@ Reason: TypeAlias = Literal[
     "knockout",
     "technical_knockout",
     "disqualification",
+    "ring_out",
     "no_contest",
     "forfeit",
     "timeout",
@@ -51,6 +52,8 @@ class Fall(_Event, frozen=True):
     seat: int
     by: int | None
     """Who knocked the fighter down; nobody, for a slip."""
+    off: bool = False
+    """Whether it was off the platform, which loses the round."""
 
 
 class Foul(_Event, frozen=True):
@@ -58,16 +61,26 @@ class Foul(_Event, frozen=True):
     offence: Offence
 
 
+class Out(_Event, frozen=True):
+    """A fighter was stopped, and the bout goes on among the others."""
+
+    seat: int
+    reason: Reason
+
+
 class Restart(_Event, frozen=True):
     """The referee put the fighters on their marks. Poses must not be interpolated across this."""
 
-    cause: Literal["round", "fall", "break"]
+    cause: Literal["round", "fall", "break", "out"]
     round: int
 
 
 class Verdict(_Event, frozen=True):
     winner: int | None
+    """The top scorer of the winning side."""
     reason: Reason
+    winners: tuple[int, ...] = ()
+    """Every seat of that side."""
 
 
-Event: TypeAlias = Hit | Block | Fall | Foul | Restart | Verdict
+Event: TypeAlias = Hit | Block | Fall | Foul | Out | Restart | Verdict

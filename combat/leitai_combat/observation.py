@@ -32,6 +32,11 @@ class Fighter:
     health: float
     strength: float
     layout: Layout
+    team: int
+    out: bool
+    """Whether it has been stopped, or has left the platform, while the others go on."""
+    ground: float
+    """The height of the ground under its feet."""
 
     def __post_init__(self) -> None:
         for array in (self.qpos, self.qvel, self.layout.places, self.layout.frames):
@@ -90,18 +95,12 @@ class Observation:
     boxing: bool
     """False while the referee counts: nothing scores then."""
     seat: int
+    opponent_seat: int
+    """Whom it is up against: the nearest opponent, with a leaning to the present one."""
 
     @property
     def me(self) -> Fighter:
         return self.fighters[self.seat]
-
-    @property
-    def opponent_seat(self) -> int:
-        """The seat of the nearest opponent."""
-        others = [seat for seat in range(len(self.fighters)) if seat != self.seat]
-        if len(others) == 1:
-            return others[0]
-        return min(others, key=lambda seat: self.me.distance_to(self.fighters[seat]))
 
     @property
     def opponent(self) -> Fighter:

@@ -31,7 +31,14 @@ class Entrant(msgspec.Struct, frozen=True):
     strategy: str
     body: str
     strikers: tuple[str, ...]
-    """Geom names, without the seat's prefix (`0/`, `1/` ...)."""
+    """Geom names, without the seat's prefix (`0/`, `1/` ...), like the next three."""
+    head: str = "head"
+    chest: str = "thorax"
+    feet: tuple[str, ...] = ("left_foot", "right_foot")
+    team: int | None = None
+    """None counts as a team of its own."""
+    colour: str = ""
+    """Of its kit, as "#rrggbb"."""
 
 
 class Scene(_Entry, frozen=True):
@@ -78,7 +85,22 @@ class Command(_Entry, frozen=True):
     arguments: tuple[Any, ...]
 
 
-Entry: TypeAlias = Scene | Pose | Events | Inspector | Command
+class Checkpoint(_Entry, frozen=True):
+    """A moment from which the bout can be forked."""
+
+    time: float
+    events: int
+    """How many events came before it."""
+    ground_seed: int
+    qpos: bytes
+    """Little-endian 64-bit floats, like `qvel`."""
+    qvel: bytes
+    referee: dict[str, Any]
+    seats: tuple[dict[str, Any], ...]
+    """What only the agents understand. A seat's `strategy` holds until a later one gives it."""
+
+
+Entry: TypeAlias = Scene | Pose | Events | Inspector | Command | Checkpoint
 _CHANNELS = tuple(kind.__struct_config__.tag for kind in get_args(Entry))
 
 
@@ -114,6 +136,7 @@ class Replay:
     events: tuple[Event, ...]
     inspector: tuple[Inspector, ...]
     commands: tuple[Command, ...] = ()
+    checkpoints: tuple[Checkpoint, ...] = ()
 
     @property
     def times(self) -> Floats:
@@ -139,7 +162,8 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
     events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
     notes = (entry for entry in entries if isinstance(entry, Inspector))
     commands = (entry for entry in entries if isinstance(entry, Command))
-    return Replay(entries[0], poses, tuple(events), tuple(notes), tuple(commands))
+    checkpoints = tuple(entry for entry in entries if isinstance(entry, Checkpoint))
+    return Replay(entries[0], poses, tuple(events), tuple(notes), tuple(commands), checkpoints)
 
 
 def _read_entries(path: Path) -> list[Entry]:

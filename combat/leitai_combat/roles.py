@@ -83,8 +83,7 @@ def role_faults(body: Body) -> Iterator[str]:
         if not (geom.contype[0] and geom.conaffinity[0]):
             yield f"geom {name!r} has a role, so it must collide: set contype and conaffinity to 1"
     for leg in roles.legs:
-        between = np.flatnonzero(np.isin(model.jnt_bodyid[1:], body.links(leg.foot)))
-        own = [body.joints[index] for index in np.setdiff1d(between, body.trunk)]
+        own = [body.joints[index] for index in np.setdiff1d(body.moving(leg.foot), body.trunk)]
         if sorted(leg.joints) != sorted(own) or not own:
             yield f"legs.joints: those that move {leg.foot!r} are {', '.join(own) or 'missing'}"
     if len(roles.legs[0].joints) != len(roles.legs[1].joints):

@@ -1,19 +1,22 @@
 """The rules of a bout. `rules.toml` holds the defaults and explains each value."""
 
 import os
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
 
-from leitai_combat.body import CRITICAL
+from leitai_combat.body import CRITICAL, Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import Settings, convert, overlay, read_table
+from leitai_combat.settings import Settings, convert, fold, overlay, read_table
 
 VERSION = 1
 MIN_SECONDS, MAX_SECONDS = 0.1, 3600
 DEFAULTS = Path(__file__).with_name("rules.toml")
+BUILT_IN = {"unlimited": {"planning": {"steps_per_second": 1_000_000}}}
+"""Changes that are known by name."""
 
 _Amount = Annotated[float, Meta(ge=0, le=1000)]
 _Seconds = Annotated[float, Meta(ge=MIN_SECONDS, le=MAX_SECONDS)]
@@ -66,6 +69,10 @@ class Rules(Settings, frozen=True, kw_only=True):
     rounds: _Count
     round_seconds: _Seconds
     ring_size: Annotated[float, Meta(ge=2.5, le=50)]
+    start_distance: Annotated[float, Meta(ge=0.7, le=20)]
+    arena: Literal["ring", "slope", "steps", "rough", "platform"]
+    teams: Annotated[str, Meta(max_length=40)]
+    bodies: Literal["any", "built_in", "boxer"]
     kicks: bool
     hits: Hits
     damage: Damage
@@ -73,15 +80,48 @@ class Rules(Settings, frozen=True, kw_only=True):
     fouls: Fouls
     planning: Planning
 
+    def sides(self, fighters: int) -> tuple[int, ...]:
+        """Each seat's team, numbered from zero, in a bout of this many."""
+        if not self.teams:
+            return tuple(range(fighters))
+        sizes = [int(size) for size in self.teams.split("v")]
+        if sum(sizes) != fighters:
+            raise InputError(f"teams: {self.teams} takes {sum(sizes)} fighters, not {fighters}")
+        return tuple(team for team, size in enumerate(sizes) for _ in range(size))
+
+    def admit(self, body: Body) -> None:
+        """Raise `InputError` unless this body may fight."""
+        allowed = {"any": True, "built_in": body.built_in}
+        if not allowed.get(self.bodies, body.built_in and body.name == self.bodies):
+            raise InputError(f'body: {body.name!r} is barred by the rule bodies = "{self.bodies}"')
+
+    def lasting(self, seconds: float | None) -> "Rules":
+        """A copy for a bout of this length, shared evenly among the rounds; None keeps it."""
+        if seconds is None:
+            return self
+        least, most = MIN_SECONDS * self.rounds, MAX_SECONDS * self.rounds
+        if not least <= seconds <= most:
+            raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds:g}")
+        return self.changed(round_seconds=max(seconds / self.rounds, MIN_SECONDS))
+
     def changed(self, **changes: Any) -> "Rules":
         """A checked copy, as in `rules.changed(rounds=3, planning={"joint": True})`."""
         return _checked(overlay(msgspec.to_builtins(self), changes), "rules")
 
 
 def load_rules(path: str | os.PathLike[str] | None = None) -> Rules:
-    """The default rules, with the changes in the TOML file at `path`."""
-    changes = {} if path is None else read_table(Path(path))
-    return _checked(overlay(read_table(DEFAULTS), changes), path)
+    """The default rules, with the changes in the TOML file at `path`, or named "unlimited"."""
+    return check_rules({} if path is None else read_changes(path), path)
+
+
+def check_rules(changes: dict[str, Any], source: object) -> Rules:
+    return _checked(overlay(read_table(DEFAULTS), changes), source)
+
+
+def read_changes(path: str | os.PathLike[str], folder: Path = Path()) -> dict[str, Any]:
+    if (name := fold(os.fspath(path))) in BUILT_IN:
+        return BUILT_IN[name]
+    return read_table(folder / path)
 
 
 def _checked(table: dict[str, Any], source: object) -> Rules:
@@ -91,4 +131,9 @@ def _checked(table: dict[str, Any], source: object) -> Rules:
     for field, values in (("points", rules.hits.points), ("damage", rules.hits.damage)):
         for part in values.keys() - set(CRITICAL):
             raise InputError(f"{source}: hits.{field}: {unknown('part', part, CRITICAL)}")
-    return rules
+    teams = "".join(rules.teams.lower().split())
+    if not re.fullmatch(r"([1-3](v[1-3]){1,3})?", teams):
+        raise InputError(f'{source}: teams: must be sizes such as "2v2" or "1v3", not {teams!r}')
+    if rules.start_distance > rules.ring_size - 1:
+        raise InputError(f"{source}: start_distance: must be 1 m or more under ring_size")
+    return msgspec.structs.replace(rules, teams=teams)

@@ -8,6 +8,7 @@ import numpy as np
 
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
 from leitai_combat.compiled import Ints, link_mujoco
+from leitai_combat.ground import Ground
 
 STEP = 0.005
 """Seconds per step of a bout."""
@@ -15,9 +16,11 @@ TICK = 0.02
 """Seconds between footwork decisions, and per step of a rollout."""
 STEPS_PER_TICK = round(TICK / STEP)
 
+MIN_SEATS, MAX_SEATS = 2, 4
 KIT_COLOURS = ((0.8, 0.1, 0.12), (0.1, 0.3, 0.82), (0.1, 0.58, 0.28), (0.9, 0.68, 0.1))
 SKIN_COLOURS = ((0.84, 0.62, 0.48), (0.52, 0.34, 0.23), (0.72, 0.52, 0.36), (0.9, 0.72, 0.6))
 ROPE_HEIGHTS = (0.45, 0.85, 1.25)
+RING = Ground("ring")
 
 _ROPES = 2  # the collision bit shared by the ropes and the parts that they hold back
 
@@ -47,15 +50,31 @@ class Seat:
         return np.array([self.model.geom(f"{self.index}/{name}").id for name in names])
 
 
-def compose(bodies: Sequence[Body], ring_size: float | None) -> mujoco.MjSpec:
+def kit_colours(teams: Sequence[int]) -> list[tuple[float, ...]]:
+    """Each seat's. Team-mates wear their team's colour, a second paler and a third darker."""
+    shades = ((1.0, 0.0), (0.7, 0.3), (0.55, 0.0))
+    return [
+        tuple(round(gain * value + white, 3) for value in KIT_COLOURS[team])
+        for seat, team in enumerate(teams)
+        for gain, white in [shades[teams[:seat].count(team)]]
+    ]
+
+
+def compose(
+    bodies: Sequence[Body],
+    ring_size: float | None,
+    ground: Ground = RING,
+    teams: Sequence[int] = range(MAX_SEATS),
+) -> mujoco.MjSpec:
     """A floor, one fighter per seat with names prefixed `0/`, `1/` ..., and a ring if sized."""
     link_mujoco()
     spec = mujoco.MjSpec.from_string(_WORLD)
-    if ring_size is not None:
-        _add_ring(spec, ring_size / 2)
+    ground.add_to(spec)
+    if ring_size is not None and ground.name != "platform":
+        _add_ring(spec, ring_size / 2, float(ground.terrain.heights.mean()))
     for index, body in enumerate(bodies):
         fighter = mujoco.MjSpec.from_string(body.mjcf)
-        for name, colours in (("kit", KIT_COLOURS), ("skin", SKIN_COLOURS)):
+        for name, colours in (("kit", kit_colours(teams)), ("skin", SKIN_COLOURS)):
             if material := fighter.material(name):
                 material.rgba[:3] = colours[index]
         for name in body.roles.critical.values():
@@ -85,7 +104,7 @@ def find_seats(model: mujoco.MjModel, bodies: Sequence[Body]) -> list[Seat]:
     return seats
 
 
-def _add_ring(spec: mujoco.MjSpec, half: float) -> None:
+def _add_ring(spec: mujoco.MjSpec, half: float, level: float) -> None:
     """Ropes are soft unseen walls against trunk and head: real ones would tangle the limbs."""
     add, shape = spec.worldbody.add_geom, mujoco.mjtGeom
     seen = {"contype": 0, "conaffinity": 0}
@@ -107,12 +126,12 @@ def _add_ring(spec: mujoco.MjSpec, half: float) -> None:
             solref=(0.08, 1),
             group=3,
         )
-        for level, height in enumerate(ROPE_HEIGHTS):
+        for tier, height in enumerate(ROPE_HEIGHTS):
             add(
-                name=f"rope_{side}_{level}",
+                name=f"rope_{side}_{tier}",
                 type=shape.mjGEOM_CAPSULE,
                 size=(0.02, 0, 0),
-                fromto=(*start, height, *end, height),
+                fromto=(*start, level + height, *end, level + height),
                 rgba=(*white, 1),
                 **seen,
             )
@@ -120,7 +139,7 @@ def _add_ring(spec: mujoco.MjSpec, half: float) -> None:
             name=f"post_{side}",
             type=shape.mjGEOM_CYLINDER,
             size=(0.09, 0, 0),
-            fromto=(*start, 0, *start, ROPE_HEIGHTS[-1] + 0.15),
+            fromto=(*start, 0, *start, level + ROPE_HEIGHTS[-1] + 0.15),
             rgba=(*(white if side % 2 else KIT_COLOURS[side // 2]), 1),
             **seen,
         )

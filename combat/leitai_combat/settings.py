@@ -5,7 +5,7 @@ import math
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import inspect
@@ -107,6 +107,10 @@ def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
             }
         case inspect.DictType(), dict():
             prefix = where.replace(": ", ".")
+            for key, item in (
+                value.items() if isinstance(kind.value_type, inspect.FloatType) else ()
+            ):
+                _check_number(item, kind.value_type, f"{prefix}{key}: ")
             return {
                 _tidy(key, kind.key_type, where): _tidy(item, kind.value_type, f"{prefix}{key}: ")
                 for key, item in value.items()
@@ -122,3 +126,12 @@ def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
         case _, float() if not math.isfinite(value):
             raise InputError(f"{where}must be a finite number, not {value}")
     return value
+
+
+def _check_number(value: Any, kind: Any, where: str) -> None:
+    """msgspec's own message would leave out the key of a table's entry."""
+    try:
+        bounded: Any = Annotated[float, msgspec.Meta(ge=kind.ge, le=kind.le)]
+        msgspec.convert(_tidy(value, kind, where), bounded)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{where}{error}") from None

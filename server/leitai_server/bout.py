@@ -9,28 +9,32 @@ import msgspec
 import numpy as np
 
 from leitai_agents.agent import Agent
+from leitai_agents.entry import check_entrant
+from leitai_agents.planner.search import Contender
 from leitai_agents.strategy import Strategy
 from leitai_combat.arena import Arena
-from leitai_combat.bodies import boxer
 from leitai_combat.body import kicking
 from leitai_combat.errors import InputError
 from leitai_combat.events import Block, Event, Fall, Hit, Reason, Restart
+from leitai_combat.ground import make_ground
 from leitai_combat.observation import Observation
 from leitai_combat.referee import Referee
-from leitai_combat.replay import Command, Entrant, Entry, Events, Inspector, Pose, Scene
+from leitai_combat.replay import Checkpoint, Command, Entrant, Entry, Events, Inspector, Pose, Scene
 from leitai_combat.rules import Rules
-from leitai_combat.scene import STEPS_PER_TICK
+from leitai_combat.scene import MAX_SEATS as MAX_SEATS
+from leitai_combat.scene import MIN_SEATS as MIN_SEATS
+from leitai_combat.scene import STEPS_PER_TICK, kit_colours
+from leitai_server.checkpoints import Checkpoints
 from leitai_server.corner import Corner
 from leitai_server.inspection import Minutes
 from leitai_server.result import Result, Scorecard
 
-SEATS = 2
 MAX_SEED = 2**63 - 1
 
 
-class _Checkpoint(msgspec.Struct):
+class _Snapshot(msgspec.Struct):
     arena: tuple[int, bytes, bytes]
-    referee: bytes
+    referee: dict[str, Any]
     agents: list[list[bytes]]
     events: list[Event]
 
@@ -38,28 +42,41 @@ class _Checkpoint(msgspec.Struct):
 class Bout:
     """Call `tick` until `over`. The outcome depends on the strategies, rules and seed alone.
 
-    `workers` counts planning threads; each fighter can use one.
+    `workers` counts planning threads; each fighter can use one. `seed` shapes the ground too,
+    unless that has its own.
     """
 
     def __init__(
-        self, strategies: Sequence[Strategy], rules: Rules, seed: int = 0, workers: int = 1
+        self,
+        strategies: Sequence[Strategy],
+        rules: Rules,
+        seed: int = 0,
+        workers: int = 1,
+        ground_seed: int | None = None,
     ) -> None:
-        if len(strategies) != SEATS:
-            raise InputError(f"a bout takes {SEATS} fighters, not {len(strategies)}")
+        if not MIN_SEATS <= len(strategies) <= MAX_SEATS:
+            raise InputError(
+                f"a bout takes from {MIN_SEATS} to {MAX_SEATS} fighters, not {len(strategies)}"
+            )
         if not 0 <= seed <= MAX_SEED:
             raise InputError(f"seed: must be from 0 to {MAX_SEED}, not {seed}")
         if workers < 1:
             raise InputError(f"workers: must be 1 or more, not {workers}")
-        bodies = [kicking(boxer()) if rules.kicks else boxer() for _ in strategies]
+        ground_seed = seed if ground_seed is None else ground_seed
+        teams = rules.sides(len(strategies))
+        ground = make_ground(rules.arena, ground_seed, rules.ring_size)
+        contenders = [_admit(strategy, rules) for strategy in strategies]
+        shown = [one if rules.planning.joint else Contender(one.body, None) for one in contenders]
         self.rules = rules
-        self.arena = Arena(bodies, rules.ring_size)
+        self.arena = Arena([one.body for one in contenders], rules.ring_size, ground, teams)
         self.referee = Referee(self.arena, rules)
         self.agents = [
             Agent(
                 strategy,
                 rules,
-                (bodies[seat], bodies[seat - 1]),
-                strategies[seat - 1].graph.load(),
+                ground,
+                contenders[seat],
+                {other: one for other, one in enumerate(shown) if teams[other] != teams[seat]},
                 np.random.default_rng([seed, seat]),
             )
             for seat, strategy in enumerate(strategies)
@@ -67,11 +84,9 @@ class Bout:
         self.observations = self.referee.observe()
         self.events: list[Event] = []
         self._commands: list[Command] = []
+        self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed)
         self._minutes = [Minutes(agent) for agent in self.agents]
-        entrants = tuple(
-            Entrant(strategy.name, body.name, body.roles.strikers)
-            for strategy, body in zip(strategies, bodies, strict=True)
-        )
+        entrants = tuple(map(_announce, strategies, contenders, teams, kit_colours(teams)))
         engine = f"leitai {version('leitai')}, mujoco {version('mujoco')}"
         self.scene = Scene(self.arena.mjcf, entrants, msgspec.to_builtins(rules), seed, engine)
         self._helpers = ThreadPoolExecutor(workers - 1, "planner") if workers > 1 else None
@@ -97,6 +112,7 @@ class Bout:
         arena = self.arena
         entries: list[Entry] = [*self._commands]
         self._commands.clear()
+        entries += self._checkpoints.due(len(self.events))
         replans, began = self._think(), arena.time
         strengths = [seen.me.strength for seen in self.observations]
         seats = list(zip(self.agents, arena.qpos, arena.qvel, strict=True))
@@ -107,20 +123,23 @@ class Bout:
             if notes := minutes.take(replans.get(seat, {})):
                 entries.append(Inspector(began, seat, notes))
         events = self.referee.review()
-        self.events += events
-        self.observations = self.referee.observe()
-        for event in events:
-            if isinstance(event, Hit):
-                self.agents[event.on].coordinator.tell(event)
-            elif isinstance(event, Restart):
-                for agent in self.agents:
-                    agent.restart()
+        self._hear(events)
         return [*entries, self.pose(), *([Events(tuple(events))] if events else [])]
 
     def rule_out(self, seats: Collection[int], reason: Reason) -> list[Entry]:
-        """End the bout against `seats`, as for a "forfeit" or a "timeout"."""
-        self.events.append(verdict := self.referee.rule_out(seats, reason))
+        """Stop `seats`, as for a "forfeit" or a "timeout". The bout ends if one side is left."""
+        self._hear(events := self.referee.rule_out(seats, reason))
+        return [Events(tuple(events))] if events else []
+
+    def stop(self) -> list[Entry]:
+        """End the bout now, on points."""
+        self._hear([verdict := self.referee.stop()])
         return [Events((verdict,))]
+
+    def resume(self, checkpoint: Checkpoint, events: Sequence[Event]) -> None:
+        """Go on from a replay's checkpoint, after its `events`. Planners begin afresh."""
+        self._checkpoints.resume(checkpoint)
+        self.events, self.observations = list(events), self.referee.observe()
 
     def pose(self) -> Pose:
         standing = self.referee.standing
@@ -152,27 +171,40 @@ class Bout:
                 fouls=card.fouls,
                 health=round(card.health, 3),
                 rollouts=agent.rollouts,
+                team=self.arena.teams[seat],
             )
             for seat, (agent, card) in enumerate(
                 zip(self.agents, self.referee.standing.cards, strict=True)
             )
         )
         ending = (verdict.winner, verdict.reason, self.arena.digest.hex())
-        return Result(self.scene.seed, verdict.time, wall_seconds, *ending, fighters, hits)
+        return Result(
+            self.scene.seed, verdict.time, wall_seconds, *ending, fighters, hits, verdict.winners
+        )
 
-    def checkpoint(self) -> bytes:
+    def save(self) -> bytes:
         """Everything that changes in a bout. It suits only the same set-up and engine version."""
         agents = [agent.save() for agent in self.agents]
-        saved = _Checkpoint(self.arena.save(), self.referee.save(), agents, self.events)
+        saved = _Snapshot(self.arena.save(), self.referee.save(), agents, self.events)
         return msgspec.msgpack.encode(saved)
 
-    def restore(self, checkpoint: bytes) -> None:
-        saved = msgspec.msgpack.decode(checkpoint, type=_Checkpoint)
+    def restore(self, snapshot: bytes) -> None:
+        saved = msgspec.msgpack.decode(snapshot, type=_Snapshot)
         self.arena.restore(saved.arena)
         self.referee.restore(saved.referee)
         for agent, state in zip(self.agents, saved.agents, strict=True):
             agent.restore(state)
         self.events, self.observations = saved.events, self.referee.observe()
+
+    def _hear(self, events: list[Event]) -> None:
+        self.events += events
+        self.observations = self.referee.observe()
+        for event in events:
+            if isinstance(event, Hit):
+                self.agents[event.on].coordinator.tell(event)
+            elif isinstance(event, Restart):
+                for agent in self.agents:
+                    agent.restart()
 
     def _think(self) -> dict[int, dict[str, Any]]:
         """Each seat's notes, for those that replan."""
@@ -187,3 +219,21 @@ class Bout:
             return dict(map(think, due))
         others = self._helpers.map(think, due[1:])
         return dict([*map(think, due[:1]), *others])
+
+
+def _admit(strategy: Strategy, rules: Rules) -> Contender:
+    try:
+        check_entrant(strategy, rules)
+    except InputError as error:
+        raise InputError(f"{strategy.name}: {error}") from None
+    body = kicking(strategy.body) if rules.kicks else strategy.body
+    return Contender(body, None if strategy.planner.whole_body else strategy.load_graph())
+
+
+def _announce(
+    strategy: Strategy, contender: Contender, team: int, colour: tuple[float, ...]
+) -> Entrant:
+    roles = contender.body.roles
+    parts = (roles.strikers, roles.head, roles.chest, tuple(leg.foot for leg in roles.legs))
+    code = "#" + bytes(round(255 * value) for value in colour).hex()
+    return Entrant(strategy.name, roles.name, *parts, team, code)

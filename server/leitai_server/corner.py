@@ -37,7 +37,7 @@ class Corner:
     @property
     def strategy(self) -> Strategy:
         """Its strategy, with all that `weigh` and `fade` have changed."""
-        return self._agent.strategy.changed(blend=self._agent.coordinator.goals)
+        return self._agent.edited_strategy
 
     def request(self, *moves: str) -> None:
         """Play these moves in order, ahead of the graph's rules and the planner's choice."""
@@ -53,7 +53,7 @@ class Corner:
         """Change terms' weights in the objective, as in `corner.weigh(defence=2)`."""
         changed = self._agent.strategy.changed(weights=_plain(weights, "weights")).weights
         self._agent.weigh(changed)
-        self._note("weigh", {term: getattr(changed, term) for term in weights})
+        self._note("weigh", {term: changed[term] for term in weights})
 
     def set_targets(self, angles: Mapping[str, float], seconds: float = 0.5) -> None:
         """Drive these joints to these radians for a while. No joints let go at once."""

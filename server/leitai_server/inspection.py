@@ -20,6 +20,7 @@ class Minutes:
         if agent.strategy is not self._strategy:
             self._strategy = agent.strategy
             notes["strategy"] = table = as_table(agent.strategy)
+            table["body"] = agent.strategy.body.name
             if not isinstance(table["graph"]["source"], str):
                 table["graph"]["source"] = None
             notes["moves"] = agent.graph.names

@@ -26,6 +26,7 @@ class Scorecard(msgspec.Struct, frozen=True):
     fouls: int
     health: float
     rollouts: int
+    team: int | None = None
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -35,11 +36,14 @@ class Result(msgspec.Struct, frozen=True):
     seconds: float
     wall_seconds: float
     winner: int | None
+    """The top scorer of the winning side."""
     reason: Reason
     digest: str
     """A hash of the whole trajectory: equal digests mean the very same bout."""
     fighters: tuple[Scorecard, ...]
     hits: tuple[Hit, ...]
+    winners: tuple[int, ...] = ()
+    """Every seat of the winning side."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dictionaries, as `leitai fight --json` prints them."""

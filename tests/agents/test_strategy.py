@@ -27,7 +27,7 @@ def test_files_are_found_from_the_file_that_names_them(tmp_path, samples):
     strategy = load_strategy(
         write(tmp_path, "b.toml", 'extends = "base/a.toml"\nweights.range = 2')
     )
-    assert (strategy.weights.guard, strategy.weights.range, strategy.weights.attack) == (3, 2, 1)
+    assert [strategy.weights[term] for term in ("guard", "range", "attack")] == [3, 2, 1]
     assert strategy.graph.load().names == ("guard", "poke")
     copy = load_strategy(write(tmp_path, "c.toml", starting_point(strategy, tmp_path)))
     assert copy.graph.load().names == ("guard", "poke")
@@ -51,7 +51,7 @@ def test_poster_has_the_two_principles_and_no_other_term():
         ('extends = "balanced2"', "extends: unknown strategy 'balanced2'.*brawler"),
         ('extends = "bad.toml"', "goes in a circle"),
         ("extends = 3", "extends: must be the name"),
-        ("weights.defense = 1", "weights: unknown field 'defense' .did you mean 'defence'"),
+        ("weights.defense = 1", "weights: unknown term 'defense' .did you mean 'defence'"),
         ("weights.attack = -1", "weights.attack: Expected `float` >= 0"),
         ('graph.source = "judo"', "graph.source: unknown graph 'judo'.*boxing"),
         ("graph.source = 3", "graph.source: must be the name"),
@@ -67,4 +67,4 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, message):
 
 def test_a_strategy_of_format_1_opens(samples):
     strategy = load_strategy(samples / "strategy-1.toml")
-    assert (strategy.weights.defence, strategy.blend["gaze"].input) == (1.6, "planner")
+    assert (strategy.weights["defence"], strategy.blend["gaze"].input) == (1.6, "planner")

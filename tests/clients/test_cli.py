@@ -28,10 +28,11 @@ def run(capsys):
 
 def test_the_public_names_are_these():
     assert " ".join(dir(leitai)) == (
-        "Block ControlGraph Controller Corner Fall Foul Hit InputError Observation Pose Replay "
-        "Restart Result Rules Scorecard Shadow Strategy Verdict connect connect_async export "
-        "fight load_graph load_replay load_rules load_strategy make_graph register_controller "
-        "tournament"
+        "Block Body Branch ControlGraph Controller Corner EnvStep Fall Features Foul Hit "
+        "InputError Observation Out Pose Replay Restart Result Rules Sampler Scorecard Shadow "
+        "Strategy Verdict connect connect_async export fight fork gym_env load_body load_graph "
+        "load_replay load_rules load_strategy make_graph parallel_env register_controller "
+        "register_sampler register_term tournament"
     )
     assert all(getattr(leitai, name).__doc__ for name in leitai.__all__ if name[0].islower())
 
@@ -95,7 +96,7 @@ def test_a_benchmark_prints_its_figures_as_json(run):
     [
         ("fight balanced brawlr", "unknown strategy 'brawlr' (did you mean 'brawler'?)"),
         ("fight balanced gone.toml", "gone.toml: cannot be read"),
-        ("fight guard", "takes 2 fighters, not 1"),
+        ("fight guard", "takes from 2 to 4 fighters, not 1"),
         ("fight guard guard --seconds nan", "seconds: must be from"),
         ("fight guard guard --seed x", "--seed"),
         ("fight guard guard --trace no/t.npz", "there is no folder"),

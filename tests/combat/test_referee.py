@@ -62,7 +62,7 @@ def test_a_fighter_without_health_collapses_and_is_knocked_out(new_bout, play):
     play(bout)
     (fall,) = of_kind(bout, Fall)
     assert (fall.seat, fall.by) == (1, 0)
-    assert bout.events[-1] == Verdict(pytest.approx(fall.time + 1.5, abs=0.03), 0, "knockout")
+    assert bout.events[-1] == Verdict(pytest.approx(fall.time + 1.5, abs=0.03), 0, "knockout", (0,))
     assert bout.arena.qpos[1][2] < 0.5
 
 

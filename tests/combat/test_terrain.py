@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from leitai_combat.body import boxer
+from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.footing import stand_on
 from leitai_combat.ground import ARENAS, CELL, MAX_SLOPE, MAX_STEP, PLATFORM_HEIGHT, make_ground

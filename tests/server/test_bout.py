@@ -84,9 +84,7 @@ def test_a_bout_saved_in_mid_contact_has_the_same_remainder_in_a_new_process(new
     while bout.arena.time <= solo.hits[0].time:
         bout.tick()
     assert any(striker.impacts for striker in bout.referee.judge.strikers)
-    run = subprocess.run(
-        [sys.executable, "-c", RESUME], input=bout.checkpoint(), capture_output=True
-    )
+    run = subprocess.run([sys.executable, "-c", RESUME], input=bout.save(), capture_output=True)
     assert run.stdout.decode().strip() == repr(solo), run.stderr.decode()
 
 

@@ -34,8 +34,8 @@ def test_new_weights_reach_the_planner_the_strategy_and_a_checkpoint(new_bout, p
     corner = bout.corners()[0]
     corner.weigh(range=0)
     corner.fade("gaze", 0.25)
-    assert (corner.strategy.weights.range, corner.strategy.blend["gaze"].weight) == (0, 0.25)
-    again.restore(bout.checkpoint())
+    assert (corner.strategy.weights["range"], corner.strategy.blend["gaze"].weight) == (0, 0.25)
+    again.restore(bout.save())
     for one in (bout, again):
         notes = next(e.notes for e in one.tick() if isinstance(e, Inspector))
         assert notes["terms"]["range"] == notes["strategy"]["weights"]["range"] == 0

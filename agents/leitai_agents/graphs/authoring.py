@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +13,7 @@ from leitai_agents.graphs.graph import MAX_MOVES, MAX_SECONDS, ControlGraph, Mov
 from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
 from leitai_agents.graphs.rules import Rule
 from leitai_agents.graphs.store import open_graph
-from leitai_combat.bodies import boxer
+from leitai_combat.bodies import boxer, find_body
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.scene import TICK
@@ -55,6 +55,8 @@ class KeyedMove(Settings, frozen=True):
 class KeyedGraph(Settings, frozen=True):
     moves: Annotated[dict[str, KeyedMove], Meta(min_length=1, max_length=MAX_MOVES)]
     rules: tuple[Rule, ...] = ()
+    body: Any = None
+    """The body whose joints the keys name, if not the boxer: a name, a role map or a `Body`."""
     learned: Any = None
     """The file that `leitai learn` made of the whole-body moves, which are taken from it."""
     version: Annotated[int, Meta(ge=1)] = VERSION
@@ -62,7 +64,13 @@ class KeyedGraph(Settings, frozen=True):
 
 def make_graph(name: str, **table: Any) -> ControlGraph:
     """Build a graph from `moves`, `rules` and `extends`, given as a TOML file would give them."""
-    return _build(name, _with_parents(table, Source(), name, 0), boxer())
+    return _build(name, _with_parents(table, Source(), name, 0))
+
+
+@lru_cache(maxsize=32)
+def stance_graph(body: Body) -> ControlGraph:
+    """One move, which holds the ready pose."""
+    return make_graph("stance", body=body, moves={"stance": {"times": [0.1], "keys": [{}]}})
 
 
 def load_graph(source: str | os.PathLike[str]) -> ControlGraph:
@@ -70,11 +78,13 @@ def load_graph(source: str | os.PathLike[str]) -> ControlGraph:
     return find_graph(source, Source())
 
 
-def find_graph(source: str | os.PathLike[str], folder: Source) -> ControlGraph:
-    """As `load_graph`, for a name that a file in `folder` gives."""
+def find_graph(
+    source: str | os.PathLike[str], folder: Source, body: Body | None = None
+) -> ControlGraph:
+    """As `load_graph`, for a name that a file in `folder` gives. A learned one may fit `body`."""
     if isinstance(source, str) and fold(source) in BUILT_IN:
         return _built_in(fold(source))
-    return _load(_locate(source, folder))
+    return _load(_locate(source, folder), body)
 
 
 def load_unlearned(source: str | os.PathLike[str]) -> ControlGraph:
@@ -96,11 +106,11 @@ def _built_in(name: str) -> ControlGraph:
     return _load(_locate(name, Source()))
 
 
-def _load(file: Source, **changes: object) -> ControlGraph:
+def _load(file: Source, body: Body | None = None, **changes: object) -> ControlGraph:
     if file.path.suffix.lower() == ".npz":
-        return open_graph(file)
+        return open_graph(file, body)
     name = file.path.stem if file.parent == Source(LIBRARY) else str(file)
-    return _build(name, _with_parents(read_table(file), file.parent, name, 0) | changes, boxer())
+    return _build(name, _with_parents(read_table(file), file.parent, name, 0) | changes)
 
 
 def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) -> dict[str, Any]:
@@ -111,6 +121,13 @@ def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) 
         table = table | {"learned": folder / learned}
     elif learned is not None:
         raise InputError(f"{name}: learned: must be the name of a file, in quotes")
+    if isinstance(body := table.get("body"), str | os.PathLike):
+        try:
+            table = table | {"body": find_body(body, folder)}
+        except InputError as error:
+            raise InputError(f"{name}: body: {error}") from None
+    elif not isinstance(body, Body | None):
+        raise InputError(f"{name}: body: must be the name of a body or a role map, in quotes")
     if (parent := table.get("extends")) is None:
         return table
     if not isinstance(parent, str):
@@ -130,8 +147,9 @@ def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) 
     return merged
 
 
-def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
+def _build(name: str, table: dict[str, Any]) -> ControlGraph:
     keyed = convert(table, KeyedGraph, name)
+    body = keyed.body or boxer()
     if sum(move.times[-1] for move in keyed.moves.values()) > MAX_SECONDS:
         raise InputError(f"{name}: moves: longer in all than the limit of {MAX_SECONDS} s")
     moves = []
@@ -142,7 +160,7 @@ def _build(name: str, table: dict[str, Any], body: Body) -> ControlGraph:
             raise InputError(f"{name}: moves.{move}: {error}") from None
     if keyed.learned is not None:
         try:
-            learned = open_graph(keyed.learned)
+            learned = open_graph(keyed.learned, body)
         except InputError as error:
             raise InputError(f"{name}: learned: {error}") from None
         moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]

@@ -22,7 +22,9 @@ from leitai_combat.compiled import (
     mj_kinematics,
     mj_subtree_vel,
 )
-from leitai_combat.scene import STEP, compile_coarse, compose, find_seats
+from leitai_combat.ground import Ground
+from leitai_combat.scene import RING, STEP, compile_coarse, compose, find_seats
+from leitai_combat.terrain import Terrain, ground_height
 
 FEATURES = 18
 
@@ -33,6 +35,7 @@ class Probe(NamedTuple):
     model: int
     data: int
     mass: float
+    terrain: Terrain
     feet: Ints
     qpos: Floats
     qvel: Floats
@@ -45,13 +48,14 @@ class Probe(NamedTuple):
 class Scratch:
     """Owns the simulation that its `probe` points into: keep it for as long as the probe."""
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: Body, ground: Ground = RING) -> None:
         self._model = model = compile_coarse(compose([body], None), STEP)
         self._data = data = mujoco.MjData(model)
         feet = find_seats(model, [body])[0].geoms([leg.foot for leg in body.roles.legs])
         whole = (data.subtree_com[1], data.subtree_linvel[1], data.subtree_angmom[1])
         state = (data.qpos, data.qvel, data.geom_xpos)
-        self.probe = Probe(model._address, data._address, body.mass, feet, *state, *whole)
+        addresses = (model._address, data._address)
+        self.probe = Probe(*addresses, body.mass, ground.terrain, feet, *state, *whole)
 
 
 @kernel
@@ -71,8 +75,9 @@ def measure(probe: Probe, qpos: Floats, qvel: Floats, out: Floats) -> None:
 
     w, x, y, z = qpos[3], qpos[4], qpos[5], qpos[6]
     yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+    height = qpos[2] - ground_height(probe.terrain, qpos[0], qpos[1])
     centre, velocity, spin, mass = probe.centre, probe.velocity, probe.momentum, probe.mass
-    _turned(2 * (x * z + w * y), 2 * (y * z - w * x), qpos[2], yaw, out, 0)
+    _turned(2 * (x * z + w * y), 2 * (y * z - w * x), height, yaw, out, 0)
     _turned(centre[0] - qpos[0], centre[1] - qpos[1], centre[2] - qpos[2], yaw, out, 3)
     _turned(velocity[0], velocity[1], velocity[2], yaw, out, 6)
     for leg, geom in enumerate(probe.feet):

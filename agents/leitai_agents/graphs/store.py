@@ -14,7 +14,7 @@ from msgspec import Meta
 from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, ControlGraph, Feedback, Move
 from leitai_agents.graphs.rules import Rule
-from leitai_combat.bodies import boxer
+from leitai_combat.bodies import BUILT_IN, boxer, load_body
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
@@ -82,12 +82,12 @@ def save_graph(path: Path, graph: ControlGraph) -> None:
     replace_file(path, graph_bytes(graph))
 
 
-def open_graph(source: Source) -> ControlGraph:
-    return read_graph(source.read(MAX_BYTES), str(source))
+def open_graph(source: Source, body: Body | None = None) -> ControlGraph:
+    return read_graph(source.read(MAX_BYTES), str(source), body)
 
 
 def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph:
-    """Check `data`, which may come from anyone, and make the graph for `body`, or the boxer."""
+    """Check `data`, which may come from anyone, and make the graph for `body` or a built-in one."""
     body = body or boxer()
     if len(data) > MAX_BYTES:
         raise InputError(f"{name}: larger than the limit of {MAX_BYTES // 2**20} MB")
@@ -99,6 +99,8 @@ def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph
             if version > VERSION:
                 raise InputError(f"{name}: learned graph format {version} needs a newer Leitai")
             contents = convert(_read_json(archive), _Contents, name)
+            if contents.body != body.name and contents.body in BUILT_IN:
+                body = load_body(contents.body)
             if (contents.body, contents.joints) != (body.name, body.joints):
                 raise InputError(
                     f"{name}: made for the body {contents.body!r}, not for this {body.name!r}"

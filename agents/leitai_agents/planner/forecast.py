@@ -6,23 +6,26 @@ against every moment of every move in a textbook graph. The last is a threat tha
 
 import math
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from leitai_agents.footwork.gait import rotate
 from leitai_agents.graphs.authoring import load_graph
+from leitai_agents.graphs.fitting import fit_graph
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import NONE, RECOVERY, arrange
+from leitai_agents.graphs.player import NONE, RECOVERY, Score, arrange
 from leitai_agents.motor import new_motor
 from leitai_agents.planner.guesses import aim_strike, pick
 from leitai_agents.planner.plan import FORWARD, GOAL, LEFT, free_joints, residual
 from leitai_agents.planner.rehearsal import Rehearsal, rehearse
 from leitai_agents.planner.rollouts import Paths, Rollouts, Start
 from leitai_agents.shadows.coordinator import PLANNER
+from leitai_combat.bodies import boxer
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
 from leitai_combat.compiled import Floats, Ints, Record, copy, kernel
+from leitai_combat.ground import Ground
 from leitai_combat.observation import Fighter
 
 READINGS = 2
@@ -41,12 +44,12 @@ class Intent(NamedTuple):
 
 
 class Forecast(NamedTuple):
-    """The opponent's state, the plans that it may follow, their odds, and where they lead."""
+    """The ways that the opponent may go, and their odds."""
 
-    start: Start
-    plans: Floats
     odds: Floats
     paths: Paths
+    partner: tuple[Start, Floats] | None = None
+    """In the joint mode, its state and the plans to simulate beside ours."""
 
 
 class _Book(NamedTuple):
@@ -57,10 +60,11 @@ class _Book(NamedTuple):
     """How much each joint tells: legs say less, since they also walk."""
 
 
-@cache
+@lru_cache(maxsize=32)
 def textbook(body: Body) -> ControlGraph:
     """What every fighter expects of an opponent, whatever its graph: all the shipped strikes."""
-    graph = load_graph("boxing" if body.roles.strikers == body.hands else "kickboxing")
+    kicks = body.roles.strikers != body.hands and body.built_in and body.name == boxer().name
+    graph = load_graph("kickboxing" if kicks else "boxing")
     guard, *moves = graph.moves
     plain = [
         replace(move, name=f"plain_{move.name}", next=(guard.name,))
@@ -68,22 +72,26 @@ def textbook(body: Body) -> ControlGraph:
         if move.striker
     ]
     guard = replace(guard, next=(*guard.next, *(move.name for move in plain)))
-    return replace(graph, name="textbook", moves=(guard, *moves, *plain))
+    return fit_graph(replace(graph, name="textbook", moves=(guard, *moves, *plain)), body)
 
 
 class Forecaster:
     """Simulates the opponent alone, once for each forecast. `caution` is the threat's odds."""
 
+    rollouts = FORECASTS
+
     def __init__(
         self,
         body: Body,
-        graph: ControlGraph,
         ring: float,
+        ground: Ground,
         steps: int,
         caution: float,
         random: np.random.Generator,
     ) -> None:
-        self.rollouts = Rollouts([body], [arrange(graph)], ring, steps, FORECASTS)
+        graph = textbook(body)
+        self._model = Rollouts([body], [arrange(graph)], ring, steps, FORECASTS, ground)
+        self.parts = self._model.parts[0]
         trust = np.where(np.isin(range(len(body.joints)), body.legs), 0.3, 1.0)
         self._book = _Book(rehearse(body, graph), arrange(graph).entries, free_joints(body), trust)
         self._at_rest = np.repeat(new_motor(body), FORECASTS)
@@ -98,13 +106,24 @@ class Forecaster:
             np.empty(FORECASTS),
         )
         _imagine(self._book, start, place, marks, self._caution, self._random, plans, odds)
-        return Forecast(start, plans, odds, *self.rollouts.run([start], [plans]))
+        return Forecast(odds, self._model.run([start], [plans])[0])
+
+
+class Listener:
+    """Takes the opponent's own samples, as the poster's joint mode does."""
+
+    rollouts = 1
+
+    def __init__(
+        self, body: Body, score: Score | None, ring: float, ground: Ground, steps: int
+    ) -> None:
+        self._model = Rollouts([body], [score], ring, steps, 1, ground)
+        self.parts = self._model.parts[0]
 
     def overhear(self, other: Fighter, intent: Intent) -> Forecast:
-        """Take the opponent's own samples, as the poster's joint mode does."""
         start = Start(other.qpos.copy(), other.qvel.copy(), intent.motor)
-        (paths,) = self.rollouts.run([start], [intent.samples[:1]])
-        return Forecast(start, intent.samples, np.ones(1), paths)
+        (paths,) = self._model.run([start], [intent.samples[:1]])
+        return Forecast(np.ones(1), paths, (start, intent.samples))
 
 
 @kernel

@@ -27,6 +27,13 @@ class Memory:
         _measure(self.rows, situation, distances)
         return self.rows[distances.argsort(kind="stable")[:count], self._features :]
 
+    def save(self) -> list[bytes]:
+        return [b"%d" % self.written, self.rows[: self.written].tobytes()]
+
+    def restore(self, saved: list[bytes]) -> None:
+        self.written = int(saved[0])
+        self.rows[: self.written] = np.frombuffer(saved[1]).reshape(-1, self.rows.shape[1])
+
 
 @kernel
 def _measure(rows: Floats, situation: Floats, distances: Floats) -> None:

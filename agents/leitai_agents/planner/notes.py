@@ -6,9 +6,10 @@ import numpy as np
 
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.player import NONE
-from leitai_agents.planner.objective import HAND, TERMS
+from leitai_agents.planner.objective import HAND
 from leitai_agents.planner.plan import GOAL
 from leitai_agents.planner.rollouts import Parts, Paths
+from leitai_agents.terms import TERMS
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
 
@@ -21,14 +22,16 @@ class Ledger:
     """One row for each rollout of the present replan."""
 
     def __init__(
-        self, body: Body, graph: ControlGraph, parts: Parts, steps: int, rollouts: int
+        self, body: Body, graph: ControlGraph | None, parts: Parts, steps: int, rollouts: int
     ) -> None:
-        self._strikers, self._moves = body.roles.strikers, graph.names
-        used = {*body.hands, *(move.striker for move in graph.moves)}
+        moves = () if graph is None else graph.moves
+        self._strikers, self._moves = body.roles.strikers, [move.name for move in moves]
+        used = {*body.hands, *(move.striker for move in moves)}
         self._traced = [name for name in self._strikers if name in used]
         self._parts = parts.strikers[[self._strikers.index(name) for name in self._traced]]
         self.hands = np.zeros((rollouts, len(self._strikers)), HAND)
         self.terms, self.totals = np.zeros((rollouts, len(TERMS))), np.zeros(rollouts)
+        self.own_terms: dict[str, Floats] = {}
         self._goals = np.zeros(rollouts)
         self._paths = np.zeros((rollouts, steps // STRIDE + 1, len(self._traced), 3))
 
@@ -48,7 +51,8 @@ class Ledger:
         modes = ("attack" if on else "defence" for on in self.hands["attacking"][row].tolist())
         return chosen | {
             "modes": dict(zip(self._strikers, modes, strict=True)),
-            "terms": dict(zip(TERMS, self.terms[row].round(3).tolist(), strict=True)),
+            "terms": dict(zip(TERMS, self.terms[row].round(3).tolist(), strict=True))
+            | {name: round(float(values[row]), 3) for name, values in self.own_terms.items()},
             "rejected": rejected,
         }
 

@@ -13,13 +13,15 @@ from leitai_agents.planner.rehearsal import tilt
 from leitai_agents.planner.rollouts import Parts, Paths
 from leitai_agents.planner.touches import sweep
 from leitai_agents.strategy import Strategy
+from leitai_agents.terms import TERMS
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats, Ints, Record, kernel
+from leitai_combat.ground import Ground
 from leitai_combat.rules import Rules
-from leitai_combat.scene import TICK
+from leitai_combat.scene import MAX_SEATS, TICK
+from leitai_combat.terrain import Terrain, ground_height
 
-TERMS = ("attack", "defence", "impact", "guard", "range", "balance", "effort", "ropes", "circling")
-ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING = range(len(TERMS))
+ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING, CROWD = range(len(TERMS))
 
 HEAD_PARTS = ("head", "neck")
 FULL_SPEED = 5.0
@@ -27,12 +29,18 @@ FULL_SPEED = 5.0
 GRAZE = 0.4
 """The share of its own speed at which a near miss would close, if it did touch."""
 
-HAND = np.dtype([("attack", "f8"), ("defence", "f8"), ("impact", "f8"), ("attacking", "?")], True)
-"""One hand's weighted fitness under each principle, and the fight mode that they set."""
+ELBOW_ROOM = 1.1
+"""Metres to keep from the hips of a fighter who is not the opponent."""
+FAR_AWAY = 1e6
+
+_AMOUNTS = ("attack", "defence", "impact", "landed", "taken")
+HAND = np.dtype([*((name, "f8") for name in _AMOUNTS), ("attacking", "?")], align=True)
+"""One hand's fitness under each principle, and the fight mode that they set; the chance that it
+lands; and the hits that came nearest to being stopped by its arm."""
 
 
 class Objective(NamedTuple):
-    """What a fighter wants. Only `mood` changes during a bout."""
+    """What a fighter wants. Only `mood` and `bystanders` change during a bout."""
 
     weights: Floats
     attack: Principle
@@ -51,12 +59,16 @@ class Objective(NamedTuple):
     height: float
     tilts: Floats
     half_ring: float
+    terrain: Terrain
     mood: Record
+    bystanders: Floats
+    """(x, y) of each other fighter, or FAR_AWAY."""
 
 
 def build_objective(
     strategy: Strategy,
     rules: Rules,
+    ground: Ground,
     bodies: tuple[Body, Body],
     parts: tuple[Parts, Parts],
     tilts: Floats,
@@ -68,7 +80,7 @@ def build_objective(
         for part in other.roles.critical
     ]
     return Objective(
-        np.array([getattr(strategy.weights, name) for name in TERMS]),
+        np.array([strategy.weights[name] for name in TERMS]),
         Principle(**asdict(strategy.attack)),
         Principle(**asdict(strategy.defence)),
         *parts,
@@ -81,7 +93,9 @@ def build_objective(
         body.roles.stance.height,
         tilts,
         rules.ring_size / 2,
+        ground.terrain,
         new_mood(style),
+        np.full((MAX_SEATS - 2, 2), FAR_AWAY),
     )
 
 
@@ -110,7 +124,7 @@ def _principles(
     )
     centres, axes, likely = own.centres[rollout], own.axes[rollout], other.centres[first]
     for arm, hand in enumerate(hands):
-        hand.attack = hand.defence = hand.impact = 0.0
+        hand.attack = hand.defence = hand.impact = hand.landed = hand.taken = 0.0
         for part in range(theirs.critical):
             near = closeness(attack, centres[:, mine.strikers[arm]], likely[:, part])
             hand.attack = max(hand.attack, near)
@@ -130,6 +144,7 @@ def _principles(
             hands[arm].attack += attack.bonus * hit - attack.penalty * chance * blocked(
                 attack, touch
             )
+            hands[arm].landed += hit
             worth = objective.worth[arm, touch.part]
             speed = touch.speed if touch.gap < 0 else GRAZE * touch.speed
             hands[arm].impact += hit * worth * (speed / FULL_SPEED) ** 2
@@ -137,7 +152,9 @@ def _principles(
             glove, radius = their_centres[:, striker], theirs.radius[striker]
             sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)
             harm = objective.stakes[touch.part] * (touch.speed / FULL_SPEED) ** 2
-            hurt += (defence.penalty + objective.respect * harm) * chance * landed(defence, touch)
+            hit = chance * landed(defence, touch)
+            hurt += (defence.penalty + objective.respect * harm) * hit
+            hands[mine.arm_of[touch.blocker]].taken += hit
             stopped = defence.bonus * chance * blocked(defence, touch)
             hands[mine.arm_of[touch.blocker]].defence += stopped
 
@@ -178,7 +195,9 @@ def _range(objective: Objective, end: Floats, other_end: Floats) -> float:
 def _balance(objective: Objective, end: Floats, goal: int) -> float:
     """Minus the final tilt of the hips and their sinking, beyond what a kick or a crouch needs."""
     meant = objective.tilts[goal] if 0 <= goal < len(objective.tilts) else 0.0
-    sunk = max(0.0, 0.8 * objective.height - end[2])
+    sunk = max(
+        0.0, 0.8 * objective.height - end[2] + ground_height(objective.terrain, end[0], end[1])
+    )
     lost: float = max(0.0, tilt(end) - meant) + 25 * sunk**2
     return -lost
 
@@ -200,6 +219,15 @@ def _ropes(objective: Objective, end: Floats) -> float:
     """Minus the squared metres by which the fighter ends within 1.2 m of each rope."""
     inside = objective.half_ring - 1.2
     near: float = max(0.0, abs(end[0]) - inside) ** 2 + max(0.0, abs(end[1]) - inside) ** 2
+    return -near
+
+
+@kernel
+def _crowd(objective: Objective, end: Floats) -> float:
+    """Minus the squared metres by which it ends too near each bystander."""
+    near = 0.0
+    for other in objective.bystanders:
+        near += max(0.0, ELBOW_ROOM - math.hypot(end[0] - other[0], end[1] - other[1])) ** 2
     return -near
 
 
@@ -230,6 +258,7 @@ def score(
         row[EFFORT] = _effort(objective, qpos, plan)
         row[ROPES] = _ropes(objective, qpos[-1])
         row[CIRCLING] = -((plan[LEFT] - objective.mood[0].circling) ** 2)
+        row[CROWD] = _crowd(objective, qpos[-1])
         total = 0.0
         for term in range(len(row)):
             row[term] *= objective.weights[term]

@@ -66,11 +66,13 @@ def residual(plan: Floats, stage: int) -> slice:
 
 
 @kernel
-def hermite(value: float, slope: float, knot: float, span: float, dt: float) -> tuple[float, float]:
-    """Value and slope after `dt` on the cubic that comes to rest at `knot`, `span` seconds on.
+def hermite(
+    value: float, slope: float, knot: float, onward: float, span: float, dt: float
+) -> tuple[float, float]:
+    """Value and slope after `dt` on the cubic that passes `knot` at slope `onward`, `span` on.
 
     Starting from the present value and slope keeps targets smooth when the plan changes.
     """
     chord, u = (knot - value) / span, dt / span
-    square, cube = 3 * chord - 2 * slope, slope - 2 * chord
+    square, cube = 3 * chord - 2 * slope - onward, slope + onward - 2 * chord
     return value + dt * (slope + u * (square + u * cube)), slope + u * (2 * square + 3 * u * cube)

@@ -14,8 +14,20 @@ from leitai_agents.graphs.player import Score
 from leitai_agents.motor import Rig, build_rig, control, new_motor
 from leitai_combat.arena import weaken
 from leitai_combat.body import Body
-from leitai_combat.compiled import Bools, Floats, Ints, Record, copy, kernel, mj_kinematics, mj_step
-from leitai_combat.scene import TICK, Seat, compile_coarse, compose, find_seats
+from leitai_combat.compiled import (
+    Bools,
+    Floats,
+    Ints,
+    Record,
+    copy,
+    kernel,
+    large_kernel,
+    mj_com_pos,
+    mj_kinematics,
+    mj_step,
+)
+from leitai_combat.ground import Ground
+from leitai_combat.scene import RING, TICK, Seat, compile_coarse, compose, find_seats
 
 
 class Start(NamedTuple):
@@ -50,6 +62,8 @@ class Paths(NamedTuple):
     """(..., part, 3) in metres."""
     axes: Floats
     """(..., part, 3): unit vectors along the capsules."""
+    support: Floats
+    """(..., 3, 3): the centre of mass, and each foot."""
     qpos: Floats
     ctrl: Floats
     valid: Bools
@@ -62,6 +76,8 @@ class _Puppet(NamedTuple):
     rig: Rig
     motor: Record
     geoms: Ints
+    feet: Ints
+    centre: Floats
     qpos: Floats
     qvel: Floats
     ctrl: Floats
@@ -81,7 +97,7 @@ def part_names(body: Body) -> list[str]:
     return list(dict.fromkeys([*roles.critical.values(), *roles.blockers, *roles.strikers]))
 
 
-def _find_parts(seat: Seat) -> Parts:
+def find_parts(seat: Seat) -> Parts:
     model, roles, names = seat.model, seat.body.roles, part_names(seat.body)
     geoms = seat.geoms(names)
     bodies = model.geom_bodyid[geoms]
@@ -109,30 +125,32 @@ class Rollouts:
     def __init__(
         self,
         bodies: Sequence[Body],
-        scores: Sequence[Score],
+        scores: Sequence[Score | None],
         ring: float | None,
         steps: int,
         most: int,
+        ground: Ground = RING,
     ) -> None:
         self.steps = steps
-        self.model = model = compile_coarse(compose(bodies, ring), TICK)
+        self.model = model = compile_coarse(compose(bodies, ring, ground), TICK)
         self._data = data = mujoco.MjData(model)
         arrays = (data.geom_xpos, data.geom_xmat, data.qacc_warmstart, data.warning.number)
         self._stage = _Stage(model._address, data._address, *arrays)
         self.parts: list[Parts] = []
         self._puppets: list[_Puppet] = []
         self._paths: list[Paths] = []
-        self._scratch = [Scratch(body) for body in bodies]
+        self._scratch = [Scratch(body, ground) for body in bodies]
         for seat, score, scratch in zip(
             find_seats(model, bodies), scores, self._scratch, strict=True
         ):
             body, geoms = seat.body, seat.geoms(part_names(seat.body))
-            self.parts.append(_find_parts(seat))
+            self.parts.append(find_parts(seat))
             state = (data.qpos[seat.qpos], data.qvel[seat.qvel], data.ctrl[seat.ctrl])
-            self._puppets.append(
-                _Puppet(build_rig(body, score, scratch), new_motor(body), geoms, *state)
-            )
-            shapes = ((len(geoms), 3), (len(geoms), 3), state[0].shape, state[2].shape)
+            feet = seat.geoms([leg.foot for leg in body.roles.legs])
+            centre = data.subtree_com[model.body_rootid[model.geom_bodyid[feet[0]]]]
+            rig = build_rig(body, score, scratch)
+            self._puppets.append(_Puppet(rig, new_motor(body), geoms, feet, centre, *state))
+            shapes = ((len(geoms), 3), (len(geoms), 3), (3, 3), state[0].shape, state[2].shape)
             traces = (np.zeros((most, steps + 1, *shape)) for shape in shapes)
             self._paths.append(Paths._make([*traces, np.zeros(most, dtype=np.bool_)]))
 
@@ -146,11 +164,30 @@ class Rollouts:
 
 
 @kernel
-def _trace(stage: _Stage, geoms: Ints, centres: Floats, axes: Floats) -> None:
-    for part, geom in enumerate(geoms):
+def _reset(puppet: _Puppet, start: Start, rollout: int) -> None:
+    copy(start.qpos, puppet.qpos)
+    copy(start.qvel, puppet.qvel)
+    puppet.motor[0] = start.motors[rollout % len(start.motors)]
+
+
+@large_kernel
+def _drive(puppet: _Puppet, plans: Floats, paths: Paths, rollout: int, step: int) -> None:
+    motor, qpos = puppet.motor, puppet.qpos
+    control(puppet.rig, motor, plans[rollout], step * TICK, TICK, qpos, puppet.qvel)
+    weaken(qpos, motor[0].targets, motor[0].strength, puppet.ctrl)
+    copy(qpos, paths.qpos[rollout, step])
+    copy(puppet.ctrl, paths.ctrl[rollout, step])
+
+
+@kernel
+def _trace(stage: _Stage, puppet: _Puppet, paths: Paths, rollout: int, step: int) -> None:
+    for part, geom in enumerate(puppet.geoms):
         for axis in range(3):
-            centres[part, axis] = stage.geom_xpos[geom, axis]
-            axes[part, axis] = stage.geom_xmat[geom, 3 * axis + 2]
+            paths.centres[rollout, step, part, axis] = stage.geom_xpos[geom, axis]
+            paths.axes[rollout, step, part, axis] = stage.geom_xmat[geom, 3 * axis + 2]
+    copy(puppet.centre, paths.support[rollout, step, 0])
+    for leg, foot in enumerate(puppet.feet):
+        copy(stage.geom_xpos[foot], paths.support[rollout, step, 1 + leg])
 
 
 @kernel
@@ -161,40 +198,33 @@ def _roll(
     plans: tuple[Floats, ...],
     paths: tuple[Paths, ...],
 ) -> None:
-    steps = paths[0].qpos.shape[1] - 1
+    """Two bodies make tuples of two types, over which Numba cannot loop."""
+    steps, both = paths[0].qpos.shape[1] - 1, len(puppets) > 1
     for rollout in range(len(plans[0])):
         # A warm start left by the last rollout would make this one depend on it.
         for index in range(len(stage.warmstart)):
             stage.warmstart[index] = 0.0
         for index in range(len(stage.warnings)):
             stage.warnings[index] = 0
-        for who in range(len(puppets)):
-            copy(starts[who].qpos, puppets[who].qpos)
-            copy(starts[who].qvel, puppets[who].qvel)
-            puppets[who].motor[0] = starts[who].motors[rollout % len(starts[who].motors)]
+        _reset(puppets[0], starts[0], rollout)
+        _reset(puppets[-1], starts[-1], rollout)
 
-        for step in range(steps):
-            for who in range(len(puppets)):
-                rig, motor, _, qpos, qvel, ctrl = puppets[who]
-                control(rig, motor, plans[who][rollout], step * TICK, TICK, qpos, qvel)
-                weaken(qpos, motor[0].targets, motor[0].strength, ctrl)
-                copy(qpos, paths[who].qpos[rollout, step])
-                copy(ctrl, paths[who].ctrl[rollout, step])
-            mj_step(stage.model, stage.data)  # leaves the geoms where they were before the step
-            for who in range(len(puppets)):
-                path = paths[who]
-                _trace(
-                    stage, puppets[who].geoms, path.centres[rollout, step], path.axes[rollout, step]
-                )
+        for step in range(steps + 1):
+            if step < steps:
+                _drive(puppets[0], plans[0], paths[0], rollout, step)
+                if both:
+                    _drive(puppets[-1], plans[-1], paths[-1], rollout, step)
+                mj_step(stage.model, stage.data)  # leaves the geoms where they were before it
+            else:
+                mj_kinematics(stage.model, stage.data)
+                mj_com_pos(stage.model, stage.data)
+            _trace(stage, puppets[0], paths[0], rollout, step)
+            if both:
+                _trace(stage, puppets[-1], paths[-1], rollout, step)
 
-        mj_kinematics(stage.model, stage.data)
         warnings = 0
         for number in stage.warnings:
             warnings += int(number)
-        for who in range(len(puppets)):
-            path = paths[who]
-            _trace(
-                stage, puppets[who].geoms, path.centres[rollout, steps], path.axes[rollout, steps]
-            )
-            copy(puppets[who].qpos, path.qpos[rollout, steps])
-            path.valid[rollout] = warnings == 0
+        copy(puppets[0].qpos, paths[0].qpos[rollout, steps])
+        copy(puppets[-1].qpos, paths[-1].qpos[rollout, steps])
+        paths[0].valid[rollout] = paths[-1].valid[rollout] = warnings == 0

@@ -1,161 +1,177 @@
-"""One fighter's planner: forecast the opponent, guess, and let the sampler search."""
+"""What every planner does: forecast the opponent, and let a sampler search through rollouts."""
 
-import math
-from collections.abc import Sequence
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from leitai_agents.footwork.weights import has_footwork
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import NONE, arrange
+from leitai_agents.graphs.player import Score, arrange
 from leitai_agents.planner.budget import budget
-from leitai_agents.planner.forecast import Forecast, Forecaster, Intent, textbook
-from leitai_agents.planner.guesses import guess_defences, guess_strikes
-from leitai_agents.planner.memory import Memory
+from leitai_agents.planner.coasting import Coaster
+from leitai_agents.planner.forecast import Forecast, Forecaster, Intent, Listener
 from leitai_agents.planner.mood import MOOD, drift
 from leitai_agents.planner.notes import Ledger
-from leitai_agents.planner.objective import (
-    CIRCLING,
-    RANGE,
-    ROPES,
-    TERMS,
-    Objective,
-    build_objective,
-    score,
-)
-from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, LEFT, bounds, free_joints, shift
-from leitai_agents.planner.rehearsal import rehearse
-from leitai_agents.planner.rollouts import Rollouts, Start
+from leitai_agents.planner.objective import FAR_AWAY, Objective, build_objective, score
+from leitai_agents.planner.own_terms import add_own_terms
+from leitai_agents.planner.rollouts import Paths, Rollouts, Start
 from leitai_agents.planner.touches import TOUCH
-from leitai_agents.sampler.smc import KdSampler
-from leitai_agents.strategy import Strategy, Weights
+from leitai_agents.sampler.interface import SAMPLERS, Space
+from leitai_agents.strategy import Strategy
+from leitai_agents.terms import TERMS
 from leitai_combat.body import Body
-from leitai_combat.compiled import Floats, Record
-from leitai_combat.observation import Fighter
+from leitai_combat.compiled import Bools, Floats, Record
+from leitai_combat.errors import InputError
+from leitai_combat.ground import Ground
+from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules
 from leitai_combat.scene import TICK
 
 
-class Planner:
-    """Owns a sampler, a planning model and a random stream, and shares none of them.
+class Contender(NamedTuple):
+    body: Body
+    graph: ControlGraph | None
+    """None if its sampler drives every joint. An opponent's is shown only in the joint mode."""
 
-    It is given the opponent's graph only in the joint mode.
-    """
+    @property
+    def score(self) -> Score | None:
+        return None if self.graph is None else arrange(self.graph)
+
+
+class Planner(ABC):
+    """Owns a sampler and a planning model, for one kind of opponent. A subclass says what a plan
+    is, and guesses some."""
+
+    rest: Floats
+    """The plan to fall back on."""
 
     def __init__(
         self,
         strategy: Strategy,
         rules: Rules,
-        bodies: tuple[Body, Body],
-        their_graph: ControlGraph | None,
+        ground: Ground,
+        pair: tuple[Contender, Contender],
         random: np.random.Generator,
+        box: tuple[Floats, Floats, Bools],
+        tilts: Floats,
     ) -> None:
-        (body, other), graph, ring = bodies, strategy.graph.load(), rules.ring_size
-        self._strategy, self._random, self._body = strategy, random, body
+        (me, other), ring, joint = pair, rules.ring_size, rules.planning.joint
+        self._strategy, self._random, self._bodies = strategy, random, (me.body, other.body)
         self.budget = _, steps, most = budget(strategy, rules)
-        self._score, self._rehearsal = arrange(graph), rehearse(body, graph)
-        self._free = free_joints(body)
-        low, high, inherited = bounds(body, len(graph.moves))
-        self.sampler = KdSampler(low, high, most, strategy.sampler, random, inherited)
-        self._memory = Memory(len(self._free) + len(free_joints(other)) + 1, len(low))
-
-        scores = [self._score] if their_graph is None else [self._score, arrange(their_graph)]
-        self.rollouts = Rollouts(bodies[: len(scores)], scores, ring, steps, most)
-        expected, caution = their_graph or textbook(other), strategy.style.caution
-        self.forecaster = Forecaster(other, expected, ring, steps, caution, random)
-        parts = (self.rollouts.parts[0], self.forecaster.rollouts.parts[0])
-        self._objective = build_objective(strategy, rules, bodies, parts, self._rehearsal.tilts)
+        self.sampler = SAMPLERS[strategy.sampler.kind](Space(*box, most), strategy.sampler, random)
+        bodies, scores = zip(*((one.body, one.score) for one in pair[: 1 + joint]), strict=True)
+        self.rollouts = Rollouts(bodies, scores, ring, steps, most, ground)
+        self.forecaster: Forecaster | Listener | Coaster
+        if joint:
+            self.forecaster = Listener(other.body, other.score, ring, ground, steps)
+        elif me.graph is not None and has_footwork(other.body):
+            caution = strategy.style.caution
+            self.forecaster = Forecaster(other.body, ring, ground, steps, caution, random)
+        else:
+            self.forecaster = Coaster(other.body, steps)
+        parts = (self.rollouts.parts[0], self.forecaster.parts)
+        self._objective = build_objective(strategy, rules, ground, self._bodies, parts, tilts)
         self._touch = np.zeros(1, TOUCH)
-        self._ledger = Ledger(body, graph, parts[0], steps, most)
+        self._ledger = Ledger(me.body, me.graph, parts[0], steps, most)
+        self.weigh(strategy.weights)
         self.steering: Sequence[float] = ()
         """Forward, left and crouch, while the footwork is not the planner's to choose."""
 
-    def weigh(self, weights: Weights) -> None:
-        self._objective.weights[:] = [getattr(weights, name) for name in TERMS]
+    @abstractmethod
+    def shift(self, plans: Floats, begun: int, seconds: float) -> None:
+        """Move plans on to the present, `seconds` later, in which the move `begun` has begun."""
 
-    def carry(self, begun: int) -> None:
-        """Shift every held sample on to the present, in which the move `begun` has begun."""
-        if begun != NONE:
-            points, log_fitness = self.sampler.samples
-            shift(points, begun)
-            self.sampler.carry(points, log_fitness)
+    @abstractmethod
+    def _guess(self, plan: Floats, seen: Observation, start: Start, forecast: Forecast) -> Floats:
+        """Plans worth trying, beginning with the present `plan`."""
+
+    @abstractmethod
+    def _score(self, plans: Floats, own: Paths, other: Paths, odds: Floats, rows: slice) -> None:
+        """Fill these rows of the ledger."""
+
+    def _as_played(self, plans: Floats) -> Floats:
+        return plans
+
+    def weigh(self, weights: Mapping[str, float]) -> None:
+        self._objective.weights[:] = [weights[name] for name in TERMS]
+        self._own_weights = {name: w for name, w in weights.items() if w and name not in TERMS}
 
     def replan(
-        self, me: Fighter, motor: Record, plan: Floats, other: Fighter, intent: Intent | None
-    ) -> tuple[Floats, dict[str, Any]]:
-        """A better plan than `plan`, if one is found, and notes on why it was chosen."""
-        seconds, style = self.budget.ticks * TICK, self._strategy.style
-        drift(self._objective.mood[0], style, me.rates[self._free], seconds, self._random)
-        start = Start(me.qpos.copy(), me.qvel.copy(), motor)
-        if intent is None:
-            marks = np.array([me.place(part) for part in self._body.roles.critical.values()])
-            forecast = self.forecaster.read(other, start.qpos, marks)
-        else:
-            forecast = self.forecaster.overhear(other, intent)
-        done, ledger, objective = 0, self._ledger, self._aims()
+        self, seen: Observation, motor: Record, plan: Floats, intent: Intent | None
+    ) -> tuple[Floats, dict[str, Any], int]:
+        """A better plan than `plan`, if one is found; notes on why; and the rollouts spent."""
+        me, ledger, space = seen.me, self._ledger, self.sampler.space
+        start, forecast = Start(me.qpos.copy(), me.qvel.copy(), motor), self._foresee(seen, intent)
+        done, allowed = 0, self.budget.rollouts - self.forecaster.rollouts
+        ledger.own_terms = {name: np.zeros(allowed) for name in self._own_weights}
 
-        def evaluate(plans: Floats) -> Floats:
+        def fitness(plans: Floats) -> Floats:
             nonlocal done
-            rows = slice(done, done + len(plans))
-            if self.steering:
-                plans = plans.copy()
-                plans[:, FORWARD : CROUCH + 1] = self.steering
-            if intent is None:
+            plans = self._as_played(self._checked(plans, 2))
+            if (rows := slice(done, done + len(plans))).stop > allowed:
+                raise self._blame(f"asked for {rows.stop} evaluations, and its budget is {allowed}")
+            if forecast.partner is None:
                 (own,), theirs = self.rollouts.run([start], [plans]), forecast.paths
             else:
-                partners = forecast.plans[np.arange(rows.start, rows.stop) % len(forecast.plans)]
-                own, theirs = self.rollouts.run([start, forecast.start], [plans, partners])
-            out = (self._touch, ledger.hands[rows], ledger.terms[rows], ledger.totals[rows])
-            score(objective, plans, own, theirs, forecast.odds, intent is not None, *out)
-            ledger.enter(rows, plans, own)
+                partner, samples = forecast.partner
+                samples = samples[np.arange(rows.start, rows.stop) % len(samples)]
+                own, theirs = self.rollouts.run([start, partner], [plans, samples])
+            self._score(plans, own, theirs, forecast.odds, rows)
+            if self._own_weights and len(plans):
+                likely = None if forecast.partner else int(forecast.odds.argmax())
+                add_own_terms(self._own_weights, self._bodies, own, theirs, likely, ledger, rows)
             done = rows.stop
             return ledger.totals[rows] / self._strategy.planner.temperature
 
-        distance = me.distance_to(other)
-        poses = (me.angles[self._free], other.angles[self._objective.their_free])
-        situation = np.concatenate([*poses, [4 * distance]])
-        guesses = self._guess(plan, start, forecast, distance, situation)
-        rollouts = self.budget.rollouts - len(forecast.odds)
-        best, log_fitness = self.sampler.search(evaluate, guesses, rollouts)
-        if log_fitness == -math.inf:
-            return self._rehearsal.plans[0].copy(), {}
-        if best[GOAL] > 0.5:
-            self._memory.remember(situation, best)
-        return best, ledger.notes(done)
+        guesses = self._guess(plan, seen, start, forecast)[:allowed].clip(space.low, space.high)
+        best = self.sampler.search(fitness, guesses, allowed)
+        spent = done + self.forecaster.rollouts
+        if done and ledger.totals[:done].max() == -np.inf:
+            return self.rest.copy(), {}, spent
+        return self._checked(best, 1), ledger.notes(done) if done else {}, spent
 
-    def _aims(self) -> Objective:
-        """While steered it has no say in where it goes, or it would lean to spoil each step."""
-        if not self.steering:
-            return self._objective
-        weights = self._objective.weights.copy()
-        weights[[RANGE, ROPES, CIRCLING]] = 0
-        return self._objective._replace(weights=weights)
+    def _foresee(self, seen: Observation, intent: Intent | None) -> Forecast:
+        """Bring the objective up to date, and forecast the opponent."""
+        me, other, objective = seen.me, seen.opponent, self._objective
+        seconds, rates = self.budget.ticks * TICK, me.rates[objective.free]
+        drift(objective.mood[0], self._strategy.style, rates, seconds, self._random)
+        crowd = [one for one in seen.fighters if one is not me and one is not other]
+        objective.bystanders[:] = FAR_AWAY
+        for row, one in enumerate(crowd):
+            objective.bystanders[row] = one.position
+        if isinstance(self.forecaster, Listener):
+            assert intent is not None
+            return self.forecaster.overhear(other, intent)
+        marks = np.array([me.place(part) for part in me.body.roles.critical.values()])
+        return self.forecaster.read(other, me.qpos.copy(), marks - (0, 0, other.ground))
 
-    def _guess(
-        self, plan: Floats, me: Start, forecast: Forecast, distance: float, situation: Floats
-    ) -> Floats:
-        """The present plan, the guard standing and stepping, the graph's moves, and memories."""
-        wish, mood, rehearsal = self._strategy.planner, self._objective.mood[0], self._rehearsal
-        shares = (wish.strikes, wish.defences, wish.memories)
-        strikes, defences, memories = (round(share * self.budget.rollouts) for share in shares)
-        guesses = np.empty((3 + defences + strikes, len(plan)))
-        guesses[0], guesses[1:3] = plan, rehearsal.plans[0]
-        guesses[2, FORWARD], guesses[2, LEFT] = 3 * (distance - mood["distance"]), mood["circling"]
+    def _apply(
+        self, aims: Objective, heads: Floats, own: Paths, other: Paths, odds: Floats, rows: slice
+    ) -> None:
+        """Score by the built-in terms. `heads` are plans, of which the goal and footwork count."""
+        ledger, paired = self._ledger, isinstance(self.forecaster, Listener)
+        out = (self._touch, ledger.hands[rows], ledger.terms[rows], ledger.totals[rows])
+        score(aims, heads, own, other, odds, paired, *out)
+        ledger.enter(rows, heads, own)
 
-        frame = int(me.motors["player"]["frame"][0])
-        move = int(self._score.frames["move"][frame])
-        elapsed = (frame + 1 - int(self._score.entries[move])) * TICK
-        marks, parts, random = forecast.paths.centres[0], self._objective.other, self._random
-        guess_defences(rehearsal, me.qpos, parts, marks, random, guesses[3 : 3 + defences])
-        guess_strikes(rehearsal, move, elapsed, me.qpos, marks, random, guesses[3 + defences :])
-        return np.concatenate([guesses, self._memory.recall(situation, memories)])
+    def _checked(self, plans: Any, dimensions: int) -> Floats:
+        """Kernels check no bounds, so what a sampler gives must be of the right shape."""
+        space, array = self.sampler.space, np.asarray(plans)
+        if array.ndim != dimensions or array.shape[-1] != len(space.low):
+            wanted = f"({'n, ' * (dimensions - 1)}{len(space.low)})"
+            raise self._blame(f"gave plans of shape {array.shape}, not {wanted}")
+        if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
+            raise self._blame("gave a plan that is not finite numbers")
+        return np.ascontiguousarray(np.minimum(np.maximum(array, space.low), space.high))
+
+    def _blame(self, fault: str) -> InputError:
+        return InputError(f"the sampler {self._strategy.sampler.kind!r} {fault}")
 
     def save(self) -> list[bytes]:
-        memory, mood = self._memory, self._objective.mood
-        return [self.sampler.save(), b"%d" % memory.written, memory.rows.tobytes(), mood.tobytes()]
+        return [self.sampler.save(), self._objective.mood.tobytes()]
 
     def restore(self, saved: list[bytes]) -> None:
-        samples, written, rows, mood = saved
-        self.sampler.restore(samples)
-        self._memory.written, self._memory.rows.ravel()[:] = int(written), np.frombuffer(rows)
-        self._objective.mood[:] = np.frombuffer(mood, MOOD)
+        self.sampler.restore(saved[0])
+        self._objective.mood[:] = np.frombuffer(saved[1], MOOD)

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable
-from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
 
+from leitai_agents.sampler.interface import Sampler, SamplerSettings, Space
 from leitai_agents.sampler.kdtree import (
     MASTER,
     NONE,
@@ -19,99 +18,51 @@ from leitai_agents.sampler.kdtree import (
     reweigh,
 )
 from leitai_combat.compiled import Bools, Floats, Ints, kernel
-from leitai_combat.settings import Settings
 
 MIN_SPREAD = 1e-4
 
-_Share = Annotated[float, Meta(ge=0, le=1)]
 
-
-class SamplerSettings(Settings, frozen=True):
-    trees: Annotated[int, Meta(ge=1, le=32)] = 4
-    keep: Annotated[int, Meta(ge=1, le=1000)] = 8
-    """Samples carried from one search to the next."""
-    spread: Annotated[float, Meta(gt=0, le=2)] = 0.15
-    """A mutation's standard deviation, as a share of the cell's width."""
-    volume_power: Annotated[float, Meta(ge=0, le=2)] = 1.0
-    uniform: _Share = 0.0
-    """The share of each search that is drawn uniformly from the box."""
-    greedy: _Share = 0.25
-    """The share of each search, at its end, that mutates only the best sample."""
-    greedy_spread: Annotated[float, Meta(gt=0, le=1)] = 0.05
-    """The cap on a greedy mutation's standard deviation, as a share of the box's width."""
-    batch: Annotated[int, Meta(ge=1, le=1000)] = 16
-    """Samples evaluated together before the trees learn from them."""
-
-
-class KdSampler:
-    """Maximises a fitness over the box from `low` to `high`, again and again as it changes.
-
-    Mutation leaves the `inherited` coordinates alone, which suits discrete choices.
-    """
+class KdSampler(Sampler):
+    """Mutation leaves the discrete coordinates alone. `samples` has the fittest first."""
 
     def __init__(
-        self,
-        low: Floats,
-        high: Floats,
-        capacity: int,
-        settings: SamplerSettings,
-        random: np.random.Generator,
-        inherited: Bools | None = None,
+        self, space: Space, settings: SamplerSettings, random: np.random.Generator
     ) -> None:
-        self._low, self._size = low, high - low
-        self._settings, self._random = settings, random
-        self._mutable = np.ones(len(low), dtype=np.bool_) if inherited is None else ~inherited
-        self._capacity = capacity
-        room = capacity + settings.keep
-        self._forest = empty_forest(settings.trees, room, len(low), settings.volume_power)
-        self._count = 0
-
-    @property
-    def samples(self) -> tuple[Floats, Floats]:
-        """The points held between searches and their last log fitness, the fittest first."""
-        order = np.argsort(-self._forest.log_fitness[: self._count], kind="stable")
-        return self._low + self._size * self._forest.points[order], self._forest.log_fitness[order]
-
-    def carry(self, points: Floats, log_fitness: Floats) -> None:
-        """Replace the held samples, for instance by their time-shifted selves."""
-        self._count = len(points)
-        self._forest.points[: self._count] = self._to_unit(points)
-        self._forest.log_fitness[: self._count] = log_fitness
+        super().__init__(space, settings, random)
+        self._low, self._size, self._mutable = space.low, space.high - space.low, ~space.discrete
+        room = space.budget + settings.keep
+        self._forest = empty_forest(settings.trees, room, len(space.low), settings.volume_power)
+        self.log_fitness: Floats = np.empty(0)
+        """Of `samples`, when they were last evaluated."""
 
     def save(self) -> bytes:
-        """The held samples exactly, which `samples` and `carry` would round and reorder."""
-        forest, count = self._forest, self._count
-        return np.column_stack([forest.points[:count], forest.log_fitness[:count]]).tobytes()
+        return np.column_stack([self.samples, self.log_fitness]).tobytes()
 
     def restore(self, saved: bytes) -> None:
-        rows = np.frombuffer(saved).reshape(-1, len(self._low) + 1)
-        self._count = count = len(rows)
-        self._forest.points[:count], self._forest.log_fitness[:count] = rows[:, :-1], rows[:, -1]
+        rows = np.frombuffer(saved).reshape(-1, len(self._low) + 1)[: self.settings.keep]
+        self.samples, self.log_fitness = rows[:, :-1].copy(), rows[:, -1].copy()
 
-    def search(
-        self, log_fitness: Callable[[Floats], Floats], guesses: Floats, budget: int
-    ) -> tuple[Floats, float]:
-        """Spend exactly `budget` evaluations, and return the best point and its log fitness.
-
-        `log_fitness` maps (n, dimensions) to (n,). NaN counts as minus infinity.
-        """
-        if not 0 < budget <= self._capacity:
-            raise ValueError(f"the budget must be from 1 to {self._capacity}, not {budget}")
-        settings, forest, random = self._settings, self._forest, self._random
-        best, highest = np.empty(0), -math.inf
+    def search(self, fitness: Callable[[Floats], Floats], guesses: Floats, budget: int) -> Floats:
+        """Spend exactly `budget` evaluations. NaN counts as minus infinity."""
+        if not 0 < budget <= self.space.budget:
+            raise ValueError(f"the budget must be from 1 to {self.space.budget}, not {budget}")
+        settings, forest, random = self.settings, self._forest, self.random
+        best, highest, count = np.empty(0), -math.inf, len(self.samples)
+        forest.points[:count] = self._to_unit(self.samples)
+        forest.log_fitness[:count] = self.log_fitness
 
         def evaluate(unit: Floats) -> None:
-            nonlocal best, highest, budget
+            nonlocal best, highest, budget, count
             points = self._low + self._size * unit
-            values = np.fmax(log_fitness(points), -math.inf)
-            self._count = _add(forest, self._count, unit, values)
+            values = np.fmax(fitness(points), -math.inf)
+            count = _add(forest, count, unit, values)
             budget -= len(unit)
             if values[top := values.argmax()] > highest or not len(best):
                 best, highest = points[top], float(values[top])
 
-        order = random.random((settings.trees + 1, self._count + 1)).argsort(axis=1)
+        order = random.random((settings.trees + 1, count + 1)).argsort(axis=1)
         forest.first_axis[:] = random.integers(len(self._low), size=settings.trees + 1)
-        self._count = _rebuild(forest, self._count, order)
+        count = _rebuild(forest, count, order)
 
         greedy = round(settings.greedy * budget)
         uniform = max(round(settings.uniform * budget), 0 if len(guesses) else 1)
@@ -122,12 +73,15 @@ class KdSampler:
             selecting = budget > greedy
             unit = np.empty((min(settings.batch, budget - greedy * selecting), len(self._low)))
             cap = 1.0 if selecting else settings.greedy_spread
-            parent = NONE if selecting else _fittest(forest, self._count)
+            parent = NONE if selecting else _fittest(forest, count)
             _propose(forest, parent, settings.spread, cap, self._mutable, random, unit)
             evaluate(unit)
 
-        self._count = _thin(forest, self._count, settings.keep)
-        return best, highest
+        count = _thin(forest, count, settings.keep)
+        fittest = np.argsort(-forest.log_fitness[:count], kind="stable")
+        self.samples = self._low + self._size * forest.points[fittest]
+        self.log_fitness = forest.log_fitness[fittest]
+        return best
 
     def _to_unit(self, points: Floats) -> Floats:
         unit: Floats = np.minimum(np.maximum((points - self._low) / self._size, 0.0), 1.0)

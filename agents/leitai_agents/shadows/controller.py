@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from leitai_agents.extensions import Register
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
 from leitai_combat.observation import Observation
-from leitai_combat.settings import fold
 
 COMPILED = ("graph", "footwork", "planner")
 """The controllers inside the compiled control step, in the order of their shadows."""
@@ -67,15 +67,9 @@ class Controller:
         """Take a message: one sent to this node, or a `Hit` that this fighter took."""
 
 
-REGISTER: dict[str, type[Controller]] = {}
+REGISTER = Register[type[Controller]]("controller", COMPILED)
 
 
 def register_controller(name: str, kind: type[Controller]) -> None:
     """Let blend trees use `kind` under `name`. A name keeps the class that took it first."""
-    taken = REGISTER.get(fold(name), kind)
-    if fold(name) in COMPILED or (taken.__module__, taken.__name__) != (
-        kind.__module__,
-        kind.__name__,
-    ):
-        raise InputError(f"the controller name {name!r} is taken")
-    REGISTER[fold(name)] = kind
+    REGISTER.add(name, kind)

@@ -101,7 +101,8 @@ class Coordinator:
         self._stages: dict[str, _Stage] = {}
         for name in order(nodes, body):
             node, source = nodes[name], source_of(name, nodes[name])
-            controller = REGISTER[source](body, self._mail) if source in REGISTER else None
+            kind = REGISTER.get(source or "")
+            controller = None if kind is None else kind(body, self._mail)
             slider = node.weight * (controller is None or controller.active)
             feeds, joints, room = feeds_of(node), joint_weights(node, body), self._stance.copy()
             self._stages[name] = _Stage(

@@ -22,6 +22,8 @@ class Gaze(Controller):
 
     def update(self, observation: Observation, shadow: Shadow) -> None:
         me, other, roles = observation.me, observation.opponent, self.body.roles
+        if not roles.neck:
+            return
         point = self.memory.get("point")
         target = other.place(other.body.roles.head) if point is None else np.array(point)
         x, y, z = ((target - me.place(roles.head)) @ me.frame(roles.chest)).tolist()

@@ -37,17 +37,18 @@ class Node(Settings, frozen=True, omit_defaults=True):
     """Another node, as the source in place of a controller."""
     weight: _Share = 1.0
     joints: dict[str, _Share] = field(default_factory=dict)
-    """A weight for "legs", "upper", a joint or a pattern like "neck_*"; later ones win, and
-    joints that none names get zero. If it is empty, every joint gets one."""
+    """A weight for "legs", "upper", "trunk", "neck", a joint or a pattern like "left_*"; later
+    ones win, and joints that none names get zero. If it is empty, every joint gets one."""
     fade: Annotated[float, Meta(ge=0, le=60)] = 0.5
     """Seconds that the weight takes to cross from zero to one."""
 
 
 def joint_weights(node: Node, body: Body) -> Floats:
     weights = np.zeros(len(body.joints)) if node.joints else np.ones(len(body.joints))
-    groups = {"legs": body.legs, "upper": body.upper}
+    neck = body.indices(body.roles.neck)
+    groups = {"legs": body.legs, "upper": body.upper, "trunk": body.trunk, "neck": neck}
     for pattern, weight in node.joints.items():
-        matches = [at for at, joint in enumerate(body.joints) if fnmatchcase(joint, pattern)]
+        matches = [at for at, joint in enumerate(body.joints) if fnmatchcase(fold(joint), pattern)]
         if pattern not in groups and not matches:
             raise InputError(unknown("joint", pattern, [*groups, *body.joints]))
         weights[groups.get(pattern, matches)] = weight

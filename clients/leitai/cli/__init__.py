@@ -10,6 +10,7 @@ from leitai.cli.bench import bench
 from leitai.cli.export import export
 from leitai.cli.fight import fight
 from leitai.cli.files import check, new
+from leitai.cli.fork import fork
 from leitai.cli.learn import learn
 from leitai.cli.retarget import retarget
 from leitai.cli.serve import serve, watch
@@ -27,7 +28,7 @@ app = App(
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
 )
-for command in (fight, serve, watch, export, new, check, retarget, learn, tournament, bench):
+for command in (fight, serve, watch, export, fork, new, check, retarget, learn, tournament, bench):
     app.command(command)
 app.command(train)
 

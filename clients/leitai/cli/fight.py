@@ -11,14 +11,16 @@ from leitai.cli.progress import progress_bar
 if TYPE_CHECKING:
     from leitai_server.result import Result
 
-_COLOURS = ("red", "blue")
+_COLOURS = ("red", "blue", "green", "yellow")
 
 
 def fight(
     *fighters: str,
     seed: int = 0,
     seconds: float | None = None,
-    rules: Path | None = None,
+    rules: str | None = None,
+    arena: str | None = None,
+    teams: str | None = None,
     workers: int | None = None,
     replay: Path | None = None,
     trace: Path | None = None,
@@ -29,14 +31,18 @@ def fight(
     Parameters
     ----------
     fighters
-        Two strategies: TOML files, or balanced, brawler, counter, defender, guard, kickboxer,
-        poster or scripted.
+        Two to four strategies: TOML files, or balanced, brawler, counter, defender, giant, guard,
+        kickboxer, poster, scripted or whole_body.
     seed
         The same seed gives the same bout.
     seconds
         The length of the bout. By default the rules set it: 30.
     rules
-        A TOML file of changes to the default rules.
+        A TOML file of changes to the default rules, or "unlimited" to lift the planning cap.
+    arena
+        ring, slope, steps, rough or platform. The seed shapes the ground.
+    teams
+        Team sizes in the order of the fighters, such as 2v2. By default each fights for itself.
     workers
         Planning threads, by default one for each fighter. They never change the outcome.
     replay
@@ -52,6 +58,8 @@ def fight(
             seed=seed,
             seconds=seconds,
             rules=rules,
+            arena=arena,
+            teams=teams,
             workers=workers,
             replay=replay,
             trace=trace,
@@ -72,7 +80,10 @@ def _print_scorecard(result: "Result") -> None:
     cards = result.fighters
     hits = [[hit for hit in result.hits if hit.by == seat] for seat in range(len(cards))]
     table = Table("", box=box.SIMPLE_HEAD)
-    for card, colour in zip(cards, _COLOURS, strict=True):
+    colours = [
+        _COLOURS[seat if card.team is None else card.team] for seat, card in enumerate(cards)
+    ]
+    for card, colour in zip(cards, colours, strict=True):
         table.add_column(Text(card.strategy, colour), justify="right")
     rows = {
         "score": [f"{card.score:.2f}" for card in cards],
@@ -89,8 +100,9 @@ def _print_scorecard(result: "Result") -> None:
     reason = result.reason.replace("_", " ")
     verdict = reason.capitalize()
     if result.winner is not None:
-        winner = f"{cards[result.winner].strategy} ({_COLOURS[result.winner]})"
-        verdict = f"{winner} wins {'on' if reason == 'points' else 'by'} {reason}"
+        names = " and ".join(cards[seat].strategy for seat in result.winners)
+        wins, by = "win" + "s" * (len(result.winners) == 1), "on" if reason == "points" else "by"
+        verdict = f"{names} ({colours[result.winner]}) {wins} {by} {reason}"
     console = Console(highlight=False)
     console.print(table)
     console.print(Text(f"{verdict} after {result.seconds:g} s.", "bold"))

@@ -33,13 +33,13 @@ def new(name: str, /, *, from_: str = "balanced") -> None:
     print(f"Wrote {path}. Try it: leitai fight {path} balanced")
 
 
-def check(file: str, /, *, rules: Path | None = None) -> None:
-    """Validate a strategy, graph, rules or tournament file, or an entry's folder or zip.
+def check(file: str, /, *, rules: str | None = None) -> None:
+    """Validate a strategy, graph, body, rules or tournament file, or an entry's folder or zip.
 
     Parameters
     ----------
     file
-        The file, or the name of a built-in strategy or graph.
+        The file, or the name of a built-in strategy, graph or body.
     rules
         The rules under which to work out a strategy's planning budget.
     """

@@ -72,10 +72,10 @@ def _read(file: Source, *, built_in: bool) -> Body:
     mjcf = decode_text(anatomy.read(MAX_BYTES), anatomy)
     if weights.exists() and len(footwork := weights.read(MAX_FOOTWORK_BYTES)) > MAX_FOOTWORK_BYTES:
         raise InputError(f"{weights}: larger than the limit of {MAX_FOOTWORK_BYTES // 2**20} MB")
-    # Where the files lie is no part of the body, so that equal bodies are one object.
+    # A bundle holds a body's files under these names, wherever they came from.
     placeless = msgspec.structs.replace(roles, mjcf="body.xml", footwork="body.npz")
     try:
-        return _assemble(msgspec.msgpack.encode(placeless), mjcf, built_in, footwork)
+        return _assemble(msgspec.msgpack.encode(placeless), mjcf, built_in, footwork, str(file))
     except _UnfitError as error:
         faults = error.faults[:_MAX_FAULTS]
         listed = f" {faults[0]}" if len(faults) == 1 else "".join(f"\n  {one}" for one in faults)
@@ -88,7 +88,7 @@ class _UnfitError(Exception):
 
 
 @lru_cache(maxsize=32)
-def _assemble(encoded: bytes, mjcf: str, built_in: bool, footwork: bytes | None) -> Body:
+def _assemble(encoded: bytes, mjcf: str, built_in: bool, footwork: bytes | None, path: str) -> Body:
     try:
         plain, model = read_anatomy(mjcf)
     except ValueError as error:
@@ -96,7 +96,7 @@ def _assemble(encoded: bytes, mjcf: str, built_in: bool, footwork: bytes | None)
     roles, faults = match_names(msgspec.msgpack.decode(encoded, type=Roles), model)
     joints = tuple(model.joint(index).name for index in range(1, model.njnt))
     limits, mass = model.jnt_range[1:].copy(), float(model.body_mass.sum())
-    body = Body(roles, plain, joints, limits, mass, built_in, footwork)
+    body = Body(roles, plain, joints, limits, mass, built_in, footwork, path)
     if faults := faults or list(role_faults(body)):
         raise _UnfitError(faults, in_mjcf=False)
     return body

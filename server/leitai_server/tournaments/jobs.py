@@ -11,7 +11,7 @@ from typing import Protocol
 from msgspec.structs import asdict, replace
 
 from leitai_agents.bundles import Bundle, open_bundle
-from leitai_agents.shadows.controller import register_controller
+from leitai_agents.extensions import REGISTERS
 from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.replay import Entry as ReplayEntry
@@ -86,8 +86,8 @@ def play(job: Job) -> Played:
 
 def strategy_of(entry: Entry) -> Strategy:
     assert isinstance(entry.fighter, Bundle)
-    for name, kind in entry.controllers.items():
-        register_controller(name, kind)
+    for (kind, name), code in entry.extensions.items():
+        REGISTERS[kind].add(name, code)
     return replace(open_bundle(entry.fighter, entry.name), name=entry.name)
 
 

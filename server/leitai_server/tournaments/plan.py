@@ -12,7 +12,12 @@ from msgspec.structs import replace
 
 from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
-from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
+from leitai_combat.rules import (
+    Rules,
+    check_rules,
+    load_rules,
+    read_changes,
+)
 from leitai_combat.settings import Settings, convert, overlay, read_table
 from leitai_server.serving.tokens import MAX_LENGTH as MAX_TOKEN
 from leitai_server.serving.tokens import MIN_LENGTH as MIN_TOKEN
@@ -153,8 +158,8 @@ def _located(table: dict[str, Any], folder: Path, own: Iterable[Path] = ()) -> d
             raise InputError(f"{key}: more than the limit of {MAX_ENTRIES}")
     rules = table.get("rules", {})
     if isinstance(rules, str | os.PathLike):
-        load_rules(path := folder / os.fspath(rules).strip())
-        found["rules"] = read_table(path)
+        found["rules"] = read_changes(name := os.fspath(rules).strip(), folder)
+        check_rules(found["rules"], folder / name)
     elif isinstance(rules, Rules):
         found["rules"] = msgspec.to_builtins(rules)
     elif not isinstance(rules, dict):
@@ -167,10 +172,7 @@ def _title(name: str) -> str:
 
 
 def _rules(plan: Plan) -> Rules:
-    rules = load_rules().changed(**plan.rules or {})
-    if plan.seconds is None:
-        return rules
-    least, most = MIN_SECONDS * rules.rounds, MAX_SECONDS * rules.rounds
-    if not least <= plan.seconds <= most:
-        raise InputError(f"seconds: must be from {least:g} to {most:g}, not {plan.seconds:g}")
-    return rules.changed(round_seconds=max(plan.seconds / rules.rounds, MIN_SECONDS))
+    """Entries are held to the boxer's body, unless the tournament's rules say otherwise."""
+    rules = load_rules().changed(**{"bodies": "boxer"} | (plan.rules or {}))
+    rules.sides(2)
+    return rules.lasting(plan.seconds)

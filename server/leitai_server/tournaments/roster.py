@@ -6,15 +6,15 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from leitai_agents.bundles import Bundle, bundle_strategy
+from leitai_agents.entry import check_entrant
 from leitai_agents.planner.budget import budget
-from leitai_agents.shadows.controller import REGISTER, Controller
-from leitai_agents.shadows.tree import source_of
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai_agents.strategy import load_strategy
 from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules
 from leitai_combat.scene import TICK
@@ -31,8 +31,8 @@ class Entry:
     fighter: Bundle | Remote
     effort: float = 0.0
     """The steps that it plans for each second of a bout."""
-    controllers: dict[str, type[Controller]] = field(default_factory=dict)
-    """Those in its blend tree that a Python user registered."""
+    extensions: dict[tuple[str, str], Any] = field(default_factory=dict)
+    """The controllers, terms and sampler that it names and a Python user registered."""
 
 
 class LeftOut(msgspec.Struct, frozen=True):
@@ -104,28 +104,23 @@ def _entry(candidate: Candidate | Remote, rules: Rules) -> Entry:
             strategy = load_strategy(candidate)
         case _:
             strategy = candidate
-    bundle = bundle_strategy(replace(strategy, name="entry", description=""))
-    controllers = _own_controllers(strategy)
-    digest = content_hash(bundle, {name: _code(kind) for name, kind in controllers.items()})
+    check_entrant(strategy, rules)
+    bundle, extensions = (
+        bundle_strategy(replace(strategy, name="entry", description="")),
+        strategy.extensions,
+    )
+    digest = content_hash(bundle, {" ".join(key): _code(code) for key, code in extensions.items()})
     ticks, steps, rollouts = budget(strategy, rules)
-    return Entry(strategy.name, digest, bundle, rollouts * steps / (ticks * TICK), controllers)
+    return Entry(strategy.name, digest, bundle, rollouts * steps / (ticks * TICK), extensions)
 
 
-def _own_controllers(strategy: Strategy) -> dict[str, type[Controller]]:
-    used = {source_of(name, node) for name, node in strategy.blend.items()}
-    return {
-        name: kind
-        for name, kind in REGISTER.items()
-        if name in used and not kind.__module__.startswith("leitai_agents.")
-    }
-
-
-def _code(kind: type[Controller]) -> str:
-    """The class's source; a notebook or a prompt may keep none."""
+def _code(code: Any) -> str:
+    """Its source, which a notebook or a prompt may not keep, and the values that it closes over."""
+    closed = [cell.cell_contents for cell in getattr(code, "__closure__", None) or ()]
     try:
-        return inspect.getsource(kind)
+        return inspect.getsource(code) + repr(closed)
     except (OSError, TypeError):
-        return kind.__qualname__
+        return str(getattr(code, "__qualname__", code)) + repr(closed)
 
 
 def _printable(text: str) -> str:

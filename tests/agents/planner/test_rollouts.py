@@ -73,7 +73,7 @@ def test_the_spline_is_the_same_at_any_step_and_comes_to_rest_at_its_knot():
         value, slope, dt = 0.2, -3.0, 0.06 / steps
         path = []
         for step in range(steps):
-            value, slope = hermite(value, slope, 1.0, 0.06 - step * dt, dt)
+            value, slope = hermite(value, slope, 1.0, 0.0, 0.06 - step * dt, dt)
             path.append((value, slope))
         ends.append(np.array(path[steps // 3 - 1 :: steps // 3]))
     assert ends[0] == pytest.approx(ends[1])

@@ -3,9 +3,9 @@ import pytest
 
 from leitai_agents.planner.budget import budget
 from leitai_agents.planner.memory import CAPACITY, Memory
-from leitai_agents.planner.objective import TERMS
 from leitai_agents.planner.rollouts import Rollouts, part_names
 from leitai_agents.strategy import load_strategy
+from leitai_agents.terms import TERMS
 from leitai_combat.replay import Inspector
 from leitai_combat.rules import load_rules
 

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
-from leitai_agents.sampler.smc import KdSampler, SamplerSettings
+from leitai_agents.sampler.interface import SamplerSettings, Space
+from leitai_agents.sampler.smc import KdSampler
 
 NO_GUESSES = np.zeros((0, 4))
 
 
-def sampler(seed=0, inherited=None, **settings):
+def sampler(seed=0, discrete=(False,) * 4, **settings):
     settings = SamplerSettings(
         **{"keep": 25, "spread": 0.5, "uniform": 0.2, "greedy_spread": 0.01} | settings
     )
-    return KdSampler(
-        np.full(4, -1.0), np.ones(4), 100, settings, np.random.default_rng(seed), inherited
-    )
+    space = Space(np.full(4, -1.0), np.ones(4), np.array(discrete), 100)
+    return KdSampler(space, settings, np.random.default_rng(seed))
 
 
 def peaks(frame):
@@ -45,7 +45,7 @@ def test_it_follows_the_highest_of_several_moving_peaks_far_better_than_uniform_
         points = random.uniform(-1, 1, (100, 4))
         return points[fitness(points).argmax()]
 
-    miss = mean_miss(lambda fitness: kd.search(fitness, NO_GUESSES, 100)[0])
+    miss = mean_miss(lambda fitness: kd.search(fitness, NO_GUESSES, 100))
     assert miss < 0.15
     assert miss < mean_miss(uniform) / 4
 
@@ -57,19 +57,19 @@ def recorded(fitness, seen):
 @pytest.mark.parametrize("budget", [1, 7, 100])
 def test_a_search_spends_exactly_its_budget_inside_the_box_and_returns_the_best(budget):
     kd, seen = sampler(), []
-    best, value = kd.search(recorded(landscape(0), seen), np.full((3, 4), 5.0), budget)
+    best = kd.search(recorded(landscape(0), seen), np.full((3, 4), 5.0), budget)
     assert len(seen) == budget
     assert np.abs(seen).max() <= 1
-    assert value == landscape(0)(np.array(seen)).max() == landscape(0)(best[None])[0]
-    assert len(kd.samples[0]) <= 25
+    assert landscape(0)(np.array(seen)).max() == landscape(0)(best[None])[0]
+    assert len(kd.samples) <= 25
 
 
 def test_carried_samples_are_tried_again_unchanged_and_their_old_fitness_is_not_believed():
     kd, seen = sampler(), []
-    kd.carry(np.full((1, 4), 0.5), np.array([1000.0]))
-    _, value = kd.search(recorded(landscape(0), seen), NO_GUESSES, 100)
+    kd.samples, kd.log_fitness = np.full((1, 4), 0.5), np.array([1000.0])
+    kd.search(recorded(landscape(0), seen), NO_GUESSES, 100)
     assert sum((point == 0.5).all() for point in seen) == 1
-    assert value <= 0
+    assert kd.log_fitness.max() <= 0
 
 
 def test_the_greedy_phase_ends_the_search_close_to_the_best():
@@ -78,9 +78,9 @@ def test_the_greedy_phase_ends_the_search_close_to_the_best():
     assert 0 < np.abs(seen[-16:] - peak).max() < 5 * 0.01 * 2
 
 
-def test_an_inherited_coordinate_is_never_mutated():
+def test_a_discrete_coordinate_is_never_mutated():
     seen, guesses = [], np.array([[0.5, 0, 0, 0], [-0.5, 0, 0, 0]])
-    kd = sampler(uniform=0, inherited=np.arange(4) == 0)
+    kd = sampler(uniform=0, discrete=np.arange(4) == 0)
     kd.search(recorded(landscape(0), seen), guesses, 100)
     assert set(np.array(seen)[:, 0]) <= {0.5, -0.5}
     assert len(np.unique(np.array(seen)[:, 1])) > 90
@@ -89,6 +89,6 @@ def test_an_inherited_coordinate_is_never_mutated():
 def test_a_point_whose_fitness_is_not_a_number_is_never_chosen():
     kd = sampler()
     for _ in range(5):
-        best, _ = kd.search(lambda x: np.where(x[:, 0] > 0, np.nan, x[:, 0]), NO_GUESSES, 100)
+        best = kd.search(lambda x: np.where(x[:, 0] > 0, np.nan, x[:, 0]), NO_GUESSES, 100)
         assert best[0] <= 0
-    assert kd.search(lambda x: np.full(len(x), np.nan), NO_GUESSES, 100)[1] == -np.inf
+    assert np.isfinite(kd.search(lambda x: np.full(len(x), np.nan), NO_GUESSES, 100)).all()
