@@ -58,6 +58,11 @@ class Controls(Protocol):
 
 def obedient(strategy: Strategy, actions: Actions) -> Strategy:
     """The strategy with no will of its own. Joint targets bypass its blend tree too."""
+    if strategy.planner.whole_body:
+        raise InputError(
+            f"{strategy.name}: a policy cannot take over a whole-body planner; "
+            'give a strategy with a graph, and actions="whole_body"'
+        )
     quiet = strategy.changed(
         name="policy", planner={"rollouts_per_second": 0}, graph={"rules": False}
     )

@@ -123,7 +123,7 @@ class Episodes:
     def render(self) -> NDArray[np.uint8] | None:
         if self.options.render_mode is None:
             return None
-        self._ringside = self._ringside or Ringside(self.bout.arena)
+        self._ringside = self._ringside or Ringside(self.bout)
         return self._ringside.draw(self._events)
 
     def close(self) -> None:
@@ -147,7 +147,7 @@ class Episodes:
     def _outcome(self, seat: int) -> int:
         verdict = self.bout.referee.standing.verdict
         if verdict is None:
-            return -int(self.bout.observations[seat].me.out)
+            return -int(self.bout.referee.standing.cards[seat].stopped)
         return 0 if not verdict.winners else 1 if seat in verdict.winners else -1
 
     def _end(self, seat: int) -> tuple[bool, bool]:
@@ -155,7 +155,7 @@ class Episodes:
         verdict = self.bout.referee.standing.verdict
         if verdict is not None and verdict.reason == "no_contest":
             return False, True
-        terminated = verdict is not None or self.bout.observations[seat].me.out
+        terminated = verdict is not None or self.bout.referee.standing.cards[seat].stopped
         return terminated, not terminated and self._steps == self.options.max_steps
 
     def _reward(self, step: EnvStep) -> float:

@@ -1,15 +1,14 @@
 """An environment's options, checked."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Literal, TypeAlias, get_args
 
 from leitai.rl.reward import Reward
 from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, Rules, load_rules
+from leitai_combat.rules import Rules
 from leitai_combat.scene import TICK
 
 Actions: TypeAlias = Literal["graph", "upper_body", "whole_body"]
@@ -54,14 +53,3 @@ class Options:
 def check_whole(name: str, value: object, low: int, high: int) -> None:
     if not (isinstance(value, Integral) and low <= int(value) <= high):
         raise InputError(f"{name}: must be a whole number from {low} to {high}, not {value!r:.60}")
-
-
-def timed(rules: Rules | str | os.PathLike[str] | None, seconds: float | None) -> Rules:
-    """The rules, with `seconds` shared evenly among their rounds."""
-    rules = rules if isinstance(rules, Rules) else load_rules(rules)
-    if seconds is None:
-        return rules
-    least, most = MIN_SECONDS * rules.rounds, MAX_SECONDS * rules.rounds
-    if not (isinstance(seconds, Real) and least <= seconds <= most):
-        raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds!r:.60}")
-    return rules.changed(round_seconds=max(float(seconds) / rules.rounds, MIN_SECONDS))

@@ -23,7 +23,7 @@ class EnvStep:
     points: float
     """The change in the lead of the seat's side over the best other side."""
     outcome: int
-    """1 in the step that wins the bout, -1 in the step that loses it, and otherwise 0."""
+    """1 in the step that wins the bout, -1 in one that loses it or stops the fighter, else 0."""
 
     @property
     def seat(self) -> int:

@@ -1,5 +1,6 @@
 """Pictures of a bout while it runs, from a camera that glides after the fighters."""
 
+import copy
 import dataclasses
 import math
 from collections.abc import Sequence
@@ -8,31 +9,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leitai.pictures.camera import Camera, direct
+from leitai.pictures.lineup import Lineup, laid_aside
 from leitai.pictures.marks import Burst
 from leitai.pictures.shots import Shot
 from leitai.pictures.studio import Studio
 from leitai.pictures.style import Style
-from leitai_combat.arena import Arena
 from leitai_combat.events import Blow, Event, Hit, Restart
+from leitai_server.bout import Bout
 
 STYLE = Style(height=360, width=480)
 GLIDE_SECONDS = 0.4
 
 
 class Ringside:
-    def __init__(self, arena: Arena) -> None:
-        self._arena, self._studio = arena, Studio(arena.model, STYLE.theme)
+    def __init__(self, bout: Bout) -> None:
+        Lineup(bout.scene.seats).dress(model := copy.copy(bout.arena.model))
+        self._bout, self._studio = bout, Studio(model, STYLE.theme)
         self._camera: Camera | None = None
         self._time = 0.0
 
     def draw(self, events: Sequence[Event]) -> NDArray[np.uint8]:
         """(height, width, 3): the present pose, with a burst for each blow among `events`."""
-        qpos, theme = self._arena.data.qpos.copy(), STYLE.theme
-        (camera,) = direct(*self._studio.survey([qpos]), STYLE)
+        arena, theme = self._bout.arena, STYLE.theme
+        qpos = arena.data.qpos.copy()
+        outline = self._studio.survey([qpos], [laid_aside(self._bout.events)])
+        (camera,) = direct(*outline, STYLE, relief=self._studio.relief)
         if self._camera is not None and not any(isinstance(one, Restart) for one in events):
-            share = 1 - math.exp((self._time - self._arena.time) / GLIDE_SECONDS)
+            share = 1 - math.exp((self._time - arena.time) / GLIDE_SECONDS)
             camera = _towards(self._camera, camera, share)
-        self._camera, self._time = camera, self._arena.time
+        self._camera, self._time = camera, arena.time
         bursts = [
             Burst(blow.position, theme.hit if isinstance(blow, Hit) else theme.block)
             for blow in events
@@ -47,4 +52,5 @@ def _towards(start: Camera, end: Camera, share: float) -> Camera:
         target=start.target + share * (end.target - start.target),
         distance=start.distance + share * (end.distance - start.distance),
         azimuth=start.azimuth + share * math.remainder(end.azimuth - start.azimuth, math.tau),
+        elevation=start.elevation + share * (end.elevation - start.elevation),
     )

@@ -1,7 +1,7 @@
 """A seat's observation as one vector of named fields.
 
-Vectors are in the seat's own frame: from the floor under its hips, with x towards its opponent,
-y to the left and z up. That is the frame in which footwork is steered.
+Vectors are in the seat's own frame: from under its hips, level with the ground at its feet, with x
+towards its opponent, y to the left and z up. That is the frame in which footwork is steered.
 """
 
 import math
@@ -14,14 +14,16 @@ import numpy as np
 from gymnasium import spaces
 
 from leitai.rl.reward import lead
+from leitai_combat.cards import Card
 from leitai_combat.compiled import Floats, Singles
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.observation import Fighter
-from leitai_combat.referee import Card
 from leitai_server.bout import Bout
 
 BOUND = 1000.0
 """Every number is clipped to this size."""
+GRID = np.array([(x, y, 0) for x in np.linspace(-0.8, 0.8, 5) for y in np.linspace(-0.8, 0.8, 5)])
+"""Where the ground's height is sampled."""
 
 
 class _View(NamedTuple):
@@ -71,6 +73,11 @@ def _lead(view: _View) -> float:
     return lead(view.bout.observations[view.seat], scores)
 
 
+def _ground(view: _View) -> list[float]:
+    places = (view.origin + GRID @ view.axes.T).tolist()
+    return [view.bout.arena.height_at(place) - view.fighter.ground for place in places]
+
+
 def _move(view: _View) -> list[bool]:
     agent = view.bout.agents[view.seat]
     now = agent.move.name
@@ -84,13 +91,16 @@ _BOUT: dict[str, _Field] = {
     "boxing": lambda view: view.bout.observations[view.seat].boxing,
     "lead": _lead,
     "centre": lambda view: (-view.origin @ view.axes)[:2],
-    "ropes": lambda view: view.bout.rules.ring_size / 2 - np.abs(view.origin).max(),
+    "ropes": lambda view: view.bout.rules.ring_size / 2 - np.abs(view.origin[:2]).max(),
+    "ground": _ground,
 }
 _FIGHTER: dict[str, _Field] = {
     "health": lambda view: view.fighter.health,
     "strength": lambda view: view.fighter.strength,
     "falls": lambda view: view.card.round_falls,
     "fouls": lambda view: view.card.fouls,
+    "out": lambda view: view.fighter.out,
+    "rounds_lost": lambda view: view.card.rounds_lost,
     "position": lambda view: (view.fighter.qpos[:3] - view.origin) @ view.axes,
     "orientation": _orientation,
     "velocity": lambda view: view.fighter.qvel[:3] @ view.axes,
@@ -106,7 +116,7 @@ _FIGHTER: dict[str, _Field] = {
     "foot_velocities": lambda view: view.velocities(view.feet),
 }
 _OWN: dict[str, _Field] = {"targets": lambda view: view.bout.agents[view.seat].targets}
-_OTHER: dict[str, _Field] = {"ally": lambda view: view.ally, "out": lambda view: view.fighter.out}
+_OTHER: dict[str, _Field] = {"ally": lambda view: view.ally}
 
 
 class Sight:
@@ -163,8 +173,9 @@ def _views(bout: Bout, seat: int) -> list[_View]:
     rest.sort(key=lambda other: me.distance_to(fighters[other]))
     x, y = (fighters[first[1]].position - me.position).tolist()
     cos, sin = math.cos(bearing := math.atan2(y, x)), math.sin(bearing)
-    frame = np.array([*me.position, 0.0]), np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+    origin = np.array([*me.position, me.ground])
+    axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
     return [
-        _View(bout, one, fighters[one], cards[one], fighters[one].team == me.team, *frame)
+        _View(bout, one, fighters[one], cards[one], fighters[one].team == me.team, origin, axes)
         for one in (*first, *rest)
     ]
