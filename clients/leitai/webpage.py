@@ -13,6 +13,7 @@ from urllib.parse import quote
 import msgspec
 import numpy as np
 
+from leitai.pictures.lineup import Lineup
 from leitai_combat.errors import InputError
 from leitai_combat.replay import Replay
 from leitai_combat.staging import compile_replay_scene
@@ -73,14 +74,15 @@ def viewer_files() -> dict[str, bytes]:
 
 
 def _page(replay: Replay, plans: bool, head: str, foot: str) -> bytes:
-    title = html.escape(" v ".join(seat.strategy for seat in replay.scene.seats))
+    title = html.escape(Lineup(replay.scene.seats).bill())
     packed = base64.b64encode(zlib.compress(_pack(replay, plans))).decode()
     return _PAGE.format(title=f"{title} · Leitai", head=head, replay=packed, foot=foot).encode()
 
 
 def _pack(replay: Replay, plans: bool) -> bytes:
     """Fields are picked by name, so that nothing private comes along with a scene."""
-    seats = [{"strategy": seat.strategy, "strikers": seat.strikers} for seat in replay.scene.seats]
+    shown = ("strategy", "strikers", "chest", "team", "colour")
+    seats = [{field: getattr(seat, field) for field in shown} for seat in replay.scene.seats]
     return msgspec.msgpack.encode(
         {
             "packing": PACKING,

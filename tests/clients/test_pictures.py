@@ -8,12 +8,14 @@ from leitai.pictures import filmstrip
 from leitai.pictures.camera import Camera, direct
 from leitai.pictures.lens import ray
 from leitai.pictures.marks import Trail
+from leitai.pictures.relief import Relief
 from leitai.pictures.shots import Shot
 from leitai.pictures.solids import look, normal_at, pieces, place
 from leitai.pictures.studio import Studio
 from leitai.pictures.style import Style
 from leitai_combat.bodies import boxer
 from leitai_combat.errors import InputError
+from leitai_combat.ground import ARENAS, make_ground
 from leitai_combat.scene import compose
 
 FLOOR = '<geom type="plane" size="0 0 1"/>'
@@ -165,6 +167,73 @@ def test_a_trail_lies_on_its_points_and_is_faint_behind_a_figure():
     before, behind = green_rows(-0.5) - plain, green_rows(0.5) - plain
     assert {99, 100} <= set(np.flatnonzero(before > 20)) <= {98, 99, 100, 101}
     assert 20 < behind.max() < before.max() / 2
+
+
+@pytest.mark.parametrize("arena", ARENAS)
+def test_the_relief_is_the_ground_that_mujoco_finds(arena):
+    model = compose([], None, make_ground(arena, 1, 4.8)).compile()
+    data, places = mujoco.MjData(model), np.random.default_rng(0).uniform(-4, 4, (200, 2))
+    mujoco.mj_kinematics(model, data)
+    down = np.array([0.0, 0, -1])
+    drops = [mujoco.mj_ray(model, data, [*at, 5], down, None, 1, -1, None) for at in places]
+    np.testing.assert_allclose(Relief(model).under(places), 5 - np.array(drops), atol=1e-5)
+
+
+def test_a_figure_on_a_stage_is_framed_as_on_the_floor_and_casts_its_shadow_there():
+    stage = world(FLOOR, BALL, '<geom type="box" size="9 9 1.3" rgba=".6 .6 .6 1"/>')
+    high, low = picture(stage, [0, 0, 2.1, 1, 0, 0, 0]), picture(world(FLOOR, BALL))
+    assert showing(high, 0).sum() == pytest.approx(showing(low, 0).sum(), rel=0.1)
+    camera = Camera(np.array([0, 0, 1.3]), 8.0, 0.0, -1.4, 0.2, 200, 200)
+    near, far = (
+        np.asarray(Studio(stage).draw(Shot(np.array([x, 0, 2.1, 1, 0, 0, 0])), camera)).astype(int)
+        for x in (0, 50)
+    )
+    assert (((far - near)[..., 2] > 20) & ~showing(near, 0)).sum() > 500
+
+
+def test_the_camera_rises_to_see_over_a_step_unless_it_is_told_not_to():
+    model = world(FLOOR, BALL, '<geom type="box" size="9 .2 .9" pos="0 -1.5 0"/>')
+    studio, qpos = Studio(model), np.array([0, 0, 0.45, 1, 0, 0, 0])
+
+    def seen(elevation):
+        style = Style(120, 120, azimuth=90, elevation=elevation)
+        (camera,) = direct(*studio.survey([qpos]), style, relief=studio.relief)
+        return showing(np.asarray(studio.draw(Shot(qpos), camera)).astype(int), 0).sum()
+
+    whole = showing(picture(world(FLOOR, BALL), qpos), 0).sum()
+    assert seen(-9) < 0.3 * whole
+    assert seen(None) > 0.9 * whole
+
+
+def test_ropes_show_in_front_of_the_ground_behind_them_and_not_through_it():
+    unfelt = 'contype="0" conaffinity="0" rgba="0 1 0 1"'
+    rope = f'<geom type="capsule" size=".03" fromto="-2 1 .7 2 1 .7" {unfelt}/>'
+    before, behind = (
+        picture(world(BALL, rope, f'<geom type="box" size="9 .1 3" pos="0 {y} 0"/>'), azimuth=90)
+        for y in (2, 0.6)
+    )
+    assert showing(before, 1).sum() > 20
+    assert showing(behind, 1).sum() == 0
+
+
+@pytest.mark.parametrize("places", [[(0, -1), (0, 0), (0, 1)], [(0, 0), (1, 0), (1, 1), (0, 1)]])
+def test_three_or_four_are_seen_from_where_they_do_not_hide_each_other(places):
+    model = compose([boxer()] * len(places), 4.8).compile()
+    frames = [np.concatenate([boxer().standing(x, y) for x, y in places])] * 6
+    points, roots = Studio(model).survey(frames)
+    camera = direct(points, roots, Style(100))[0]
+    assert np.diff(np.sort(roots[0] @ camera.axes[0])).min() > 0.3
+    columns, rows, _ = camera.project(points[0]).T
+    assert 0 < columns.min() < columns.max() < camera.width
+    assert 0 < rows.min() < rows.max() < camera.height
+
+
+def test_the_camera_leaves_out_a_fighter_who_is_absent(ring):
+    three = compose([boxer()] * 3, 4.8).compile()
+    qpos = np.concatenate([boxer().standing(2, 2), facing_off(0, 0, 1)])
+    (found,) = direct(*Studio(three).survey([qpos], [{0}]), Style(100))
+    (pair,) = direct(*Studio(ring).survey([facing_off(0, 0, 1)]), Style(100))
+    np.testing.assert_allclose(found.eye, pair.eye)
 
 
 def test_frames_wrap_into_rows():

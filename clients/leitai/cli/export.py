@@ -64,9 +64,10 @@ def export(
         Frames in each row of a filmstrip: by default 6.
     azimuth
         The direction in which the camera looks, in degrees from +x towards +y. By default it
-        sees the fighters side-on.
+        sees two fighters side-on, and more from where they hide each other least.
     elevation
-        The camera's tilt in degrees, from 0 (level) to -90 (straight down): by default -9.
+        The camera's tilt in degrees, from 0 (level) to -90 (straight down): by default -9, and
+        steeper for three or four fighters or on uneven ground.
     zoom
         How close the camera is: at 1 the fighters fill the frame, and at 2 their upper halves.
     trails

@@ -1,8 +1,10 @@
 """One fighter's motion as Biovision Hierarchy: centimetres, y up, and facing +z at rest."""
 
 import io
+import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -22,26 +24,36 @@ ROTATIONS = "Xrotation Zrotation Yrotation"
 """The order of a shoulder's and a hip's own hinges, so that no limb passes through gimbal lock."""
 
 
+class _Bone(NamedTuple):
+    """A joint of the file. A body has one for each point that its own joints turn about."""
+
+    body: int
+    joints: list[int]
+    """Those of MuJoCo's that turn about this point: none, in a body that is welded."""
+    parent: int
+    """An index among the bones, or -1."""
+
+
 def write(job: Job) -> bytes:
     footage, model = job.footage, job.footage.model
-    bodies = _bodies(job)
+    bones = _bones(model, _bodies(job))
     steps = np.diff(footage.times)
     own_rate = 1 / np.median(steps[steps > 0]) if steps.any() else 1 / TICK
     step = 1 / job.rate(float(np.clip(own_rate, *RATES)))
-    most = min(MAX_FRAMES, MAX_JOINT_FRAMES // len(bodies))
+    most = min(MAX_FRAMES, MAX_JOINT_FRAMES // len(bones))
     times = frame_times(*job.span(), step, most, "a BVH")
 
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
-    hierarchy = list(_joint(model, data, bodies[0], _names(model, bodies)))
-    rest = data.xmat[bodies].reshape(-1, 3, 3)
+    hierarchy = list(_joint(model, data, bones, _names(model, bones), 0))
+    rest = _turns(model, data, bones)
     places, turns = np.empty((len(times), 3)), np.empty((len(times), *rest.shape))
     for frame, time in enumerate(times):
         data.qpos[:] = footage.pose(time)
         mujoco.mj_kinematics(model, data)
-        places[frame], turns[frame] = data.xpos[bodies[0]], data.xmat[bodies].reshape(-1, 3, 3)
+        places[frame], turns[frame] = data.xpos[bones[0].body], _turns(model, data, bones)
     turns = turns @ rest.mT
-    parents = [bodies.index(parent) for parent in model.body_parentid[bodies[1:]]]
+    parents = [bone.parent for bone in bones[1:]]
     turns[:, 1:] = turns[:, parents].mT @ turns[:, 1:]
     angles = np.unwrap(euler_angles(turns[..., AXES, :][..., AXES]), axis=0)
 
@@ -69,43 +81,84 @@ def _bodies(job: Job) -> list[int]:
     seat = job.options.get("seat", 0)
     check_count("seat", seat, (0, len(roots) - 1))
     bodies: list[int] = np.flatnonzero(model.body_rootid == roots[seat]).tolist()
-    shifting = (model.jnt_type == int(kinds.mjJNT_SLIDE)) | model.jnt_pos.any(axis=1)
-    for joint in np.flatnonzero(shifting & np.isin(model.jnt_bodyid, bodies[1:])):
+    hinged, lone = (
+        model.jnt_type == int(kinds.mjJNT_HINGE),
+        model.body_jntnum[model.jnt_bodyid] == 1,
+    )
+    turning = hinged | (lone & (model.jnt_type == int(kinds.mjJNT_BALL)))
+    for joint in np.flatnonzero(~turning & np.isin(model.jnt_bodyid, bodies[1:])):
         raise InputError(
             f"{job.source}: a BVH cannot hold the joint {model.joint(joint).name[:80]!r}, which "
-            "does not turn about its body's origin"
+            "is neither a hinge nor its body's only ball"
         )
     return bodies
 
 
-def _names(model: mujoco.MjModel, bodies: list[int]) -> dict[int, str]:
-    """Names without the seat's prefix, made plain and distinct: readers split them at spaces."""
-    names: dict[int, str] = {}
+def _bones(model: mujoco.MjModel, bodies: list[int]) -> list[_Bone]:
+    bones: list[_Bone] = []
+    last: dict[int, int] = {}
     for body in bodies:
-        name = re.sub(r"\W", "_", model.body(body).name.split("/")[-1][:60], flags=re.ASCII)
-        while not name or name in names.values():
-            name += f"_{body}"
-        names[body] = name
+        parent = last.get(model.body_parentid[body], -1)
+        own = np.flatnonzero(model.jnt_bodyid == body).tolist()
+        pivots = itertools.groupby(own, key=lambda joint: model.jnt_pos[joint].tolist())
+        for joints in [list(shared) for _, shared in pivots] or [[]]:
+            bones.append(_Bone(body, joints, parent))
+            parent = last[body] = len(bones) - 1
+    return bones
+
+
+def _turns(model: mujoco.MjModel, data: mujoco.MjData, bones: list[_Bone]) -> Floats:
+    """(bones, 3, 3) in the world: each one's body's, less the hinges of that body's later bones."""
+    turns: Floats = data.xmat[[bone.body for bone in bones]].reshape(-1, 3, 3)
+    quat, undo = np.empty(4), np.empty(9)
+    for index, bone in reversed(list(enumerate(bones[1:], 1))):
+        if bones[bone.parent].body == bone.body:
+            turns[bone.parent] = turns[index]
+            for joint in reversed(bone.joints):
+                at = model.jnt_qposadr[joint]
+                mujoco.mju_axisAngle2Quat(quat, data.xaxis[joint], model.qpos0[at] - data.qpos[at])
+                mujoco.mju_quat2Mat(undo, quat)
+                turns[bone.parent] = undo.reshape(3, 3) @ turns[bone.parent]
+    return turns
+
+
+def _names(model: mujoco.MjModel, bones: list[_Bone]) -> list[str]:
+    """Names without the seat's prefix, made plain and distinct: readers split them at spaces."""
+    names: list[str] = []
+    for index, bone in enumerate(bones):
+        name = re.sub(r"\W", "_", model.body(bone.body).name.split("/")[-1][:60], flags=re.ASCII)
+        while not name or name in names:
+            name += f"_{index}"
+        names.append(name)
     return names
 
 
 def _joint(
-    model: mujoco.MjModel, rest: mujoco.MjData, body: int, names: dict[int, str]
+    model: mujoco.MjModel, rest: mujoco.MjData, bones: list[_Bone], names: list[str], index: int
 ) -> Iterator[str]:
-    parent, origin = model.body_parentid[body], rest.xpos[body]
-    if parent in names:
-        word, offset, channels = "JOINT", origin - rest.xpos[parent], f"3 {ROTATIONS}"
+    bone, origin = bones[index], _pivot(rest, bones[index])
+    if index:
+        word, offset, channels = (
+            "JOINT",
+            origin - _pivot(rest, bones[bone.parent]),
+            f"3 {ROTATIONS}",
+        )
     else:
         word, offset, channels = "ROOT", np.zeros(3), f"6 Xposition Yposition Zposition {ROTATIONS}"
     lines = [_offset(offset), f"CHANNELS {channels}"]
-    children = np.flatnonzero(model.body_parentid == body).tolist()
+    children = [child for child, other in enumerate(bones) if other.parent == index]
     for child in children:
-        lines += _joint(model, rest, child, names)
+        lines += _joint(model, rest, bones, names, child)
     if not children:
-        solid = (model.geom_bodyid == body) & (model.geom_contype | model.geom_conaffinity > 0)
+        solid = (model.geom_bodyid == bone.body) & (model.geom_contype | model.geom_conaffinity > 0)
         tip = max(rest.geom_xpos[solid] - origin, key=np.linalg.norm, default=np.zeros(3))
         lines += ["End Site", "{", f"\t{_offset(tip)}", "}"]
-    yield from (f"{word} {names[body]}", "{", *(f"\t{line}" for line in lines), "}")
+    yield from (f"{word} {names[index]}", "{", *(f"\t{line}" for line in lines), "}")
+
+
+def _pivot(data: mujoco.MjData, bone: _Bone) -> Floats:
+    pivot: Floats = data.xanchor[bone.joints[0]] if bone.joints else data.xpos[bone.body]
+    return pivot
 
 
 def _offset(metres: Floats) -> str:

@@ -61,10 +61,17 @@ def contact_arrays(footage: Footage) -> dict[str, NDArray[Any]]:
     names = np.array([model.geom(geom).name[:80] for geom in geoms], np.str_)
     touched = contacts["parts"][:, ::-1]
     arrays = {"part_names": names, "part_seats": seats, "part_positions": places}
-    for label, kind in (("on_floor", names == "floor"), ("on_opponent", seats != WORLD)):
-        rows, sides = np.nonzero(kind[touched] & (seats[contacts["parts"]] != WORLD))
+    ground = (seats == WORLD) & ((names == "floor") | np.char.startswith(names, "floor_"))
+    own, other = seats[contacts["parts"]], seats[touched]
+    sides = footage.lineup.sides
+    teams = np.array([*sides, *range(len(sides), len(fighters)), WORLD])
+    for label, kind in (
+        ("on_floor", ground[touched]),
+        ("on_opponent", (other != WORLD) & (teams[own] != teams[other])),
+    ):
+        rows, ends = np.nonzero(kind & (own != WORLD))
         arrays[label] = np.zeros((frames, len(geoms)), bool)
-        arrays[label][contacts["frame"][rows], contacts["parts"][rows, sides]] = True
+        arrays[label][contacts["frame"][rows], contacts["parts"][rows, ends]] = True
     return arrays | {f"contact_{field}": contacts[field] for field in _CONTACT.names or ()}
 
 

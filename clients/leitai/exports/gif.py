@@ -8,9 +8,11 @@ from PIL import Image
 
 from leitai.exports.job import Job, frame_times
 from leitai.pictures.animation import animate
+from leitai.pictures.shots import seat_colour
 from leitai.pictures.story import highlight
 from leitai.pictures.style import Colour
 from leitai_combat.errors import InputError
+from leitai_combat.scene import KIT_COLOURS
 
 HEIGHT, ASPECT = 360, 4 / 3
 SECONDS = 4.0
@@ -35,7 +37,8 @@ def write(job: Job) -> bytes:
         pictures.append(picture)
         job.progress(len(pictures), len(times))
     theme = style.theme
-    inks = [theme.paper, theme.ink, theme.hit, theme.block, *map(theme.seat, range(4))]
+    kits = [seat_colour(job.footage, seat, theme) for seat in range(len(KIT_COLOURS))]
+    inks = [theme.paper, theme.ink, theme.hit, theme.block, *kits]
     return _encode(pictures, inks, round(1000 / fps))
 
 

@@ -1,6 +1,7 @@
 """A replay as plain arrays. Those that share a prefix, such as `hit_`, are a table's columns."""
 
 import io
+import itertools
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 from leitai.exports.contacts import contact_arrays
 from leitai.exports.job import Job
 from leitai.pictures.footage import Footage
+from leitai.pictures.lineup import Lineup
 from leitai_combat.errors import InputError
-from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
+from leitai_combat.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
 from leitai_combat.replay import Replay
 
 VERSION = 1
@@ -33,8 +35,9 @@ _BLOW = {"by": "i4", "on": "i4", "striker": "U", "part": "U"} | {
 _EVENTS: dict[type, dict[str, str]] = {
     Hit: _BLOW | {"points": "f8"},
     Block: _BLOW,
-    Fall: {"seat": "i4", "by": "i4"},
+    Fall: {"seat": "i4", "by": "i4", "off": "?"},
     Foul: {"seat": "i4", "offence": "U"},
+    Out: {"seat": "i4", "reason": "U"},
     Restart: {"cause": "U", "round": "i4"},
 }
 """Each kind's fields, and their types in NumPy."""
@@ -46,15 +49,16 @@ class _Replan(msgspec.Struct):
     time: float
     seat: int
     terms: dict[str, float]
-    modes: dict[str, Literal["attack", "defence"]]
     move: str
-    goal: str | None
+    modes: dict[str, Literal["attack", "defence"]] = {}
+    goal: str | None = None
 
 
 def write(job: Job) -> bytes:
     replay, footage = job.replay, job.footage
     try:
         arrays = _bout(replay) | contact_arrays(footage) | _events(replay, footage)
+        arrays |= _seats(footage.model)
         arrays |= _labels(arrays) | _replans(replay, footage, job.options.get("plans", True))
     except (ValueError, OverflowError, mujoco.FatalError) as error:
         raise InputError(f"{job.source}: cannot be made into arrays: {error}") from None
@@ -70,14 +74,17 @@ def _bout(replay: Replay) -> Arrays:
     if any(len(row) != len(scene.seats) for pose in poses for row in (pose.scores, pose.health)):
         raise ValueError("a pose does not have one score and one health for each seat")
     verdict = next((event for event in replay.events if isinstance(event, Verdict)), None)
+    winner = NOBODY if not verdict or verdict.winner is None else verdict.winner
+    teams = _column(Lineup(scene.seats).sides, "i4")
     return {
         "mjcf": np.array(scene.mjcf),
         "engine": np.array(scene.engine),
         "seed": np.array(scene.seed, "i8"),
         "strategies": _column([seat.strategy for seat in scene.seats], "U"),
-        "winner": np.array(
-            NOBODY if not verdict or verdict.winner is None else verdict.winner, "i4"
-        ),
+        "bodies": _column([seat.body for seat in scene.seats], "U"),
+        "teams": teams,
+        "winner": np.array(winner, "i4"),
+        "won": np.isin(teams, teams[np.arange(len(teams)) == winner]),
         "reason": np.array(verdict.reason if verdict else ""),
         "time": replay.times,
         "qpos": replay.qpos,
@@ -85,6 +92,13 @@ def _bout(replay: Replay) -> Arrays:
         "scores": np.array([pose.scores for pose in poses], "f8"),
         "health": np.array([pose.health for pose in poses], "f8"),
     }
+
+
+def _seats(model: mujoco.MjModel) -> Arrays:
+    """Bodies differ in their joints, so each seat has a span of `qpos` of its own length."""
+    starts = model.jnt_qposadr[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)].tolist()
+    spans = list(itertools.pairwise([*starts, model.nq]))
+    return {"qpos_spans": _column(spans, "2i4")}
 
 
 def _events(replay: Replay, footage: Footage) -> Arrays:

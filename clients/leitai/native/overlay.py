@@ -7,13 +7,13 @@ import numpy as np
 
 from leitai.native.playhead import HELP, Playhead
 from leitai.native.tape import Tape
+from leitai.pictures.lineup import Lineup, out_seats
 from leitai.pictures.style import DARK
-from leitai_combat.events import Block, Blow, Event, Fall, Foul, Hit, Verdict
+from leitai_combat.events import Block, Blow, Event, Fall, Foul, Hit, Out, Verdict
 from leitai_combat.staging import MAX_METRES
 
 MARK_SECONDS = 0.25
 CALL_SECONDS = 1.5
-CORNERS = ("red", "blue", "green", "yellow")
 MAX_CHARACTERS = 400
 """MuJoCo's overlay holds 500 to a column."""
 
@@ -24,18 +24,26 @@ Text = tuple[int, int, str, str]
 def texts(tape: Tape, playhead: Playhead) -> list[Text]:
     time, place = playhead.time, mujoco.mjtGridPos
     pose = tape.pose(time)
-    cards = list(zip(CORNERS, tape.names, pose.scores, pose.health, strict=False))
-    names = [f"{name[:40]} ({corner})" for corner, name, _, _ in cards]
-    scores = [f"{score:.1f} points, health {health:.0%}" for _, _, score, health in cards]
+    lineup, out = tape.lineup, out_seats(tape.events(-math.inf, time))
+    cards = list(enumerate(zip(tape.names, pose.scores, pose.health, strict=False)))
+    names = [f"{name[:40]} ({lineup.corner(seat)})" for seat, (name, _, _) in cards]
+    rows = [
+        (names[seat], f"{score:.1f} points, {'out' if seat in out else f'health {health:.0%}'}")
+        for seat, (_, score, health) in cards
+    ]
+    for seats in lineup.teams.values():
+        if len(seats) > 1:
+            total = sum(score for seat, (_, score, _) in cards if seat in seats)
+            rows.append((f"{lineup.hue(seats[0])} team", f"{total:.1f} points"))
     state = "paused" if playhead.paused else f"speed {playhead.speed:g}"
     if playhead.following:
         state = "live"
     clock = [f"round {pose.round}, {pose.clock:.1f} s left", f"{time:.2f} of {tape.span[1]:.2f} s"]
-    calls = [_call(event, names) for event in tape.events(time - CALL_SECONDS, time)]
+    calls = [_call(event, names, lineup) for event in tape.events(time - CALL_SECONDS, time)]
     if tape.ending and time >= tape.span[1] - CALL_SECONDS:
         calls.append(tape.ending)
     boxes = [
-        (place.mjGRID_TOPLEFT, names, scores),
+        (place.mjGRID_TOPLEFT, [name for name, _ in rows], [score for _, score in rows]),
         (place.mjGRID_TOPRIGHT, [*clock, state], []),
         (place.mjGRID_BOTTOMLEFT, list(HELP), list(HELP.values())),
         (place.mjGRID_BOTTOMRIGHT, [call for call in calls if call][-3:], []),
@@ -60,7 +68,7 @@ def mark_blows(scene: mujoco.MjvScene, tape: Tape, time: float) -> None:
             scene.ngeom += 1
 
 
-def _call(event: Event, names: list[str]) -> str | None:
+def _call(event: Event, names: list[str], lineup: Lineup) -> str | None:
     def who(seat: int) -> str:
         return names[seat] if 0 <= seat < len(names) else "someone"
 
@@ -71,12 +79,18 @@ def _call(event: Event, names: list[str]) -> str | None:
             )
         case Block():
             return f"{who(event.on)} blocks"
+        case Fall(off=True):
+            return f"{who(event.seat)} is off the platform"
         case Fall():
             return f"{who(event.seat)} {'slips' if event.by is None else 'is down'}"
         case Foul():
             return f"{who(event.seat)}: a foul for {event.offence}"
+        case Out():
+            return f"{who(event.seat)} is out: {_words(event.reason)}"
         case Verdict(winner=None):
             return _words(event.reason)
+        case Verdict(winner=int(seat)) if 0 <= seat < len(names) and len(lineup.mates(seat)) > 1:
+            return f"{lineup.hue(seat)} team wins: {_words(event.reason)}"
         case Verdict(winner=int(seat)):
             return f"{who(seat)} wins: {_words(event.reason)}"
     return None

@@ -9,6 +9,7 @@ import mujoco
 import numpy as np
 
 from leitai.pictures.footage import SLACK, between
+from leitai.pictures.lineup import Lineup
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
 from leitai_combat.events import Event, Restart
@@ -26,6 +27,8 @@ class Tape:
         self.model: mujoco.MjModel = compile_scene(
             scene.mjcf.replace("<worldbody>", f"<worldbody>{_LAMP}", 1)
         )
+        self.lineup = Lineup(scene.seats)
+        self.lineup.dress(self.model)
         self.live = live
         """Whether the bout is still being fought."""
         self.ending: str | None = None

@@ -4,7 +4,7 @@ import math
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import mujoco
 import numpy as np
@@ -12,45 +12,62 @@ import numpy as np
 from leitai.native.overlay import mark_blows, texts
 from leitai.native.playhead import Playhead
 from leitai.native.tape import Tape
+from leitai.pictures.bearings import USUAL, clearest, side_on
+from leitai.pictures.lineup import laid_aside
+from leitai.pictures.relief import Relief
 from leitai_combat.compiled import Bools, Floats
 
 FRAME_SECONDS = 1 / 60
 PAN_SECONDS = 0.5
 EYE_LEVEL = 1.0
-ELEVATION = -14.0
+HIPS = 0.98
+"""Metres up to the root of a body at rest. The camera's measures grow with a taller one."""
+ELEVATION, OVERLOOK = -14.0, -22.0
+"""Degrees: over two fighters on a level floor, and otherwise."""
 NEAREST = 2.6
 """Metres from the camera to the fighters, plus as far as they are apart."""
-APRON = 0.4
+APRON, MATTING = 0.4, 1.7
+"""Metres of floor outside the ropes, and round a platform."""
 HIDDEN_GROUP = 5
 ANOTHER_RING = "the next bout has another ring: run leitai watch again to see it"
 
 
 class Follower:
-    """Keeps the fighters side-on. It only adds its own moves to a camera, so a user's are kept."""
+    """Keeps the fighters in view. It only adds its own moves to a camera, so a user's are kept."""
 
-    def __init__(self, camera: mujoco.MjvCamera, data: mujoco.MjData, roots: list[int]) -> None:
-        self._camera, self._data, self._roots = camera, data, roots
-        self._view = self._wanted()
-        camera.lookat[:], camera.elevation = (*self._view[:2], EYE_LEVEL), ELEVATION
-        camera.azimuth, camera.distance = self._view[2], math.exp(self._view[3])
+    def __init__(
+        self, camera: mujoco.MjvCamera, model: mujoco.MjModel, data: mujoco.MjData
+    ) -> None:
+        self._camera, self._data, self._relief = camera, data, Relief(model)
+        self._roots = model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)].tolist()
+        self._scale = max(model.body_pos[self._roots, 2].tolist(), default=HIPS) / HIPS
+        self._bearing = USUAL
+        self._view = self._wanted(())
+        camera.lookat[:], camera.azimuth = self._view[:3], self._view[3]
+        camera.distance = math.exp(self._view[4])
+        camera.elevation = ELEVATION if len(self._roots) <= 2 and self._relief.level else OVERLOOK
 
-    def follow(self, seconds: float) -> None:
-        change = self._wanted() - self._view
-        change[2] = (change[2] + 180) % 360 - 180
+    def follow(self, seconds: float, absent: Collection[int] = ()) -> None:
+        """The fighters in the seats that are `absent` may leave the picture."""
+        change = self._wanted(absent) - self._view
+        change[3] = (change[3] + 180) % 360 - 180
         change *= 1 - math.exp(-seconds / PAN_SECONDS)
         self._view += change
-        self._camera.lookat[:2] += change[:2]
-        self._camera.azimuth += change[2]
-        self._camera.distance *= math.exp(change[3])
+        self._camera.lookat[:] += change[:3]
+        self._camera.azimuth += change[3]
+        self._camera.distance *= math.exp(change[4])
 
-    def _wanted(self) -> Floats:
-        """The x and y to look at, the azimuth in degrees, and the logarithm of the distance."""
-        places = self._data.xpos[self._roots or [0], :2]
-        x, y = places[min(1, len(places) - 1)] - places[0]
-        distance = NEAREST + math.hypot(*np.ptp(places, axis=0))
-        return np.array(
-            [*places.mean(axis=0), math.degrees(math.atan2(y, x)) + 90, np.log(distance)]
-        )
+    def _wanted(self, absent: Collection[int]) -> Floats:
+        """The point to look at, the azimuth in degrees, and the logarithm of the distance."""
+        roots = [root for seat, root in enumerate(self._roots) if seat not in absent]
+        places, scale = self._data.xpos[roots or [0], :2], max(self._scale, 0.5)
+        if len(places) > 2:
+            self._bearing = clearest(places[None], self._bearing)[0]
+        else:
+            self._bearing = side_on(places[:1], places[-1:])[0]
+        height = self._relief.under(places).mean() + scale * EYE_LEVEL
+        distance = scale * NEAREST + math.hypot(*np.ptp(places, axis=0))
+        return np.array([*places.mean(axis=0), height, np.degrees(self._bearing), np.log(distance)])
 
 
 def show(newest: Callable[[], Tape]) -> None:
@@ -61,15 +78,15 @@ def show(newest: Callable[[], Tape]) -> None:
     model, data, keys = tape.model, mujoco.MjData(tape.model), queue.SimpleQueue[int]()
     _dress(model)
     data.qpos[:] = tape.qpos(tape.span[1 if tape.live else 0])
+    mujoco.mj_kinematics(model, data)
     others = set(threading.enumerate())
     window = mujoco.viewer.launch_passive(
         model, data, key_callback=keys.put, show_left_ui=False, show_right_ui=False
     )
     drawing = set(threading.enumerate()) - others
     try:
-        roots = model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)].tolist()
         with window.lock():
-            follower = Follower(window.cam, data, roots)
+            follower = Follower(window.cam, model, data)
         playhead, then = Playhead(tape), time.monotonic()
         while window.is_running():
             seconds = time.monotonic() - then
@@ -85,7 +102,7 @@ def show(newest: Callable[[], Tape]) -> None:
             with window.lock():
                 data.qpos[:] = tape.qpos(playhead.time)
                 mujoco.mj_forward(model, data)
-                follower.follow(seconds)
+                follower.follow(seconds, laid_aside(tape.events(-math.inf, playhead.time)))
                 open_ring(model, window.cam)
                 mark_blows(window.user_scn, tape, playhead.time)
             window.set_texts(texts(tape, playhead))
@@ -114,11 +131,13 @@ def _fittings(model: mujoco.MjModel) -> Bools:
 
 
 def _dress(model: mujoco.MjModel) -> None:
-    """End the floor just outside the ring, and soften the light."""
+    """End the floor just outside the ring or the platform, and soften the light."""
     fittings = _fittings(model)
     floor = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, "floor")
     if floor >= 0 and fittings.any():
         model.geom_size[floor] = (*np.abs(model.geom_pos[fittings, :2]).max(axis=0) + APRON, 0.2)
+    elif floor >= 0 and (reach := Relief(model).reach):
+        model.geom_size[floor] = (reach + MATTING, reach + MATTING, 0.2)
     quality = model.vis.quality  # MuJoCo's defaults take twice as long to draw without a GPU
     quality.shadowsize, quality.numslices, quality.numstacks = 2048, 20, 12
     headlight = model.vis.headlight

@@ -26,8 +26,10 @@ def animate(footage: Footage, times: Floats, style: Style) -> Iterator[Image.Ima
     cameras: list[Camera] = []
     for take in np.split(times, np.searchsorted(times, np.sort(footage.cuts) - SLACK)):
         if len(take):
-            outline = studio.survey(map(footage.pose, take))
-            cameras += direct(*outline, style, smoothing=PAN_SECONDS / step, inset=2 * band)
+            outline = studio.survey(map(footage.pose, take), map(footage.absent, take))
+            cameras += direct(
+                *outline, style, relief=studio.relief, smoothing=PAN_SECONDS / step, inset=2 * band
+            )
 
     shots = (shot_at(footage, time, style, max(BURST_SECONDS, step)) for time in times)
     for time, view in zip(times, studio.draw_all(shots, cameras), strict=True):

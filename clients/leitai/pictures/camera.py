@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from leitai.pictures.bearings import clearest, side_on
 from leitai.pictures.lens import Lens
+from leitai.pictures.relief import Relief
 from leitai.pictures.style import Style
 from leitai_combat.compiled import Floats
 
@@ -15,6 +17,8 @@ SPREAD = 0.2
 MARGIN = 1.13
 SOLO_AZIMUTH = math.radians(110)
 """A lone figure who faces +x is seen from his right, and a little from the front."""
+TILT, SURVEY_TILT, CROWD_TILT = math.radians(9), math.radians(14), math.radians(18)
+"""How far the camera looks down: on a level floor, on uneven ground, and on three or four."""
 STEADY_METRES = 0.45
 STEADY_ANGLE = math.radians(30)
 STEADY_SCALE = 1.15
@@ -68,23 +72,38 @@ class Camera:
 
 
 def direct(
-    points: Floats, roots: Floats, style: Style, *, smoothing: float = 0.0, inset: int = 0
+    points: Floats,
+    roots: Floats,
+    style: Style,
+    *,
+    relief: Relief | None = None,
+    smoothing: float = 0.0,
+    inset: int = 0,
 ) -> list[Camera]:
     """One camera per frame, for a view that is `inset` pixels lower than the style's frame.
 
     `points` (frames, n, 3) must be in view unless the style zooms in, which keeps their top.
-    `roots` (frames, fighters, 3) give the bearing: side-on, with the first fighter on the left.
+    `roots` (frames, fighters, 3) give the bearing: side-on to two, with the first on the left, and
+    whichever way shows more of them apart. The root of a fighter who has left the fight is NaN.
     Fighters who travel or circle are followed. With `smoothing`, in frames, the camera glides
     after them and backs off when they part; without, every frame has the same scale.
     """
-    elevation, height = math.radians(style.elevation), style.height - inset
-    bearings = _calm(_bearings(roots, style.azimuth)[:, None], STEADY_ANGLE, smoothing)[:, 0]
+    roots = roots[:, ~np.isnan(roots).all(axis=(0, 2))]
+    bearings, height = _bearings(roots, style.azimuth, smoothing), style.height - inset
+    roots = np.where(np.isnan(roots), points.mean(axis=1, keepdims=True), roots)
+    elevation = _elevation(roots, bearings, style.elevation, relief)
     middles = (points.min(axis=1) + points.max(axis=1))[:, :2] / 2
     middles = _calm(middles, STEADY_METRES / max(style.zoom, 1) ** 2, smoothing)
 
-    low, high = min(points[..., 2].min(), 0.0), points[..., 2].max()
+    floors = np.zeros(len(points))
+    if relief is not None and roots.size:
+        floors = _calm(relief.under(roots).min(axis=1, keepdims=True), STEADY_METRES, smoothing)[
+            :, 0
+        ]
+    heights = points[..., 2] - floors[:, None]
+    low, high = min(heights.min(), 0.0), heights.max()
     half = (high - low) / 2
-    targets = np.column_stack([middles, np.full(len(points), high - half)])
+    targets = np.column_stack([middles, floors + high - half])
     seen = np.array(
         [
             (frame - target) @ Camera(target, 0, bearing, elevation, SPREAD, 1, 1).axes.T
@@ -97,7 +116,7 @@ def direct(
     needed = (right / np.maximum(upright - nearer, 1e-3)).max() * max(style.zoom, 1)
     width = style.width or round(height * float(np.clip(needed, *ASPECTS)))
     distances = _back_off(np.maximum(upright, (right * height / width + nearer).max(1)), smoothing)
-    targets[:, 2] = high - half / max(style.zoom, 1)
+    targets[:, 2] = floors + high - half / max(style.zoom, 1)
     return [
         Camera(target, distance, bearing, elevation, SPREAD / style.zoom, width, height)
         for target, distance, bearing in zip(
@@ -106,11 +125,24 @@ def direct(
     ]
 
 
-def _bearings(roots: Floats, azimuth: float | None) -> Floats:
+def _bearings(roots: Floats, azimuth: float | None, smoothing: float) -> Floats:
     if azimuth is not None or roots.shape[1] < 2:
         return np.full(len(roots), SOLO_AZIMUTH if azimuth is None else math.radians(azimuth))
-    apart = roots[:, 1] - roots[:, 0]
-    return np.unwrap(np.arctan2(apart[:, 1], apart[:, 0])) + math.pi / 2
+    if roots.shape[1] == 2 and not np.isnan(roots).any():
+        return _calm(side_on(roots[:, 0], roots[:, 1])[:, None], STEADY_ANGLE, smoothing)[:, 0]
+    course = clearest(roots, patience=max(6 * smoothing, 2))
+    return _smooth(course, smoothing) if smoothing else course
+
+
+def _elevation(
+    roots: Floats, bearings: Floats, asked: float | None, relief: Relief | None
+) -> float:
+    if asked is not None:
+        return math.radians(asked)
+    tilt = CROWD_TILT if roots.shape[1] > 2 else TILT
+    if relief is None or relief.level:
+        return -tilt
+    return -max(tilt, SURVEY_TILT, relief.horizon(roots, bearings))
 
 
 def _calm(track: Floats, tolerance: float, smoothing: float) -> Floats:

@@ -7,12 +7,10 @@ from PIL import Image
 from leitai.pictures.floor import Hall
 from leitai.pictures.lens import Lens, ray
 from leitai.pictures.lighting import Lights, shade
-from leitai.pictures.solids import GAMMA, NOTHING, Sight
+from leitai.pictures.solids import GAMMA, NOTHING, SAMPLES, Sight
 from leitai.pictures.vectors import Vector, along, clip, into, minus, mix, ramp, scaled, vector
 from leitai_combat.compiled import Floats, Record, kernel, large_kernel
 
-SAMPLES = 2
-"""Rays per pixel, in each direction. Edges are as smooth as that; a surface is shaded once."""
 FADE = (-0.7, -0.2)
 """Metres beyond the middle of the action at which fittings start to show, and are whole."""
 

@@ -1,10 +1,11 @@
-"""The floor: a pool of light under the action, faint lines, and the fighters' shadows."""
+"""The floor and any ground on it: a pool of light, faint lines, and the fighters' shadows."""
 
 import math
 from typing import NamedTuple
 
 from leitai.pictures.lens import Lens, ray, seen_from
 from leitai.pictures.lighting import Lights, may_shadow, shadow
+from leitai.pictures.solids import NOTHING, SAMPLES, Sight, normal_at
 from leitai.pictures.vectors import (
     Vector,
     along,
@@ -29,6 +30,8 @@ LOW = 0.2
 """Metres above the floor within which a solid darkens it."""
 
 _NEAR = 0.35  # metres from a low solid past which the floor is as bright as ever
+_STEEP = 0.7  # the upward part of a normal, below which a face is the side of a step
+_TAPE = 0.012  # metres
 
 
 class Hall(NamedTuple):
@@ -115,3 +118,53 @@ def paint_plane(
             colour = scaled(mix(hall.colour, lit, pool), 1 + (light - 1) * min(5 * pool, 1.0))
             pixel = canvas[row, column]
             pixel[0], pixel[1], pixel[2] = mix(vector(pixel), colour, cover)
+
+
+@kernel
+def _ground_colour(
+    solid: Record, point: Vector, blur: float, hall: Hall, lights: Lights, low: Record
+) -> Vector:
+    """Lit like the floor, but darker where it turns from the key light, and taped at its edges."""
+    normal = normal_at(solid, point)
+    distance = math.hypot(point[0] - hall.spot[0], point[1] - hall.spot[1]) / hall.spread
+    lit = mix(hall.colour, vector(solid["paint"]), hall.floor)
+    colour = mix(hall.colour, lit, 0.3 + 0.6 * ramp(distance, 3.6, 0.3))
+    facing = max(dot(lights.key, normal), 0.0) / lights.key[2]
+    if normal[2] < _STEEP:
+        return scaled(colour, 0.2 + 0.3 * facing)
+    x, y, _ = into(solid["turn"], minus(point, vector(solid["centre"])))
+    inside = min(solid["reach"][0] - abs(x), solid["reach"][1] - abs(y))
+    light = facing * (1 + 0.5 * _cover(_TAPE - inside, blur))
+    if may_shadow(lights, point):
+        light *= (1 - 0.5 * shadow(lights, point)) * _openness(point, low)
+    return scaled(colour, light)
+
+
+@large_kernel
+def paint_ground(
+    canvas: Floats,
+    lens: Lens,
+    solids: Record,
+    sight: Sight,
+    hall: Hall,
+    lights: Lights,
+    low: Record,
+) -> None:
+    """Paint what `sight` holds above the floor. It and `lens` have `SAMPLES` rays to a pixel."""
+    for row in range(canvas.shape[0]):
+        for column in range(canvas.shape[1]):
+            pixel = canvas[row, column]
+            under = vector(pixel)
+            for sample in range(SAMPLES**2):
+                down = SAMPLES * row + sample // SAMPLES
+                across = SAMPLES * column + sample % SAMPLES
+                index, depth = sight.solid[down, across], sight.depth[down, across]
+                if index == NOTHING:
+                    continue
+                point = along(lens.eye, ray(lens, down, across), depth)
+                if point[2] < 0:
+                    continue
+                blur = 4 * depth * lens.pitch
+                colour = _ground_colour(solids[index], point, blur, hall, lights, low)
+                share = 1 / SAMPLES**2
+                pixel[0], pixel[1], pixel[2] = along(vector(pixel), minus(colour, under), share)

@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import mujoco
 import numpy as np
 
+from leitai.pictures.lineup import Lineup, laid_aside
+from leitai.pictures.relief import Relief
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_combat.bodies import boxer
 from leitai_combat.compiled import Floats
-from leitai_combat.events import Blow, Hit, Restart
+from leitai_combat.events import Blow, Fall, Hit, Out, Restart
 from leitai_combat.replay import Replay
 from leitai_combat.staging import check_poses, compile_replay_scene, compile_scene
 
@@ -18,7 +21,7 @@ SLACK = 1e-6
 PATH_STEP = 0.005
 MAX_PATH_STEPS = 100
 RAISED = 0.4
-"""Metres above which a striker is in play: a foot leaves a trail only when it kicks."""
+"""Metres above the ground past which a striker is in play: only a kicking foot leaves a trail."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,23 @@ class Footage:
     blows: tuple[Blow, ...] = ()
     cuts: tuple[float, ...] = ()
     """Times at which the fighters were moved by hand. The pose at such a time is the new one."""
+
+    @cached_property
+    def lineup(self) -> Lineup:
+        return Lineup(self.replay.scene.seats if self.replay else ())
+
+    @cached_property
+    def relief(self) -> Relief:
+        return Relief(self.model)
+
+    @cached_property
+    def _rulings(self) -> list[Fall | Out | Restart]:
+        events = self.replay.events if self.replay else ()
+        return [event for event in events if isinstance(event, Fall | Out | Restart)]
+
+    def absent(self, time: float) -> frozenset[int]:
+        """The seats whose fighters are out, and lie away from the fight."""
+        return laid_aside([event for event in self._rulings if event.time <= time + SLACK])
 
     def frame_from(self, time: float) -> int:
         """The first recorded frame at or after `time`, or else the last."""
@@ -67,12 +87,14 @@ class Footage:
             data.qpos[:] = self.pose(moment)
             mujoco.mj_kinematics(self.model, data)
             places[:, step] = data.geom_xpos[geoms]
-        paths = zip(self.strikers, places, strict=True)
-        return [(seat, path) for (seat, _), path in paths if path[:, 2].max() > RAISED]
+        raised = (places[..., 2] - self.relief.under(places)).max(axis=1) > RAISED
+        paths = zip(self.strikers, places, raised, strict=True)
+        return [(seat, path) for (seat, _), path, in_play in paths if in_play]
 
 
 def film_replay(replay: Replay) -> Footage:
     model, seats = compile_replay_scene(replay), replay.scene.seats
+    Lineup(seats).dress(model)
     blows = (event for event in replay.events if isinstance(event, Blow))
     return Footage(
         model,

@@ -15,6 +15,8 @@ class Shot(NamedTuple):
     qpos: Floats
     bursts: Sequence[Burst] = ()
     trails: Sequence[Trail] = ()
+    absent: frozenset[int] = frozenset()
+    """The seats that the camera need not keep in view."""
 
 
 def shot_at(footage: Footage, time: float, style: Style, lasting: float) -> Shot:
@@ -25,19 +27,27 @@ def shot_at(footage: Footage, time: float, style: Style, lasting: float) -> Shot
     return Shot(
         footage.pose(time),
         [Burst(blow.position, _outcome_colour(blow, theme)) for blow in blows],
-        [Trail(points, theme.seat(seat)) for seat, points in paths],
+        [Trail(points, seat_colour(footage, seat, theme)) for seat, points in paths],
+        footage.absent(time),
     )
 
 
+def seat_colour(footage: Footage, seat: int, theme: Theme) -> Colour:
+    return theme.lettered(footage.lineup.kit(seat))
+
+
 def title(footage: Footage, time: float, theme: Theme) -> Line:
-    """The names, in the fighters' colours, with their scores at `time`."""
+    """The names, in the fighters' colours, with each side's score at `time`."""
     if footage.replay is None:
         return [(name, theme.ink) for name in footage.names]
     line = []
     scores = footage.replay.poses[footage.frame_from(time)].scores
-    for seat, (name, score) in enumerate(zip(footage.names, scores, strict=False)):
-        line += [("   v   ", theme.faint), (name[:40], theme.seat(seat))]
-        line += [(f"  {score:.1f}", theme.ink)]
+    for seats in footage.lineup.teams.values():
+        for seat in seats:
+            line += [("   v   " if seat == seats[0] else " & ", theme.faint)]
+            line += [(footage.names[seat][:40], seat_colour(footage, seat, theme))]
+        total = sum(score for seat, score in enumerate(scores) if seat in seats)
+        line += [(f"  {total:.1f}", theme.ink)]
     return line[1:]
 
 
@@ -47,7 +57,7 @@ def caption(footage: Footage, time: float, theme: Theme, lasting: float) -> Line
     for blow in footage.blows_at(time, lasting)[:1]:
         outcome = f"to {blow.part}" if isinstance(blow, Hit) else "blocked"
         line += [
-            (f"   {blow.striker} ".replace("_", " "), theme.seat(blow.by)),
+            (f"   {blow.striker} ".replace("_", " "), seat_colour(footage, blow.by, theme)),
             (f"{outcome}, {blow.speed:.1f} m/s", _outcome_colour(blow, theme)),
         ]
     return line

@@ -16,6 +16,8 @@ from leitai_combat.compiled import Floats, Ints, Record, Singles, kernel, large_
 VISIBLE_GROUPS = 3
 NEAREST = 0.2
 """Metres from the eye within which nothing is drawn."""
+SAMPLES = 2
+"""Rays per pixel, in each direction. Edges are as smooth as that; a surface is shaded once."""
 GAMMA = 2.2
 NOTHING = -1
 
@@ -91,10 +93,14 @@ def corners(solids: Record) -> Floats:
     return points
 
 
-def look(camera: Camera, solids: Record) -> Sight:
-    """Cast each solid's rays through the rectangle of pixels that its box covers."""
+def look(camera: Camera, solids: Record, before: Sight | None = None) -> Sight:
+    """Cast each solid's rays through the rectangle of pixels that its box covers.
+
+    Only what is nearer than all that `before` holds is seen.
+    """
     grid = (camera.height, camera.width)
-    sight = Sight(np.full(grid, NOTHING, np.int32), np.full(grid, np.inf, np.float32))
+    depth = np.full(grid, np.inf, np.float32) if before is None else before.depth.copy()
+    sight = Sight(np.full(grid, NOTHING, np.int32), depth)
     seen = np.nan_to_num(camera.project(corners(solids)))
     ends = (np.floor(seen[..., :2].min(axis=1)), np.ceil(seen[..., :2].max(axis=1)))
     frames = np.hstack([end.clip(0, grid[::-1]) for end in ends]).astype(np.int64)

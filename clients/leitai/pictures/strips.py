@@ -56,7 +56,8 @@ def lay_out(
         raise InputError(f"captions: there are {len(captions)} for {len(shots)} frames")
 
     studio = Studio(model, style.theme)
-    cameras = direct(*studio.survey([shot.qpos for shot in shots]), style)
+    outline = studio.survey([shot.qpos for shot in shots], [shot.absent for shot in shots])
+    cameras = direct(*outline, style, relief=studio.relief)
     width, height, band = cameras[0].width, style.height, band_height(style.height)
     columns = min(columns, len(shots))
     top = round(1.4 * band) if title else GUTTER

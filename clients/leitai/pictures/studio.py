@@ -1,9 +1,9 @@
-"""Drawing one pose of a model: the floor, the ring's fittings, the fighters, then any marks."""
+"""Drawing one pose of a model: the ground, the ring's fittings, the fighters, then any marks."""
 
 import dataclasses
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -12,13 +12,14 @@ import numpy as np
 from PIL import Image
 
 from leitai.pictures.camera import Camera
-from leitai.pictures.canvas import FADE, SAMPLES, develop, paint_solids
-from leitai.pictures.floor import LOW, Hall, paint_plane
+from leitai.pictures.canvas import FADE, develop, paint_solids
+from leitai.pictures.floor import LOW, Hall, paint_ground, paint_plane
 from leitai.pictures.lighting import light_up
 from leitai.pictures.marks import draw_burst, draw_trail
+from leitai.pictures.relief import Relief
 from leitai.pictures.shapes import SHAPES
 from leitai.pictures.shots import Shot
-from leitai.pictures.solids import VISIBLE_GROUPS, colours, corners, look, pieces, place
+from leitai.pictures.solids import SAMPLES, VISIBLE_GROUPS, colours, corners, look, pieces, place
 from leitai.pictures.style import DARK, Theme
 from leitai_combat.compiled import Bools, Floats, Record
 
@@ -44,7 +45,9 @@ class Studio:
         fitting = fixed & (model.geom_contype == 0) & (model.geom_conaffinity == 0)
         planes = visible & (model.geom_type == int(mujoco.mjtGeom.mjGEOM_PLANE))
         self._moving = np.flatnonzero(solid & ~fixed)
-        self._roots = np.unique(model.body_rootid[model.geom_bodyid[self._moving]])
+        owners = model.body_rootid[model.geom_bodyid[self._moving]]
+        self._roots, self._seats = np.unique(owners, return_inverse=True)
+        self.relief = Relief(model)
 
         data = _posed(model, mujoco.MjData(model), model.qpos0)
         self._planes = place(model, data, np.flatnonzero(planes))
@@ -54,16 +57,24 @@ class Studio:
         bounds = (spots.min(axis=0), spots.max(axis=0)) if len(spots) else _NO_RING
         self._ring = tuple(np.concatenate(bounds).tolist())
 
-    def survey(self, frames: Iterable[Floats]) -> tuple[Floats, Floats]:
-        """For each pose, the outermost points of all that moves, and each fighter's position."""
+    def survey(
+        self, frames: Iterable[Floats], absent: Iterable[Collection[int]] = itertools.repeat(())
+    ) -> tuple[Floats, Floats]:
+        """For each pose, the outermost points of all that moves, and each fighter's position.
+
+        `absent` gives the seats to leave out of each. Their positions are NaN.
+        """
         points, roots, data = [], [], mujoco.MjData(self._model)
-        for qpos in frames:
-            figures = place(self._model, _posed(self._model, data, qpos), self._moving)
+        for qpos, seats in zip(frames, absent, strict=False):
+            present = ~np.isin(np.arange(len(self._roots)), list(seats))
+            present |= not present.any()
+            moving = self._moving[present[self._seats]]
+            figures = place(self._model, _posed(self._model, data, qpos), moving)
             reach = np.linalg.norm(figures["turn"] * figures["reach"][:, None], axis=2)
             ends = [figures["centre"] + reach * way for way in (*np.eye(3), *-np.eye(3))]
             tips = np.concatenate(ends) if len(figures) else np.zeros((1, 3))
             points.append(tips[np.einsum("di,ti->dt", _DIRECTIONS, tips).argmax(axis=1)])
-            roots.append(data.xpos[self._roots])
+            roots.append(np.where(present[:, None], data.xpos[self._roots], np.nan))
         return np.array(points), np.array(roots)
 
     def draw_all(self, shots: Iterable[Shot], cameras: Iterable[Camera]) -> Iterator[Image.Image]:
@@ -91,12 +102,16 @@ class Studio:
             camera, width=camera.width * SAMPLES, height=camera.height * SAMPLES
         )
         endless = self._planes[~self._planes["size"][:, :2].any(axis=1)]
+        ground = look(fine, self._ground) if len(self._ground) else None
+        if ground is not None:
+            low = figures[figures["centre"][:, 2] - self.relief.under(figures["centre"]) < LOW]
+            paint_ground(canvas, fine.lens, self._ground, ground, hall, lights, low)
         past = (corners(self._fittings) - camera.target)[..., :2] @ camera.axes[2, :2]
         for solids, fading in (
             (self._fittings[past.max(axis=1) > FADE[0]], True),
-            (np.concatenate([figures, self._ground]), False),
+            (figures, False),
         ):
-            sight = look(fine, solids)
+            sight = look(fine, solids, ground)
             paint_solids(canvas, fine.lens, solids, sight, endless, hall, lights, fading)
 
         picture = develop(canvas)

@@ -1,12 +1,12 @@
 """How a picture looks: its size, its camera, its colours and what is drawn over it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
 from leitai_combat.errors import InputError
-from leitai_combat.scene import KIT_COLOURS
 
 Colour: TypeAlias = tuple[int, int, int]
 
@@ -30,8 +30,7 @@ class Theme(NamedTuple):
     tint: int
     """How much a fighter's colour is lightened to be read on the paper."""
 
-    def seat(self, seat: int) -> Colour:
-        kit = KIT_COLOURS[seat % len(KIT_COLOURS)]
+    def lettered(self, kit: Sequence[float]) -> Colour:
         red, green, blue = (min(round(self.tint + 200 * part), 255) for part in kit)
         return red, green, blue
 
@@ -68,7 +67,8 @@ class Style:
     """By default, as wide as the motion needs."""
     azimuth: float | None = None
     """From +x towards +y. By default, fighters are seen side-on."""
-    elevation: float = -9.0
+    elevation: float | None = None
+    """By default a little downward, and more over a crowd or over ground that would hide feet."""
     zoom: float = 1.0
     trails: float = 0.0
     """Seconds of each striker's path to draw behind it."""
@@ -82,7 +82,8 @@ class Style:
             check_count("width", self.width, WIDTHS)
         if self.azimuth is not None and not math.isfinite(self.azimuth):
             raise InputError(f"azimuth: must be a finite number of degrees, not {self.azimuth}")
-        check_range("elevation", self.elevation, ELEVATIONS)
+        if self.elevation is not None:
+            check_range("elevation", self.elevation, ELEVATIONS)
         check_range("zoom", self.zoom, ZOOMS)
         check_range("trails", self.trails, TRAILS)
 

@@ -57,6 +57,25 @@ def test_joints_in_gimbal_lock_are_in_place_too(write_bout, tmp_path):
     assert largest_error(export(locked, tmp_path / "a.bvh"), load_replay(locked), 0) < 1e-5
 
 
+def test_hinges_away_from_their_bodys_origin_get_joints_of_their_own(write_bout, tmp_path):
+    spec, random = compose([boxer()] * 2, 4.8), np.random.default_rng(0)
+    pivots = {"left_knee": (0.02, 0, 0.03), "left_hip_out": (0, 0.04, 0), "neck_nod": (0, 0, 0.05)}
+    for joint, pivot in pivots.items():
+        spec.joint(f"0/{joint}").pos = pivot
+    wild = write_bout(
+        tmp_path / "a.leitai", mjcf=spec.to_xml(), change=lambda q: random.uniform(-3, 3, len(q))
+    )
+    clip, model = read(export(wild, tmp_path / "a.bvh", end=0.2)), spec.compile()
+    assert len(clip.joint_names) == 14 + 3
+    data, ends = mujoco.MjData(model), [node.is_end_site() for node in clip.nodes]
+    for qpos, places in zip(load_replay(wild).qpos, clip.node_positions(), strict=False):
+        data.qpos[:] = qpos
+        mujoco.mj_kinematics(model, data)
+        truth = [data.geom(f"0/{tip}").xpos for tip in TIPS.values()]
+        gaps = np.linalg.norm(places[ends][:, None, [2, 0, 1]] / 100 - truth, axis=2)
+        assert gaps.min(axis=0).max() < 1e-5
+
+
 def test_a_range_is_resampled_and_a_turning_fighters_angles_do_not_jump(write_bout, tmp_path):
     turns = iter(np.arange(251) / 10)
     spinning = write_bout(

@@ -8,6 +8,11 @@ from msgspec.structs import replace
 from leitai import InputError
 from leitai.native.overlay import mark_blows, texts
 from leitai.native.playhead import LINGER, Key, Playhead
+from leitai.native.tape import Tape
+from leitai_combat.bodies import boxer
+from leitai_combat.events import Out, Verdict
+from leitai_combat.replay import Entrant, Pose, Scene
+from leitai_combat.scene import compose
 
 
 def press(playhead, *keys):
@@ -101,6 +106,22 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
     tape.ending = "the server closed"
     assert "Zo?? (blue) wins: points\nthe server closed" in words(4)
     assert "closed" not in words(1)
+
+
+def test_the_words_give_a_teams_total_who_is_out_and_which_team_won():
+    teams = {"ann": 0, "bob": 1, "cy": 1}
+    seats = tuple(Entrant(name, "boxer", (), team=team) for name, team in teams.items())
+    tape = Tape(Scene(compose([boxer()] * 3, 4.8).to_xml(), seats, {}, 0, "test"))
+    qpos = np.tile(boxer().standing(), 3).astype("<f4").tobytes()
+    tape.add_poses(Pose(time, qpos, 1, 0.0, (1.0, 2.0, 4.0), (1, 0, 1)) for time in (0, 1))
+    tape.add_events([Out(0.5, 1, "knockout"), Verdict(1.0, 2, "points", (1, 2))])
+    playhead = Playhead(tape)
+    assert "out" not in texts(tape, playhead)[0][3]
+    playhead.time = 1.0
+    (*_, names, scores), *_, (*_, calls, _) = texts(tape, playhead)
+    assert names.splitlines() == ["ann (red)", "bob (blue 1)", "cy (blue 2)", "blue team"]
+    assert scores.splitlines()[1::2] == ["2.0 points, out", "6.0 points"]
+    assert calls == "bob (blue 1) is out: knockout\nblue team wins: points"
 
 
 def test_a_blow_is_marked_briefly_where_it_landed_and_larger_if_harder(record):

@@ -15,6 +15,9 @@ from msgspec.structs import replace
 from PIL import ImageGrab
 
 from leitai.native import playhead, window
+from leitai_combat.bodies import boxer
+from leitai_combat.ground import PLATFORM_HEIGHT, make_ground
+from leitai_combat.scene import compose
 
 PATIENCE = 300
 
@@ -90,7 +93,7 @@ def test_the_camera_follows_the_fighters_and_keeps_what_the_user_did(record):
     data = mujoco.MjData(tape.model)
     roots = [tape.model.body(f"{seat}/pelvis").id for seat in (0, 1)]
     data.xpos[roots] = [[-0.5, 0, 1], [0.5, 0, 1]]
-    follower = window.Follower(camera, data, roots)
+    follower = window.Follower(camera, tape.model, data)
     assert camera.azimuth == 90
     camera.azimuth, camera.distance = 100, (zoomed := camera.distance / 2)
     data.xpos[roots] = [[1, 0, 1], [1, 1, 1]]
@@ -98,6 +101,19 @@ def test_the_camera_follows_the_fighters_and_keeps_what_the_user_did(record):
     assert [*camera.lookat[:2], camera.azimuth, camera.distance] == pytest.approx(
         [1, 0.5, 190, zoomed]
     )
+
+
+def test_the_camera_stands_on_the_fighters_ground_sees_three_apart_and_leaves_one_who_is_out():
+    model = compose([boxer()] * 3, 4.8, make_ground("platform", 0, 4.8)).compile()
+    data, camera = mujoco.MjData(model), mujoco.MjvCamera()
+    roots = [model.body(f"{seat}/pelvis").id for seat in range(3)]
+    data.xpos[roots] = [[0, -1, 1.5], [0, 0, 1.5], [0, 1, 1.5]]
+    follower = window.Follower(camera, model, data)
+    assert camera.lookat == pytest.approx([0, 0, PLATFORM_HEIGHT + window.EYE_LEVEL], abs=1e-4)
+    assert abs(np.cos(np.radians(camera.azimuth))) > 0.7  # metres between them in the picture
+    data.xpos[roots[0]] = 3.2, 0, 0.2
+    follower.follow(60, absent={0})
+    assert camera.lookat == pytest.approx([0, 0.5, PLATFORM_HEIGHT + window.EYE_LEVEL], abs=1e-4)
 
 
 def test_ropes_between_the_camera_and_the_ring_are_hidden(record):
