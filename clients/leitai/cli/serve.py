@@ -24,6 +24,8 @@ def serve(
     demo: bool = False,
     tokens: Path | None = None,
     bouts: int = 10,
+    seats: int = 4,
+    planning_steps: int = 32_000,
     replays: Path | None = None,
     replay_megabytes: int = 1000,
     verbose: bool = False,
@@ -44,6 +46,11 @@ def serve(
         gives the operator's too. Off loopback with neither, one is made up and printed.
     bouts
         Bouts fought at one time, each in a process of its own. Further ones queue.
+    seats
+        The most fighters in one bout, from 2 to 4. Each that plans wants a core or more.
+    planning_steps
+        The most that a bout's rules may let each fighter simulate for a second of the bout.
+        A whole-body fighter needs far more than the default.
     replays
         The folder that bouts are saved in, by default one in the user's data folder.
     replay_megabytes
@@ -53,14 +60,20 @@ def serve(
     """
     import platformdirs
 
+    from leitai_server.bout import MAX_SEATS, MIN_SEATS
     from leitai_server.serving.demo import play_demo
     from leitai_server.serving.launch import run_server
     from leitai_server.serving.limits import Limits
     from leitai_server.serving.server import open_server
 
-    for flag, value, most in (("bouts", bouts, 256), ("replay-megabytes", replay_megabytes, 10**9)):
-        if not 1 <= value <= most:
-            raise InputError(f"{flag}: must be from 1 to {most}, not {value}")
+    for flag, value, least, most in (
+        ("bouts", bouts, 1, 256),
+        ("seats", seats, MIN_SEATS, MAX_SEATS),
+        ("planning-steps", planning_steps, 16_000, 1_000_000),
+        ("replay-megabytes", replay_megabytes, 1, 10**9),
+    ):
+        if not least <= value <= most:
+            raise InputError(f"{flag}: must be from {least} to {most}, not {value}")
     given = _read_tokens(tokens)
     folder = replays or platformdirs.user_data_path("leitai") / "replays"
     logging.basicConfig(format="%(asctime)s %(message)s" if verbose else "%(message)s")
@@ -79,7 +92,7 @@ def serve(
         host,
         port,
         tokens=given,
-        limits=Limits(bouts=bouts),
+        limits=Limits(bouts=bouts, seats=seats, planning_steps=planning_steps),
         replays=folder,
         replay_megabytes=replay_megabytes,
         featured=demo,

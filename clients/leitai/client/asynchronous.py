@@ -17,13 +17,14 @@ from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
 from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.settings import fold
+from leitai_server.bout import MAX_SEATS, MIN_SEATS
 from leitai_server.serving import requests
 from leitai_server.serving.fighters import Source, as_upload
 from leitai_server.serving.messages import Bouts, Created, Listing, Message, Ok, Replays
 from leitai_server.serving.protocol import Mode, RequestError
 
 Contender: TypeAlias = Strategy | str | os.PathLike[str]
-"""A built-in name, or a strategy or its file, which is uploaded with its graph."""
+"""A built-in name, or a strategy or its file, which is uploaded with its graph and body."""
 
 
 @asynccontextmanager
@@ -66,17 +67,23 @@ class AsyncClient:
         seed: int | None = None,
         seconds: float | None = None,
         rules: Rules | str | os.PathLike[str] | None = None,
+        teams: str | None = None,
+        arena: str | None = None,
         mode: Mode = "realtime",
         deadline: float = 1.0,
         wait: float = 120.0,
         paused: bool = False,
     ) -> Created:
-        """Start a bout, and return its id (`bout`) and its seats' `tokens`.
+        """Start a bout of two to four, and return its id (`bout`) and its seats' `tokens`.
 
+        `teams`, such as "2v2" in the order of the seats, and `arena` replace those of the rules.
         It waits up to `wait` seconds for clients to take the `remote` seats and those that are
         kept for `players`. In lockstep, each tick waits up to `deadline` seconds for them.
         """
         players = players or {}
+        if not MIN_SEATS <= len(fighters) <= MAX_SEATS:
+            most = f"from {MIN_SEATS} to {MAX_SEATS}"
+            raise RequestError("invalid", f"a bout takes {most} fighters, not {len(fighters)}")
         for seat in {*remote, *players} - set(range(len(fighters))):
             raise InputError(f"there is no seat {seat!r} in a bout of {len(fighters)}")
         seats = tuple(
@@ -86,6 +93,8 @@ class AsyncClient:
         table = {}
         if rules is not None:
             table = msgspec.to_builtins(rules if isinstance(rules, Rules) else load_rules(rules))
+        chosen = {"teams": teams, "arena": arena}
+        table |= {field: value for field, value in chosen.items() if value is not None}
         request = requests.Create(seats, seed, seconds, table, mode, deadline, wait, paused)
         return await (await self._line()).ask(request, Created)
 

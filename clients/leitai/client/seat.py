@@ -21,7 +21,8 @@ class AsyncSeat(Following):
     """Yields the latest observation, each time that there is a new one, until the bout ends.
 
     In lockstep, asking for the next one lets the bout go on. Orders are those of a `Corner`. Each
-    returns the bout's time when it took effect, or None if the bout was over or the line was down.
+    returns the bout's time when it took effect, or None if the bout was over, the fighter was out
+    or the line was down.
     """
 
     def __init__(self, address: Address, request: requests.Sit) -> None:

@@ -10,7 +10,7 @@ from leitai_combat.errors import InputError, unknown
 from leitai_combat.rules import MIN_SECONDS, Rules, load_rules
 from leitai_combat.settings import fold
 from leitai_server.serving import line
-from leitai_server.serving.fighters import Fighter, Source, built_in, fighter_of
+from leitai_server.serving.fighters import Fighter, Source, admit, built_in
 from leitai_server.serving.limits import Limits
 from leitai_server.serving.messages import Offer
 from leitai_server.serving.plans import BoutPlan, SeatPlan
@@ -24,15 +24,18 @@ class Booker:
     """Uploads are checked one at a time in a worker, where no bout has to wait for them."""
 
     def __init__(self, limits: Limits, players: Collection[str]) -> None:
-        self.offers = tuple(Offer(name, built_in(name).description) for name in BUILT_IN)
+        usual = (name for name in BUILT_IN if not built_in(name).planner.whole_body)
+        self.offers = tuple(Offer(name, built_in(name).description) for name in usual)
+        """The built-in strategies that can fight under the default rules."""
         self._limits, self._players = limits, players
         self._checkers = Pool(1)
 
     async def plan(self, request: Create, owner: str | None) -> BoutPlan:
         rules, seats = self._rules(request), []
+        rules.sides(len(request.seats))  # before the uploads, which take long to check
         for seat in request.seats:
             player = None if seat.player is None else self._player(seat.player)
-            seats.append(SeatPlan(await self.check(seat.strategy), seat.remote, player))
+            seats.append(SeatPlan(await self.check(seat.strategy, rules), seat.remote, player))
         return BoutPlan(
             seats,
             rules,
@@ -44,11 +47,11 @@ class Booker:
             owner=owner,
         )
 
-    async def check(self, source: Source) -> Fighter:
+    async def check(self, source: Source, rules: Rules) -> Fighter:
         if isinstance(source, str):
-            return await asyncio.to_thread(fighter_of, source)  # it may be the first use of a graph
+            return await asyncio.to_thread(admit, source, rules)  # it may load a graph
         async with self._checkers.lend() as worker:
-            answer = worker.ask(line.Check(source))
+            answer = worker.ask(line.Check(source, rules))
             try:
                 await asyncio.wait([answer], timeout=self._limits.check_seconds)
             finally:

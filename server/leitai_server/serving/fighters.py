@@ -7,9 +7,11 @@ from typing import TypeAlias
 import msgspec
 
 from leitai_agents.bundles import Bundle, bundle_strategy, open_bundle
+from leitai_agents.entry import check_entrant
 from leitai_agents.shadows.tree import Node
 from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.rules import Rules
 from leitai_combat.settings import decode_text, fold
 from leitai_server.serving.messages import MoveListing
 from leitai_server.serving.protocol import Upload
@@ -39,10 +41,20 @@ def fighter_of(strategy: Strategy | str) -> Fighter:
     )
 
 
+def admit(source: Source, rules: Rules) -> Fighter:
+    """Check a strategy, which may come from anyone, and that it can fight under `rules`."""
+    strategy = open_source(source)
+    try:
+        check_entrant(strategy, rules)
+    except InputError as error:
+        raise InputError(f"{strategy.name}: {error}") from None
+    return Fighter(fold(source) if isinstance(source, str) else source, profile_of(strategy))
+
+
 def profile_of(strategy: Strategy) -> Profile:
-    graph = strategy.graph.load()
+    graph = strategy.load_graph()
     moves = tuple(MoveListing(move.name, move.striker, move.target) for move in graph.moves)
-    return Profile(strategy.name, graph.body.joints, moves, strategy.blend)
+    return Profile(strategy.name, strategy.body.joints, moves, strategy.blend)
 
 
 def built_in(name: str) -> Strategy:

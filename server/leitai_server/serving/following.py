@@ -22,11 +22,12 @@ from leitai_server.serving.tracks import items_of
 POLL_SECONDS = 0.05
 
 
-class _Length(msgspec.Struct):
+class _Billing(msgspec.Struct):
     """All that a listing needs of the rules."""
 
     rounds: int
     round_seconds: float
+    arena: str = "ring"
 
 
 async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Listing:
@@ -41,17 +42,17 @@ async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Li
         if not isinstance(scene, Scene):
             raise InputError(f"{path}: the replay does not start with a scene")
         try:
-            rules = msgspec.convert(scene.rules, _Length)
+            rules = msgspec.convert(scene.rules, _Billing)
         except msgspec.ValidationError as error:
             raise InputError(f"{path}: the replay's rules cannot be used: {error}") from None
         stage = await asyncio.to_thread(stage_of, scene.mjcf)
-        seats = (SeatListing(seat.strategy) for seat in scene.seats)
+        seats = (SeatListing(seat.strategy, team=seat.team) for seat in scene.seats)
         broadcast = lobby.open(seats, rules.rounds * rules.round_seconds)
         bout, verdict = broadcast.listing.bout, None
         ended = Ended(bout, "stopped", "it is no longer shown")
         try:
             broadcast.open(scene, stage)
-            broadcast.relist(state="running")
+            broadcast.relist(state="running", arena=rules.arena)
             verdict, ended = await _show(entries, broadcast), Ended(bout, "finished")
         except InputError as error:
             ended = Ended(bout, "failed", str(error))
@@ -78,7 +79,7 @@ async def _show(entries: AsyncGenerator[Entry, None], broadcast: Broadcast) -> D
             for event in entry.events:
                 if isinstance(event, Verdict):
                     broadcast.publish(items_of(tick))
-                    return Decision(event.winner, event.reason, scores)
+                    return Decision(event.winner, event.reason, scores, event.winners)
 
 
 async def _entries(path: Path, patience: float) -> AsyncGenerator[Entry, None]:

@@ -1,5 +1,6 @@
 """What all of a server's clients share: its bouts, and the terms on which they may use them."""
 
+from leitai_combat.ground import ARENAS
 from leitai_server.serving.booking import Booker
 from leitai_server.serving.lobby import Lobby
 from leitai_server.serving.messages import Access, Hello
@@ -19,7 +20,7 @@ class House:
         access = Access(
             "operator" if tokens is None and not read_only else "viewer", None, read_only
         )
-        self.hello = Hello(VERSION, access, featured, self.booker.offers, lobby.limits)
+        self.hello = Hello(VERSION, access, featured, self.booker.offers, lobby.limits, ARENAS)
 
     def identify(self, token: str) -> Access:
         """A server that asks for no token takes any, so that one client suits every server."""

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from leitai_server.bout import MAX_SEATS
+
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
     upload_bytes: int = 2 * 2**20
@@ -25,6 +27,8 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """Bouts that wait for their clients or for a worker."""
     player_bouts: int = 4
     """Live bouts that one player created."""
+    seats: int = MAX_SEATS
+    """In one bout. Each fighter that plans has a thread of its own."""
     bout_seconds: float = 600
     wall_seconds: float = 3600
     """For which a bout may keep its worker, however it is paused or held up."""

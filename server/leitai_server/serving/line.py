@@ -33,6 +33,8 @@ class Begin(_Piece, frozen=True):
     seed: int
     replay: bytes | None
     observed: tuple[int, ...]
+    forfeits: tuple[int, ...] = ()
+    """The seats that nobody came to. They are out from the start."""
 
 
 class Advance(_Piece, frozen=True):
@@ -43,13 +45,14 @@ class Advance(_Piece, frozen=True):
     timeouts: tuple[int, ...] = ()
     """The seats whose clients have just missed the deadline."""
     ruled_out: tuple[int, ...] = ()
-    """Those of them that lose for it. The bout then ends in place of the tick."""
+    """Those of them that lose for it. If one side is left, the bout ends in place of the tick."""
 
 
 class Check(_Piece, frozen=True):
     """Answered by `Checked`."""
 
     upload: Upload
+    rules: Rules
 
 
 class Obey(_Piece, frozen=True):
@@ -87,6 +90,8 @@ class Tick(_Piece, frozen=True):
     """By seat, as messages."""
     result: Result | None
     """With the last tick."""
+    outs: tuple[int, ...]
+    """The seats that have just been stopped, in a bout that goes on."""
 
 
 class Checked(_Piece, frozen=True):

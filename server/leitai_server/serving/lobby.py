@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from leitai_server.bout import SEATS
+from leitai_server.bout import MIN_SEATS
 from leitai_server.serving.archive import Archive
 from leitai_server.serving.broadcast import Broadcast
 from leitai_server.serving.limits import Limits
@@ -48,19 +48,24 @@ class Lobby:
 
     def start(self, plan: BoutPlan) -> Match:
         """Queue a bout. Await the match's `outcome()`; its `seats` hold their tokens."""
-        if len(plan.seats) != SEATS:
-            raise RequestError("invalid", f"seats: a bout takes {SEATS}, not {len(plan.seats)}")
+        self.check_seats(len(plan.seats))
         self.check_room(plan.owner)
-        seats = [Seat(seat) for seat in plan.seats]
+        sides = plan.rules.sides(len(plan.seats))
+        seats = [Seat(seat, team) for seat, team in zip(plan.seats, sides, strict=True)]
         seconds = plan.rules.rounds * plan.rules.round_seconds
         broadcast = self.open((seat.listing for seat in seats), seconds)
-        broadcast.relist(mode=plan.mode, owner=plan.owner)
+        broadcast.relist(mode=plan.mode, arena=plan.rules.arena, owner=plan.owner)
         bout, replay = broadcast.listing.bout, plan.replay
         if replay is None and self._archive is not None:
             replay = self._archive.path(bout)
         self.matches[bout] = match = Match(plan, seats, broadcast, replay)
         match.launch(self.pool, self.limits.wall_seconds, self._on_begin, self._on_end)
         return match
+
+    def check_seats(self, count: int) -> None:
+        if not MIN_SEATS <= count <= (most := self.limits.seats):
+            choice = f"from {MIN_SEATS} to {most}" if most > MIN_SEATS else MIN_SEATS
+            raise RequestError("invalid", f"seats: a bout here takes {choice}, not {count}")
 
     def check_room(self, owner: str | None) -> None:
         limits, matches = self.limits, self.matches.values()
@@ -176,7 +181,8 @@ def _age(listing: Listing) -> tuple[float, str]:
 def _recording(match: Match, outcome: Outcome) -> Recording:
     result, verdict = outcome.result, None
     if result is not None:
-        verdict = Decision(result.winner, result.reason, tuple(f.score for f in result.fighters))
+        scores = tuple(fighter.score for fighter in result.fighters)
+        verdict = Decision(result.winner, result.reason, scores, result.winners)
     seats = tuple(replace(seat.listing, taken=False) for seat in match.seats)
     ending = {"state": outcome.state, "reason": outcome.reason, "verdict": verdict}
     return Recording(

@@ -46,6 +46,7 @@ class Match:
         self.began = False
         self._phase: Phase = "waiting" if remote else "queued"
         self._arrived = asyncio.Event()
+        self._forfeits: tuple[int, ...] = ()
         self._outcome: Outcome | None = None
         self._done = asyncio.Event()
         self._relist()
@@ -89,8 +90,7 @@ class Match:
         seat.fighter, seat.occupant, seat.ever_taken = fighter or seat.fighter, occupant, True
         self.pacer.hear(number)
         if self._phase == "waiting" and not self._absent():
-            self._phase = "queued"
-            self._arrived.set()
+            self._queue()
         self._relist()
 
     def vacate(self, number: int) -> None:
@@ -120,7 +120,7 @@ class Match:
                 on_begin(self)
                 result = await self._fight(worker)
                 timeouts = tuple(self.pacer.timeouts[seat] for seat in range(len(self.seats)))
-                self._outcome = Outcome("finished", result, timeouts=timeouts)
+                self._outcome = Outcome("finished", result, None, self._forfeits, timeouts)
             finally:
                 timer.cancel()
                 self.worker = None
@@ -129,7 +129,9 @@ class Match:
     async def _fight(self, worker: Worker) -> Result:
         plan, sources = self.plan, tuple((seat.name, seat.fighter.source) for seat in self.seats)
         replay = None if self.replay is None else os.fsencode(self.replay.absolute())
-        worker.tell(line.Begin(self.bout, sources, plan.rules, plan.seed, replay, self._observed()))
+        self._forfeits = tuple(seat for seat in self._forfeits if seat in self._absent())
+        attendance = self._observed(), self._forfeits
+        worker.tell(line.Begin(self.bout, sources, plan.rules, plan.seed, replay, *attendance))
         while True:
             report = await worker.stream.get()
             if isinstance(report, line.Staged):
@@ -168,6 +170,9 @@ class Match:
     def _publish(self, tick: line.Tick) -> None:
         self.tick = tick.number
         self.broadcast.publish(tick.items)
+        for number in tick.outs:
+            self.seats[number].out = True
+            self.pacer.excuse(number)
         for number, seat in enumerate(self.seats):
             seat.observation = tick.observations.get(number)
             if seat.occupant is not None and seat.observation is not None:
@@ -182,13 +187,23 @@ class Match:
             self._enter("compiling")
 
     def _observed(self) -> tuple[int, ...]:
-        return tuple(n for n, seat in enumerate(self.seats) if seat.remote or seat.occupant)
+        seats = enumerate(self.seats)
+        return tuple(n for n, seat in seats if seat.occupant or (seat.remote and not seat.out))
 
     def _absent(self) -> tuple[int, ...]:
         return tuple(n for n, seat in enumerate(self.seats) if seat.remote and not seat.occupant)
 
+    def _queue(self) -> None:
+        self._enter("queued")
+        self._arrived.set()
+
     def _give_up(self) -> None:
-        if absent := self._absent():
+        """Empty seats forfeit, if that leaves two sides to fight."""
+        absent = self._absent()
+        if len({seat.team for n, seat in enumerate(self.seats) if n not in absent}) > 1:
+            self._forfeits = absent
+            self._queue()
+        else:
             seats = " or ".join(map(str, absent))
             why = f"nobody took seat {seats} within {self.plan.wait:g} s"
             self._halt(Outcome("stopped", reason=why, absent=absent))

@@ -37,12 +37,14 @@ class SeatListing(msgspec.Struct, frozen=True):
     remote: bool = False
     player: str | None = None
     taken: bool = False
+    team: int | None = None
 
 
 class Decision(msgspec.Struct, frozen=True):
     winner: int | None
     reason: Reason
     scores: tuple[float, ...]
+    winners: tuple[int, ...] = ()
 
 
 class Listing(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,6 +53,7 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     bout: str
     seats: tuple[SeatListing, ...]
     mode: Mode = "realtime"
+    arena: str = "ring"
     seconds: float
     created: float
     owner: str | None = None
@@ -81,6 +84,7 @@ class Hello(_Message, frozen=True):
     """Whether the server is there to show its newest bout, rather than a choice of them."""
     strategies: tuple[Offer, ...]
     limits: Limits
+    arenas: tuple[str, ...] = ()
 
 
 class Bouts(_Message, frozen=True):

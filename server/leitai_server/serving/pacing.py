@@ -72,6 +72,11 @@ class Pacer:
             self._late.discard(seat)
             self._stirred.set()
 
+    def excuse(self, seat: int) -> None:
+        """Wait no more for a seat, whose fighter is out."""
+        self._answered.pop(seat, None)
+        self._late.discard(seat)
+
     async def turn(self, tick: int) -> tuple[int, ...]:
         """Wait until the tick after `tick` is due. Return the seats that just became late."""
         missed = await self._gather(tick)

@@ -27,7 +27,7 @@ class SeatPlan:
     reserve: float | None = None
     """In lockstep, the seconds by which the seat's answers may overrun `deadline` in all.
 
-    Once they are spent, it loses by "timeout". With None, the bout goes on without a late client.
+    Once they are spent, it is stopped for a "timeout". With None, a late client's fighter boxes on.
     """
 
 
@@ -40,7 +40,10 @@ class BoutPlan:
     deadline: float = 1.0
     """In lockstep, the seconds for which a tick waits for the remote seats."""
     wait: float = 120.0
-    """Seconds for which remote seats may stay empty before the bout is given up."""
+    """Seconds for which remote seats may stay empty before they forfeit.
+
+    The bout is given up if that leaves fewer than two sides.
+    """
     paused: bool = False
     owner: str | None = None
     """The player who may control it."""
@@ -58,6 +61,6 @@ class Outcome:
     reason: str | None = None
     """If it is not."""
     absent: tuple[int, ...] = ()
-    """The remote seats that were empty when `wait` ran out."""
+    """The remote seats that were empty when `wait` ran out. If it is `finished`, they forfeited."""
     timeouts: tuple[int, ...] = ()
     """By seat, the ticks of a finished lockstep bout that were played without its answer."""

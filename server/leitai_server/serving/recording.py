@@ -68,11 +68,13 @@ class Recording:
             raise InputError(f"{path}: the replay is damaged: it is not plain data") from None
         bout, last = new_bout_id(), replay.poses[-1]
         verdicts = (event for event in replay.events if isinstance(event, Verdict))
-        verdict = next((Decision(v.winner, v.reason, last.scores) for v in verdicts), None)
+        decisions = (Decision(v.winner, v.reason, last.scores, v.winners) for v in verdicts)
+        verdict = next(decisions, None)
         ended = Ended(bout, "finished") if verdict else Ended(bout, "stopped", "it was cut short")
         listing = Listing(
             bout=bout,
-            seats=tuple(SeatListing(seat.strategy) for seat in replay.scene.seats),
+            seats=tuple(SeatListing(seat.strategy, team=seat.team) for seat in replay.scene.seats),
+            arena=str(replay.scene.rules.get("arena", "ring"))[:40],
             seconds=last.time,
             created=time.time(),
             state=ended.state,

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeAlias
 import msgspec
 from msgspec import Meta
 
+from leitai_server.bout import MAX_SEATS, MIN_SEATS
 from leitai_server.serving.limits import Limits
 from leitai_server.serving.protocol import Mode, Name, RequestError, Upload
 
@@ -16,7 +17,7 @@ _Number = Annotated[float, Meta(ge=-1e6, le=1e6)]  # the bounds refuse NaN as we
 _Patience = Annotated[float, Meta(gt=0, le=600)]
 
 # A large request holds nothing of unbounded shape, so it is cheap to decode whatever is in it.
-_FEW = Meta(max_length=16)
+_FEW = Meta(max_length=32)
 _Value: TypeAlias = bool | int | _Number | Name
 _Table: TypeAlias = Annotated[dict[Name, _Value], _FEW]
 _Section: TypeAlias = Annotated[dict[Name, _Value | _Table], _FEW]
@@ -52,7 +53,7 @@ class SeatRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Create(_Request, frozen=True):
-    seats: Annotated[tuple[SeatRequest, ...], Meta(min_length=2, max_length=4)]
+    seats: Annotated[tuple[SeatRequest, ...], Meta(min_length=MIN_SEATS, max_length=MAX_SEATS)]
     seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] | None = None
     seconds: _Number | None = None
     rules: _Rules = {}
@@ -82,7 +83,7 @@ class Stop(_Request, frozen=True):
 class Watch(_Request, frozen=True):
     bout: Name
     history: bool = False
-    tokens: Annotated[tuple[Name, ...], Meta(max_length=4)] = ()
+    tokens: Annotated[tuple[Name, ...], Meta(max_length=MAX_SEATS)] = ()
 
 
 class Leave(_Request, frozen=True):

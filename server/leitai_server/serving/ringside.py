@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
-from leitai_combat.replay import Command, Entry, ReplayWriter
+from leitai_combat.events import Out
+from leitai_combat.replay import Command, Entry, Events, ReplayWriter
 from leitai_server.bout import Bout
 from leitai_server.serving import line, requests
 from leitai_server.serving.fighters import as_upload, open_source
@@ -41,20 +42,24 @@ class Ringside:
     def close(self) -> None:
         self._stack.close()
 
-    def open(self, observed: tuple[int, ...]) -> tuple[line.Staged, line.Tick]:
-        scene = self._bout.scene
-        tick = self._report([scene, self._bout.pose()], observed)
-        return line.Staged(scene, stage_of(scene.mjcf)), tick
+    def open(self, job: line.Begin) -> tuple[line.Staged, line.Tick]:
+        bout = self._bout
+        forfeits = bout.rule_out(job.forfeits, "forfeit") if job.forfeits else []
+        tick = self._report([bout.scene, bout.pose(), *forfeits], job.observed)
+        return line.Staged(bout.scene, stage_of(bout.scene.mjcf)), tick
 
     def advance(self, job: line.Advance) -> line.Tick | None:
         bout = self._bout
         if bout.over:
             return None
-        missed = [Command(bout.arena.time, seat, "timeout", ()) for seat in job.timeouts]
+        time = bout.arena.time
+        entries: list[Entry] = [Command(time, seat, "timeout", ()) for seat in job.timeouts]
         if job.ruled_out:
-            return self._report([*missed, *bout.rule_out(job.ruled_out, "timeout")], job.observed)
-        self._ticks += 1
-        return self._report([*missed, *bout.tick()], job.observed)
+            entries += bout.rule_out(job.ruled_out, "timeout")
+        if not bout.over:
+            self._ticks += 1
+            entries += bout.tick()
+        return self._report(entries, job.observed)
 
     def obey(self, job: line.Obey) -> line.Obeyed:
         corner = self._bout.corners()[job.seat]
@@ -89,4 +94,6 @@ class Ringside:
             seats = []
         views = {view.seat: encode(view) for view in take_views(self._id, seats)}
         result = bout.result(round(time.perf_counter() - self._began, 2)) if bout.over else None
-        return line.Tick(self._ticks, items_of(entries), views, result)
+        events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
+        outs = tuple(event.seat for event in events if isinstance(event, Out))
+        return line.Tick(self._ticks, items_of(entries), views, result, outs)

@@ -21,7 +21,7 @@ class Occupant(Protocol):
 
 
 class Seat:
-    def __init__(self, plan: SeatPlan) -> None:
+    def __init__(self, plan: SeatPlan, team: int) -> None:
         chosen = plan.strategy
         self.fighter = chosen if isinstance(chosen, Fighter) else fighter_of(chosen)
         self.player, self.remote = plan.player, plan.remote or plan.player is not None
@@ -29,6 +29,8 @@ class Seat:
         self.token = plan.token or (new_token() if plan.player is None else None)
         self.occupant: Occupant | None = None
         self.ever_taken = False
+        self.team, self.out = team, False
+        """A fighter who is out has been stopped for good, and the others fight on."""
         self.observation: bytes | None = None
         """The latest, for a client that comes back."""
         self.order_bytes = 0
@@ -42,7 +44,8 @@ class Seat:
 
     @property
     def listing(self) -> SeatListing:
-        return SeatListing(self.name, self.remote, self.player, self.occupant is not None)
+        taken = self.occupant is not None
+        return SeatListing(self.name, self.remote, self.player, taken, self.team)
 
     def admits(self, access: Access, token: str | None) -> bool:
         named = self.player is not None and self.player == access.player

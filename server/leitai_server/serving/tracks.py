@@ -25,6 +25,7 @@ Item: TypeAlias = tuple[Track, bytes]
 
 
 def items_of(entries: Iterable[Entry]) -> list[Item]:
+    """Only the channels named here reach a client. A checkpoint holds every seat's strategy."""
     items = []
     for entry in entries:
         match entry:

@@ -26,6 +26,11 @@ class FighterView(msgspec.Struct, frozen=True):
     places: dict[str, Vector]
     """The centre of each striker and critical part, in the world."""
     velocities: dict[str, Vector]
+    team: int
+    out: bool
+    """Whether it has been stopped, or has left the platform, while the others go on."""
+    ground: float
+    """The height of the ground under its feet."""
 
 
 class View(msgspec.Struct, frozen=True, tag="observation"):
@@ -36,13 +41,15 @@ class View(msgspec.Struct, frozen=True, tag="observation"):
     tick: int
     time: float
     boxing: bool
-    """False while the referee counts."""
+    """False while the referee counts, and while the fighter is out."""
     move: str
     senses: dict[str, float]
     weights: dict[str, float]
     """Of the objective's terms."""
     blend: dict[str, float]
     fighters: tuple[FighterView, ...]
+    opponent_seat: int
+    """Whom the fighter faces, and whom its senses and its steering are about."""
 
     @property
     def me(self) -> FighterView:
@@ -50,7 +57,7 @@ class View(msgspec.Struct, frozen=True, tag="observation"):
 
     @property
     def opponent(self) -> FighterView:
-        return self.fighters[self.seat - 1]
+        return self.fighters[self.opponent_seat]
 
 
 def take_views(bout: str, seats: Iterable[tuple[Agent, Observation]]) -> list[View]:
@@ -67,9 +74,10 @@ def take_views(bout: str, seats: Iterable[tuple[Agent, Observation]]) -> list[Vi
                 boxing=seen.boxing,
                 move=agent.move.name,
                 senses=dict(zip(_SENSES, map(Senses(seen, idle=0.0), _SENSES), strict=True)),
-                weights=msgspec.structs.asdict(agent.strategy.weights),
+                weights=dict(agent.strategy.weights),
                 blend=agent.coordinator.weights,
                 fighters=fighters,
+                opponent_seat=seen.opponent_seat,
             )
         )
     return views
@@ -85,4 +93,7 @@ def _fighter(fighter: Fighter) -> FighterView:
         qvel=tuple(fighter.qvel.tolist()),
         places={part: tuple(fighter.place(part).tolist()) for part in parts},
         velocities={part: tuple(fighter.velocity(part).tolist()) for part in parts},
+        team=fighter.team,
+        out=fighter.out,
+        ground=float(fighter.ground),
     )

@@ -79,6 +79,7 @@ class Visitor:
 
     async def _create(self, request: requests.Create) -> None:
         self._require_standing("create bouts")
+        self._lobby.check_seats(len(request.seats))
         self._lobby.check_room(self._access.player)
         match = self._lobby.start(await self._house.booker.plan(request, self._access.player))
         self._reply(request, messages.Created(match.bout, tuple(s.token for s in match.seats)))
@@ -117,8 +118,9 @@ class Visitor:
             raise RequestError("invalid", f"seat: must be from 0 to {len(match.seats) - 1}")
         if not match.seats[number].admits(self._access, request.token):
             raise RequestError("forbidden", f"seat {number} needs its own token")
-        source = request.strategy
-        match.sit(number, self, None if source is None else await self._house.booker.check(source))
+        source, booker = request.strategy, self._house.booker
+        brought = None if source is None else await booker.check(source, match.plan.rules)
+        match.sit(number, self, brought)
         own = match.seats[number].fighter.profile
         mode = match.plan.mode
         self._reply(
@@ -144,6 +146,8 @@ class Visitor:
         """The reply is not awaited, so that all the orders of one tick reach the worker in it."""
         match, number = self._seated()
         seat, limit = match.seats[number], self._house.limits.order_bytes
+        if seat.out:
+            raise RequestError("wrong_state", "your fighter is out of the bout")
         if seat.order_bytes + size > limit:
             raise RequestError("invalid", f"a seat's orders are past the limit of {limit} bytes")
 

@@ -17,7 +17,7 @@ import msgspec
 from leitai_combat.compiled import on_compile
 from leitai_combat.errors import InputError
 from leitai_server.serving import line
-from leitai_server.serving.fighters import open_source, profile_of
+from leitai_server.serving.fighters import admit
 from leitai_server.serving.ringside import Ringside
 
 NICENESS = 5
@@ -52,7 +52,7 @@ class Program:
     def _do(self, job: line.Job) -> None:
         if isinstance(job, line.Begin):
             self._ringside = Ringside(job)
-            self._send(*self._ringside.open(job.observed))
+            self._send(*self._ringside.open(job))
         elif not isinstance(job, line.Advance):
             self._send(self._answer(job))
         elif self._ringside is not None and (tick := self._ringside.advance(job)):
@@ -67,7 +67,7 @@ class Program:
         """Whatever a question raises is its sender's trouble, and the bout goes on."""
         try:
             if isinstance(question, line.Check):
-                return line.Checked(profile_of(open_source(question.upload)))
+                return line.Checked(admit(question.upload, question.rules).profile)
             if self._ringside is None:
                 return line.Refused("the bout is over")
             if isinstance(question, line.Obey):

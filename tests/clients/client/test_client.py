@@ -37,7 +37,7 @@ def test_one_function_directs_a_corner_and_a_seat_to_the_same_bout(server):
     with server.sit(ticket.bout, 0, ticket.tokens[0]) as seat:
         assert "jab" in seat.moves
         ticks = [direct(seat, seen.time) or seen.tick for seen in seat]
-        assert seat.strategy().weights.defence == 3
+        assert seat.strategy().weights["defence"] == 3
     assert ticks == list(range(30))
 
     def coach(corners):
@@ -182,6 +182,22 @@ def test_the_manuals_example_plays_a_bout(url, tokens):
     code, names = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {}
     exec(code.replace("http://127.0.0.1:8642/", f"{url}#token={tokens['ann']}"), names)
     assert names["seat"].result.fighters[0].thrown > 0
+
+
+def test_the_team_example_lands_hits_on_its_opponents_only(url, tokens, capsys, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["team_bout.py", url, tokens["ann"]])
+    seat = runpy.run_path(str(ROOT / "examples" / "team_bout.py"), run_name="__main__")["seat"]
+    assert [fighter.team for fighter in seat.result.fighters] == [0, 0, 1, 1]
+    assert seat.scene.rules["arena"] == "platform"
+    assert set() < {hit.on for hit in seat.result.hits if hit.by == 0} <= {2, 3}
+    assert "red team" in capsys.readouterr().out
+
+
+def test_a_number_of_fighters_that_does_not_fit_is_refused(server):
+    with pytest.raises(leitai.InputError, match="from 2 to 4 fighters, not 5"):
+        server.create(*["guard"] * 5)
+    with pytest.raises(leitai.InputError, match="teams: 2v2 takes 4 fighters, not 3"):
+        server.create(*["guard"] * 3, rules=leitai.load_rules().changed(teams="2v1"), teams="2v2")
 
 
 def test_the_counter_bot_counters_and_the_viewer_script_prints_its_hits(

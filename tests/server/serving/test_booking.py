@@ -54,7 +54,7 @@ def test_a_bad_upload_is_refused_with_its_file_and_field(operator):
     crowd = "".join(f"[moves.m{n}]\ntimes = [0.1]\nkeys = [{{}}]\n" for n in range(MAX_MOVES + 1))
     learned = 'graph.source = "a.npz"'
     for text, files, fault in (
-        ("[weights]\ndefense = 1", {}, "mine: weights: unknown field 'defense'"),
+        ("[weights]\ndefense = 1", {}, "mine: weights: unknown term 'defense'"),
         ("[weights", {}, "not valid TOML"),
         ("a = " + "[" * 500 + "]" * 500, {}, "nested deeper"),
         (WAVER, {"moves.toml": crowd.encode()}, str(MAX_MOVES)),

@@ -129,7 +129,9 @@ def test_a_busy_port_gives_one_line(leitai):
     assert f"port {port}: Address already in use" in line
 
 
-@pytest.mark.parametrize("flags", [{"bouts": 0}, {"replay_megabytes": -1}, {"port": 65536}])
+@pytest.mark.parametrize(
+    "flags", [{"bouts": 0}, {"seats": 5}, {"replay_megabytes": -1}, {"port": 65536}]
+)
 def test_a_flag_out_of_range_is_named(flags, tmp_path):
     with pytest.raises(InputError, match=f"^{next(iter(flags)).replace('_', '-')}: must be from"):
         serve(replays=tmp_path, **flags)

@@ -192,7 +192,7 @@ def test_live_edits_are_saved_even_after_the_bout(operator, tmp_path):
     assert operator.ask("save")["text"] == during["text"]
     (tmp_path / "mine.toml").write_text(during["text"], encoding="utf-8")
     saved = leitai.load_strategy(tmp_path / "mine.toml")
-    assert (saved.weights.defence, saved.blend["gaze"].weight) == (2.5, 0.25)
+    assert (saved.weights["defence"], saved.blend["gaze"].weight) == (2.5, 0.25)
 
 
 def test_a_seats_orders_have_a_total_size(operator, enter, limit):

@@ -78,7 +78,7 @@ def test_bad_messages_earn_typed_errors_and_the_client_stays(site, join):
     assert client.ask("dance")["code"] == "malformed"
     assert client.ask("watch", bout="none")["code"] == "unknown_bout"
     assert client.create(seconds=float("inf"))["code"] == "malformed"
-    assert client.ask("create", seats=[{}] * 3)["code"] == "invalid"
+    assert client.ask("create", seats=[{}] * 3, rules={"teams": "2v2"})["code"] == "invalid"
     assert client.ask("watch", bout=site.stage_bout().listing.bout)["type"] == "ok"
 
 
