@@ -22,6 +22,7 @@ async function start(): Promise<void> {
         return screen.arena?.settled;
       },
       locate: (link: string) => screen.arena?.locate(link),
+      project: (link: string) => screen.arena?.project(link),
     },
   });
 

@@ -54,7 +54,9 @@ export async function unpack(base64: string): Promise<Tape> {
 export async function pack({ setup: { scene, stage }, events, frames }: Tape): Promise<string> {
   const rows = frames.map(({ time, clock, qpos }) => [time, clock, ...qpos]);
   const track = (index: number) => rows.map((row) => Math.round(row[index]! * STEPS_PER_UNIT) || 0);
-  const seats = scene.seats.map(({ strategy, strikers }) => ({ strategy, strikers }));
+  const seats = scene.seats.map(({ strategy, strikers, chest, team, colour }) => {
+    return { strategy, strikers, chest, team, colour };
+  });
   const packed: Packed = {
     packing: PACKING,
     scene: { seats, rules: scene.rules },

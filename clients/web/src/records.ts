@@ -30,8 +30,18 @@ export interface Link {
   shapes: Shape[];
 }
 
+/** Older replays have only `strategy` and `strikers`. */
+export interface Entrant {
+  strategy: string;
+  strikers: string[];
+  chest?: string;
+  team?: number | null;
+  /** Its kit's, as in "#cc1a1f". */
+  colour?: string;
+}
+
 export interface Scene {
-  seats: { strategy: string; strikers: string[] }[];
+  seats: Entrant[];
   rules: { rounds?: number; round_seconds?: number };
 }
 
@@ -56,13 +66,16 @@ export interface Blow {
 }
 
 export type Hit = Blow & { kind: "hit"; points: number };
+export type Fall = { kind: "fall"; time: number; seat: number; by: number | null; off?: boolean };
+export type Out = { kind: "out"; time: number; seat: number; reason: string };
 export type Verdict = { kind: "verdict"; time: number; winner: number | null; reason: string };
 export type BoutEvent =
   | Hit
   | Blow & { kind: "block" }
-  | { kind: "fall"; time: number; seat: number; by: number | null }
+  | Fall
+  | Out
   | { kind: "foul"; time: number; seat: number; offence: string }
-  | { kind: "restart"; time: number; cause: "round" | "fall" | "break"; round: number }
+  | { kind: "restart"; time: number; cause: "round" | "fall" | "break" | "out"; round: number }
   | Verdict;
 
 /** What one seat's agent was thinking. A replay may hold anything in `notes`. */

@@ -25,7 +25,7 @@ export function highlights(events: BoutEvent[]): Clip[] {
   });
   for (const fall of events.flatMap(felling)) {
     const cause = clips.findLast(({ hit }) =>
-      hit.by === fall.by && hit.time <= fall.time && hit.time > fall.time - LONGEST_FALL
+      fall.caused(hit) && hit.time <= fall.time && hit.time > fall.time - LONGEST_FALL
     );
     if (cause) Object.assign(cause, { to: fall.time + FOLLOW_THROUGH, knockdown: true });
   }
@@ -41,10 +41,14 @@ export function highlights(events: BoutEvent[]): Clip[] {
 }
 
 /** A fall, or a knockout, which can come without one. */
-function felling(event: BoutEvent): { time: number; by: number | null }[] {
-  if (event.kind === "fall") return [event];
-  const knockout = event.kind === "verdict" && event.reason === "knockout";
-  return knockout ? [{ time: event.time, by: event.winner }] : [];
+function felling(event: BoutEvent): { time: number; caused: (hit: Hit) => boolean }[] {
+  const { time } = event;
+  if (event.kind === "fall") {
+    return [{ time, caused: ({ by, on }) => by === event.by && on === event.seat }];
+  }
+  if (!("reason" in event) || event.reason !== "knockout") return [];
+  if (event.kind === "out") return [{ time, caused: ({ on }) => on === event.seat }];
+  return [{ time, caused: ({ by }) => by === event.winner }];
 }
 
 export function speedAt({ hit }: Clip, time: number): number {

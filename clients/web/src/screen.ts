@@ -1,9 +1,10 @@
 import { Arena } from "./arena/arena.ts";
-import { behind, CLOSE_UP, type Framing, highlight, RINGSIDE } from "./arena/camera.ts";
+import { behind, closeUp, type Framing, highlight, RINGSIDE } from "./arena/camera.ts";
 import { Inspector } from "./inspector/inspector.ts";
 import { Banner } from "./overlay/banner.ts";
 import { element } from "./overlay/dom.ts";
 import { listenToKeys } from "./overlay/keys.ts";
+import { wearKits } from "./overlay/kits.ts";
 import { Highlights } from "./overlay/highlights.ts";
 import { Scoreboard } from "./overlay/scoreboard.ts";
 import { Sharing } from "./overlay/sharing.ts";
@@ -70,10 +71,11 @@ export class Screen {
     this.playhead = tape && new Playhead(tape);
     this.#timeline.attach(this.playhead);
     if (before && before.tape.bout === tape?.bout) return this.playhead?.takeOver(before);
-    document.title = tape ? `${tape.names.join(" v ")} · Leitai` : "Leitai";
+    document.title = tape ? `${tape.title} · Leitai` : "Leitai";
     this.arena?.stage(tape?.setup);
     this.arena?.camera.cut();
-    this.#scoreboard.seat(tape?.names ?? []);
+    wearKits(tape);
+    this.#scoreboard.seat(tape);
     this.inspector.shown = undefined;
     this.#obeyAddress();
   }
@@ -114,7 +116,7 @@ export class Screen {
   }
 
   #framing(boxer: number | undefined): Framing {
-    if (!element("inspector").hidden) return CLOSE_UP;
+    if (!element("inspector").hidden) return closeUp(this.inspector.shown);
     if (this.#filmed) return highlight(this.#filmed);
     return boxer === undefined ? RINGSIDE : behind(boxer);
   }

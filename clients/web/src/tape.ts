@@ -1,3 +1,4 @@
+import { Lineup } from "./lineup.ts";
 import { Notebook } from "./notebook.ts";
 import { type BoutEvent, EPSILON, indexAt, type Pose, type Setup } from "./records.ts";
 
@@ -17,16 +18,24 @@ const LONGEST_BLEND = 0.25;
 export class Tape {
   readonly events: BoutEvent[] = [];
   readonly notebook = new Notebook();
+  readonly lineup: Lineup;
   /** Whether all of it has arrived. */
   complete = false;
   /** Why the bout ended with no verdict, if it did. */
   stoppage?: string;
   #frames: Frame[] = [];
 
-  constructor(readonly setup: Setup, readonly bout = "") {}
+  constructor(readonly setup: Setup, readonly bout = "") {
+    this.lineup = new Lineup(setup.scene.seats);
+  }
 
   get names(): string[] {
     return this.setup.scene.seats.map((seat) => seat.strategy);
+  }
+
+  /** As in "ann & bob v cy". */
+  get title(): string {
+    return this.lineup.bill(this.names);
   }
 
   get frames(): readonly Frame[] {
@@ -63,6 +72,17 @@ export class Tape {
     return this.events.filter((event) =>
       event.time <= time + EPSILON && event.time > time - seconds
     );
+  }
+
+  /** The seats that are out at `time`: stopped for good, or off the platform for this round. */
+  outs(time: number): Set<number> {
+    const [stopped, off] = [new Set<number>(), new Set<number>()];
+    for (const event of this.recent(time, Infinity)) {
+      if (event.kind === "out") stopped.add(event.seat);
+      else if (event.kind === "fall" && event.off) off.add(event.seat);
+      else if (event.kind === "restart" && event.cause === "round") off.clear();
+    }
+    return new Set([...stopped, ...off]);
   }
 
   at(time: number): Moment | undefined {

@@ -109,7 +109,7 @@ def start():
                 page.get_by_label(corner, exact=True).select_option(strategy)
         page.get_by_label("Seconds").fill(str(seconds))
         page.get_by_label("Seed").fill("1")
-        page.get_by_role("button", name="Fight").click()
+        page.get_by_role("button", name="Fight", exact=True).click()
         page.wait_for_url(re.compile("#bout="))
         return re.search(r"bout=([^&]+)", page.url)[1]
 

@@ -2,7 +2,9 @@ import * as THREE from "three";
 import type { Playhead } from "../playhead.ts";
 import type { Setup, Vector } from "../records.ts";
 import { FollowCamera } from "./camera.ts";
+import { Cast } from "./cast.ts";
 import { Flashes } from "./flashes.ts";
+import { Ground, isGround } from "./ground.ts";
 import { buildHall, HAZE } from "./hall.ts";
 import { buildLights } from "./lights.ts";
 import { Resolution } from "./resolution.ts";
@@ -28,6 +30,7 @@ export class Arena {
   #scene = new THREE.Scene();
   #flashes = new Flashes();
   #venue = new THREE.Group();
+  #ground = new Ground([]);
   #ring?: Ring;
   #rig?: Rig;
   #streaks?: Streaks;
@@ -57,18 +60,21 @@ export class Arena {
 
   /** Set up a bout's ring and fighters, or an empty ring. */
   stage(setup: Setup | undefined): void {
-    const plan = setup ? measureRing(setup.stage) : this.#ring?.plan ?? measureRing([]);
-    if (JSON.stringify(plan) !== JSON.stringify(this.#ring?.plan)) {
+    const ground = setup ? new Ground(setup.stage) : this.#ground;
+    const plan = setup || !this.#ring ? measureRing(setup?.stage ?? [], ground) : this.#ring.plan;
+    const layout = JSON.stringify([plan, ground.shapes]);
+    if (layout !== JSON.stringify([this.#ring?.plan, this.#ground.shapes])) {
       discard(this.#venue);
-      this.#ring = new Ring(plan);
+      [this.#ring, this.#ground] = [new Ring(plan, ground), ground];
       this.#venue = new THREE.Group();
       const lights = buildLights(plan.half, this.#throttle.software);
-      this.#venue.add(this.#ring.root, buildHall(plan.half), lights);
+      lights.position.z = ground.under({ x: 0, y: 0 }).height;
+      this.#venue.add(this.#ring.root, buildHall(Math.max(plan.half, plan.edge - 1)), lights);
       this.#scene.add(this.#venue);
       this.#scene.fog = new THREE.Fog(HAZE, 2 * plan.half + 5, 2 * plan.half + 26);
     }
     if (this.#rig) discard(this.#rig.root);
-    this.#rig = setup && new Rig(setup, (shape) => !isRingPart(shape));
+    this.#rig = setup && new Rig(setup, (shape) => !isRingPart(shape) && !isGround(shape));
     this.#streaks = this.#rig && new Streaks(this.#rig);
     if (this.#rig && this.#streaks) this.#scene.add(this.#rig.root.add(this.#streaks.root));
     // Now, rather than with a stutter at the first pose and the first hit.
@@ -87,7 +93,8 @@ export class Arena {
     // Gliding up to a picture that stands still takes many frames, too many without a GPU.
     const halted = !playhead?.playing || playhead.atEnd;
     const glide = this.#throttle.software && halted ? Infinity : seconds;
-    const moved = camera.update(moment && this.#rig ? this.#rig.fighters : [], glide);
+    const cast = new Cast(moment && this.#rig ? this.#rig.fighters : [], playhead);
+    const moved = camera.update(cast, this.#ground, glide);
     const subject = `${moment && playhead?.time} ${playhead?.atEnd} ${this.trails.edition}`;
     const changed = moved || subject !== this.#subject;
     [this.#subject, this.#unchanged] = [subject, changed ? 0 : this.#unchanged + seconds];
@@ -98,6 +105,7 @@ export class Arena {
     if (changed && !this.#throttle.software) this.#resolution.record(seconds);
     this.#flashes.draw(playhead);
     this.#streaks?.draw(playhead, camera.lens.position);
+    this.#rig?.shade(this.#ground);
     this.#ring?.clearView(camera.lens.position, camera.target);
     this.#throttle.run(() => this.#renderer.render(this.#scene, camera.lens));
   }
@@ -106,6 +114,13 @@ export class Arena {
   locate(link: string): Vector | undefined {
     return this.#scene.getObjectByName(link)?.getWorldPosition(new THREE.Vector3()).toArray();
   }
+
+  /** The same in the picture, whose sides are at -1 and 1. */
+  project(link: string): [right: number, up: number] | undefined {
+    const place = this.locate(link);
+    const seen = place && new THREE.Vector3(...place).project(this.camera.lens);
+    return seen && [seen.x, seen.y];
+  }
 }
 
 /** Graphics memory is not collected, and a page may show bouts all day. */
@@ -113,7 +128,9 @@ function discard(root: THREE.Object3D): void {
   root.removeFromParent();
   root.traverse((object) => {
     if (object instanceof THREE.Light || object instanceof THREE.InstancedMesh) object.dispose();
-    if (!(object instanceof THREE.Mesh || object instanceof THREE.Points)) return;
+    const drawn = object instanceof THREE.Mesh || object instanceof THREE.Points ||
+      object instanceof THREE.Line;
+    if (!drawn) return;
     object.geometry.dispose();
     for (const material of [object.material].flat()) {
       material.map?.dispose();

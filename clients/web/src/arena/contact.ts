@@ -1,10 +1,12 @@
 import * as THREE from "three";
 import { glowArt } from "./artwork.ts";
+import type { Ground } from "./ground.ts";
 
 /** Metres above the canvas at which a link stops darkening it, and the spread of the dark. */
 const REACH = 0.22;
 const SPREAD = 0.3;
 
+const UP = new THREE.Vector3(0, 0, 1);
 const centre = new THREE.Vector3();
 const forward = new THREE.Vector3();
 
@@ -30,14 +32,16 @@ export class ContactShadows {
     this.#patches.push([link, bounds.getCenter(new THREE.Vector3()), patch]);
   }
 
-  update(): void {
+  update(ground: Ground): void {
     for (const [link, middle, patch] of this.#patches) {
       link.localToWorld(centre.copy(middle));
-      patch.visible = centre.z < REACH;
+      const { height, normal } = ground.under(centre);
+      patch.visible = centre.z - height < REACH;
       forward.setFromMatrixColumn(link.matrixWorld, 0);
-      patch.position.set(centre.x, centre.y, 0.003);
-      patch.rotation.z = Math.atan2(forward.y, forward.x);
-      patch.material.opacity = Math.min(0.85, 1 - centre.z / REACH);
+      patch.position.set(centre.x, centre.y, height + 0.003);
+      patch.quaternion.setFromUnitVectors(UP, normal);
+      patch.rotateZ(Math.atan2(forward.y, forward.x));
+      patch.material.opacity = Math.min(0.85, 1 - (centre.z - height) / REACH);
     }
   }
 }

@@ -27,7 +27,7 @@ export function buildLights(half: number, thrifty: boolean): THREE.Group {
     spot.shadow.camera.far = 2 * distance;
     spot.shadow.radius = 2;
     spot.shadow.normalBias = 0.02;
-    lights.add(spot);
+    lights.add(spot, spot.target);
   }
   return lights;
 }

@@ -2,7 +2,8 @@ import * as THREE from "three";
 import type { Link, Setup, Shape } from "../records.ts";
 import type { Moment } from "../tape.ts";
 import { ContactShadows } from "./contact.ts";
-import { finish } from "./finishes.ts";
+import { finish, outfit } from "./finishes.ts";
+import type { Ground } from "./ground.ts";
 import { sculpt } from "./sculpt.ts";
 import { quaternion } from "./solid.ts";
 
@@ -13,11 +14,20 @@ export interface Striker {
   colour: THREE.Color;
 }
 
+/** A fighter, as a camera needs to know it. */
+export interface Figure {
+  seat: number;
+  /** Of its root link, kept current by `pose`. */
+  position: THREE.Vector3;
+  /** Metres from its soles to its crown, and to its root, at rest. */
+  stature: number;
+  hips: number;
+}
+
 /** A scene's links as a tree of meshes, posed from `qpos` as MuJoCo's kinematics would. */
 export class Rig {
   readonly root = new THREE.Group();
-  /** The position of each seat's root link, kept current by `pose`. */
-  readonly fighters: THREE.Vector3[] = [];
+  readonly fighters: Figure[] = [];
   readonly strikers: Striker[] = [];
   #nodes: [Link, THREE.Group][] = [];
   #shadows = new ContactShadows();
@@ -26,12 +36,14 @@ export class Rig {
     const strikers = scene.seats.flatMap((entrant, seat) =>
       entrant.strikers.map((name) => `${seat}/${name}`)
     );
+    const dress = outfit(stage, scene.seats);
     this.root.add(this.#shadows.root);
     for (const link of stage) {
       const node = new THREE.Group();
       node.name = link.name;
-      const glove = link.shapes.find((shape) => strikers.includes(shape.name));
-      const looks = Map.groupBy(link.shapes.filter(wanted), (shape) => String(shape.rgba));
+      const worn = link.shapes.filter(wanted).map(dress);
+      const glove = worn.find((shape) => strikers.includes(shape.name));
+      const looks = Map.groupBy(worn, (shape) => String(shape.rgba));
       for (const shapes of looks.values()) {
         const glossy = glove !== undefined && shapes.includes(glove);
         const mesh = new THREE.Mesh(sculpt(shapes), finish(shapes[0]!, glossy));
@@ -47,9 +59,12 @@ export class Rig {
       }
       (this.#nodes[link.parent]?.[1] ?? this.root).add(node);
       this.#nodes.push([link, node]);
-      if (link.joints[0]?.kind === "free" && /^\d+\//.test(link.name)) {
-        this.fighters.push(node.position);
-      }
+      node.position.fromArray(link.pos);
+      quaternion(link.quat, 0, node.quaternion);
+    }
+    for (const [link, node] of this.#nodes) {
+      const seat = link.joints[0]?.kind === "free" && /^(\d+)\//.exec(link.name)?.[1];
+      if (seat) this.fighters.push(measure(Number(seat), node));
     }
   }
 
@@ -57,8 +72,18 @@ export class Rig {
     this.root.visible = moment !== undefined;
     if (!moment) return;
     for (const [link, node] of this.#nodes) place(link, node, moment);
-    this.#shadows.update();
   }
+
+  /** Darken the ground under the links, where they now are. */
+  shade(ground: Ground): void {
+    this.#shadows.update(ground);
+  }
+}
+
+function measure(seat: number, root: THREE.Object3D): Figure {
+  const { position } = root;
+  const { min, max } = new THREE.Box3().setFromObject(root, true).expandByPoint(position);
+  return { seat, position, stature: max.z - min.z, hips: position.z - min.z };
 }
 
 const turn = new THREE.Quaternion();

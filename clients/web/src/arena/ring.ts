@@ -1,16 +1,24 @@
 import * as THREE from "three";
 import type { Link, Shape } from "../records.ts";
 import { bannerArt, BLUE, canvasArt, RED } from "./artwork.ts";
+import type { Ground } from "./ground.ts";
+import { buildTerraces, drape } from "./terraces.ts";
 
 /** Metres from the hall's floor up to the canvas, which lies at z = 0. */
 export const PLATFORM_HEIGHT = 1;
 /** Metres of canvas outside the ropes. */
 const APRON = 0.65;
+/** Metres of matting round a stage with no ropes, and of the border painted inside its edge. */
+const MATTING = 1.7;
+const BORDER = 0.3;
+const MAT = "#7a2c38";
 const WHITE = "#e6e6e0";
 
 export interface RingPlan {
-  /** Metres from the centre to the ropes. */
+  /** Metres from the centre to the ropes, or to the edge of a stage that has none. */
   half: number;
+  /** Metres from the centre to where the hall's floor begins. */
+  edge: number;
   ropeHeights: number[];
 }
 
@@ -19,14 +27,17 @@ export function isRingPart(shape: Shape): boolean {
   return /^(rope|post)_\d/.test(shape.name);
 }
 
-export function measureRing(stage: Link[]): RingPlan {
+export function measureRing(stage: Link[], { bounds }: Ground): RingPlan {
   const ropes = stage[0]?.shapes.filter((shape) => shape.name.startsWith("rope_0_"));
-  if (!ropes) return { half: 2.43, ropeHeights: [0.45, 0.85, 1.25] };
+  if (!ropes) return { half: 2.43, edge: 3.08, ropeHeights: [0.45, 0.85, 1.25] };
   // Rounded, so that the same ring compares equal from one bout to the next.
   const round = (metres: number) => Number(metres.toFixed(3));
-  const half = ropes[0] ? Math.hypot(ropes[0].pos[0], ropes[0].pos[1]) : 4;
+  const raised = !ropes[0] && !bounds.isEmpty();
+  const reach = ropes[0] ? Math.hypot(ropes[0].pos[0], ropes[0].pos[1]) : raised ? bounds.max.x : 4;
+  const half = THREE.MathUtils.clamp(reach, 1, 30);
   return {
-    half: round(THREE.MathUtils.clamp(half, 1, 30)),
+    half: round(half),
+    edge: round(half + (raised ? MATTING : APRON)),
     ropeHeights: ropes.map((rope) => round(rope.pos[2])),
   };
 }
@@ -37,21 +48,24 @@ export class Ring {
   #sides: THREE.Group[] = [];
   #corners: THREE.Group[] = [];
 
-  constructor(readonly plan: RingPlan) {
-    const width = 2 * (plan.half + APRON);
+  constructor(readonly plan: RingPlan, ground: Ground) {
+    const raised = plan.ropeHeights.length === 0 && !ground.bounds.isEmpty();
+    const width = 2 * plan.edge;
+    const [painted, border] = raised ? [2 * plan.half, BORDER] : [width, APRON];
+    const art = canvasArt(1 - 2 * border / painted);
     const canvas = new THREE.Mesh(
-      new THREE.PlaneGeometry(width, width),
-      new THREE.MeshLambertMaterial({ map: canvasArt(2 * plan.half / width) }),
+      drape(new THREE.PlaneGeometry(width, width), painted),
+      new THREE.MeshLambertMaterial(raised ? { color: MAT } : { map: art }),
     );
     canvas.receiveShadow = true;
-    this.root.add(canvas);
+    this.root.add(canvas, buildTerraces(ground, art, painted));
 
     const cloth = new THREE.MeshBasicMaterial({ map: bannerArt(), color: "#9a9aa2" });
     [RED, WHITE, BLUE, WHITE].forEach((colour, quarter) => {
       // Each quarter is built as the side at -y with the corner at its -x end, then turned.
-      const skirt = new THREE.Mesh(new THREE.PlaneGeometry(width, PLATFORM_HEIGHT), cloth);
-      skirt.rotateX(Math.PI / 2).position.set(0, -width / 2, -PLATFORM_HEIGHT / 2);
-      const group = new THREE.Group().rotateZ(quarter * Math.PI / 2).add(skirt);
+      const group = new THREE.Group().rotateZ(quarter * Math.PI / 2);
+      group.add(buildSkirt(plan.edge, -PLATFORM_HEIGHT, cloth));
+      if (raised) group.add(buildSkirt(plan.half + 0.01, ground.bounds.max.z, cloth));
       this.root.add(group);
       if (plan.ropeHeights.length === 0) return;
       const [side, corner] = [buildSide(plan), buildCorner(plan, colour)];
@@ -65,7 +79,7 @@ export class Ring {
     const { smoothstep } = THREE.MathUtils;
     // From far off or high up, the ropes hide little and belong in the picture.
     const close = 1 - smoothstep(camera.distanceTo(target), 6.5, 8.5);
-    const low = 1 - smoothstep(camera.z, 3, 4);
+    const low = 1 - smoothstep(camera.z - target.z, 2.4, 3.4);
     const outside = this.#sides.map((side) => {
       const beyond = -side.worldToLocal(camera.clone()).y;
       return smoothstep(beyond, -0.6, 0) * close * low;
@@ -79,6 +93,13 @@ export class Ring {
       fade(corner, along < 1 ? 1 - (1 - smoothstep(gap, 1.6, 1.75)) * close * low : 1);
     }
   }
+}
+
+/** Cloth from z = 0 up or down to `height`. */
+function buildSkirt(half: number, height: number, cloth: THREE.Material): THREE.Mesh {
+  const skirt = new THREE.Mesh(new THREE.PlaneGeometry(2 * half, Math.abs(height)), cloth);
+  skirt.rotateX(Math.PI / 2).position.set(0, -half, height / 2);
+  return skirt;
 }
 
 function buildSide({ half, ropeHeights }: RingPlan): THREE.Group {

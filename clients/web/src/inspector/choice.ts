@@ -27,10 +27,10 @@ export class Choice {
     });
   }
 
-  draw(thought: Thought, orders: Command[]): void {
+  draw(thought: Thought, orders: Command[], out: boolean): void {
     const { move, moves, plan } = thought;
     setText(this.#move, spaced(move ?? ""));
-    setText(this.#reason, explain(thought, orders));
+    setText(this.#reason, out ? "It is out of the bout." : explain(thought, orders));
     const modes = [...plan?.modes ?? []].filter(([striker]) => isInPlay(striker, plan));
     refill(this.#modes, modes, () => modes.map(([striker, mode]) => badge(striker, mode)));
     this.#drawRollouts(plan ? [plan.chosen, ...plan.rejected] : []);

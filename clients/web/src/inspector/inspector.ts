@@ -52,7 +52,7 @@ export class Inspector {
     const { notebook } = playhead.tape;
     const thought = notebook.thought(shown, playhead.time);
     const seat = held?.number === shown ? held : undefined;
-    this.#drawTabs(playhead.tape.names, shown);
+    this.#drawTabs(playhead.tape, shown);
     setText(element("privacy"), thought ? "" : excuse(playhead.tape, shown));
     element("thought").hidden = !thought;
     element("save").hidden = !seat;
@@ -60,16 +60,22 @@ export class Inspector {
     const editor = playhead.tape.live ? seat : undefined;
     inColour(shown, this.#root).classList.toggle("editing", editor !== undefined);
     element("planning").hidden = element("objective").hidden = !thought.plans;
-    this.#choice.draw(thought, notebook.commands(shown, playhead.time, ORDER_SECONDS));
+    element("repertoire").hidden = thought.moves.length < 2;
+    element("layers").hidden = thought.tree.size === 0;
+    const orders = notebook.commands(shown, playhead.time, ORDER_SECONDS);
+    this.#choice.draw(thought, orders, playhead.tape.outs(playhead.time).has(shown));
     this.#objective.draw(thought, editor);
     this.#tree.draw(thought, editor);
     return thought.plan;
   }
 
-  #drawTabs(names: string[], shown: number): void {
-    const tab = (name: string, seat: number) =>
-      inColour(seat, button(name, () => this.shown = seat));
-    refill(this.#tabs, names, () => names.map(tab));
+  #drawTabs({ names, lineup }: Tape, shown: number): void {
+    const tab = (name: string, seat: number) => {
+      const made = button(name, () => this.shown = seat);
+      made.title = `${lineup.corner(seat)}: ${name}`;
+      return inColour(seat, made);
+    };
+    refill(this.#tabs, [names, lineup.teams], () => names.map(tab));
     [...this.#tabs.children].forEach((tab, seat) => tab.ariaPressed = String(seat === shown));
   }
 }

@@ -16,6 +16,7 @@ const MEANINGS = new Map([
   ["effort", "Move no more than needed"],
   ["ropes", "Stay off the ropes"],
   ["circling", "Drift sideways"],
+  ["crowd", "Keep clear of everyone but the opponent"],
 ]);
 
 /** Each term's weight, and what it added to the chosen rollout's score. */
@@ -27,7 +28,7 @@ export class Objective {
     const terms = [...new Set([...weights.keys(), ...plan?.terms.keys() ?? []])];
     refill(this.#list, [terms, seat?.id], () => {
       this.#rows.clear();
-      return terms.map((term) => this.#build(term, seat));
+      return terms.map((term) => this.#build(term, weights.has(term) ? seat : undefined));
     });
     for (const [term, [gauge, factor, dial]] of this.#rows) {
       const [score, weight] = [plan?.terms.get(term), weights.get(term)];

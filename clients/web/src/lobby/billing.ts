@@ -1,5 +1,6 @@
-import { inColour, make } from "../overlay/dom.ts";
-import { colour, manner, minutes, spaced } from "../overlay/words.ts";
+import { Lineup } from "../lineup.ts";
+import { inTeamColour, make } from "../overlay/dom.ts";
+import { manner, minutes, spaced } from "../overlay/words.ts";
 import { address } from "../route.ts";
 import { isLive, type Listing } from "../server/protocol.ts";
 
@@ -12,18 +13,25 @@ const DATE = new Intl.DateTimeFormat(undefined, {
 
 /** One bout's row in the lobby, which is a link to it. */
 export function billing(listing: Listing): HTMLElement {
-  const { bout, seats, state, verdict, owner, seconds, created } = listing;
+  const { bout, seats, arena, state, verdict, owner, seconds, created } = listing;
+  const lineup = new Lineup(seats);
+  const winners = verdict && verdict.winner !== null ? lineup.mates(verdict.winner) : [];
   const names = seats.map(({ strategy, player }, seat) => {
-    const name = make("bdi", verdict?.winner === seat ? "winner" : "", strategy);
+    const name = make("bdi", winners.includes(seat) ? "winner" : "", strategy);
     const remark = [verdict?.scores[seat]?.toFixed(1), player].filter(Boolean).join(" · ");
-    return inColour(seat, make("span", "", name, make("small", "", remark)));
+    return inTeamColour(lineup.team(seat), make("span", "", name, make("small", "", remark)));
   });
-  const facts = [minutes(seconds), owner && `by ${owner}`, DATE.format(1000 * created)];
+  const facts = [
+    arena !== "ring" && arena,
+    minutes(seconds),
+    owner && `by ${owner}`,
+    DATE.format(1000 * created),
+  ];
   const link = make(
     "a",
     `billing ${state}`,
     make("div", "names", ...names),
-    make("div", "outcome", outcome(listing)),
+    make("div", "outcome", outcome(listing, lineup)),
     make("div", "facts", facts.filter(Boolean).join(" · ")),
   );
   link.href = address({ bout });
@@ -31,11 +39,11 @@ export function billing(listing: Listing): HTMLElement {
   return make("li", "", link);
 }
 
-function outcome(listing: Listing): string {
+function outcome(listing: Listing, lineup: Lineup): string {
   const { state, verdict } = listing;
   if (isLive(listing) || !verdict) return state === "running" ? "live" : state;
   if (verdict.winner === null) {
     return verdict.reason === "no_contest" ? spaced(verdict.reason) : "draw";
   }
-  return `${colour(verdict.winner)} ${manner(verdict.reason)}`;
+  return `${lineup.side(verdict.winner).toLowerCase()} ${manner(verdict.reason)}`;
 }

@@ -1,5 +1,4 @@
-import { button, inColour, make, refill, setText } from "../overlay/dom.ts";
-import { corner } from "../overlay/words.ts";
+import { button, inTeamColour, make, refill, setText } from "../overlay/dom.ts";
 import type { Hello } from "../server/protocol.ts";
 
 const ROLES = {
@@ -12,7 +11,13 @@ export type Role = keyof typeof ROLES;
 
 /** The strategy that has every move and throws none by itself. */
 const PUPPET = "guard";
-const FAVOURITES = ["balanced", "brawler"];
+const FAVOURITES = ["balanced", "brawler", "counter", "balanced"];
+
+export interface Listeners {
+  onFiles(picker: CornerPicker, files: File[]): void;
+  onRole(picker: CornerPicker): void;
+  onRemove(picker: CornerPicker): void;
+}
 
 /** One seat's part of the form: its strategy, and who sits behind it. */
 export class CornerPicker {
@@ -24,34 +29,42 @@ export class CornerPicker {
     ...Object.entries(ROLES).map(([role, text]) => new Option(text, role)),
   );
   #about = make("small", "");
+  #title = make("h3", "");
+  #remove: HTMLButtonElement;
+  #favourite: string;
   #offers: Hello["strategies"] = [];
 
-  constructor(private seat: number, onFiles: (files: File[]) => void, onRole: () => void) {
+  constructor(seat: number, { onFiles, onRole, onRemove }: Listeners) {
+    this.#favourite = FAVOURITES[seat % FAVOURITES.length]!;
+    this.#remove = button("×", () => onRemove(this));
     const chooser = make("input", "");
-    Object.assign(chooser, { type: "file", accept: ".toml,.npz", multiple: true, hidden: true });
+    Object.assign(chooser, {
+      type: "file",
+      accept: ".toml,.npz,.xml",
+      multiple: true,
+      hidden: true,
+    });
     chooser.onchange = () => {
-      onFiles([...chooser.files ?? []]);
+      onFiles(this, [...chooser.files ?? []]);
       chooser.value = "";
     };
-    this.#strategy.ariaLabel = corner(seat);
     this.#strategy.onchange = () => this.#describe();
-    this.#role.ariaLabel = `Who sits in the ${corner(seat).toLowerCase()}`;
     this.#role.onchange = () => {
       const boxes = this.role === "box" || this.role === "invite";
       if (boxes && !this.isFile) this.pick(PUPPET);
       else if (this.strategy === PUPPET) this.pick(this.#favourite);
-      onRole();
+      onRole(this);
     };
     const drop = button("Drop a strategy file, or browse", () => chooser.click(), "drop");
     const parts = [
-      make("h3", "", corner(seat)),
+      make("header", "", this.#title, this.#remove),
       this.#strategy,
       this.#about,
       drop,
       chooser,
       this.#role,
     ];
-    this.root = inColour(seat, make("div", "pick", ...parts));
+    this.root = make("div", "pick", ...parts);
   }
 
   /** A built-in's name, or a dropped file's. */
@@ -72,8 +85,14 @@ export class CornerPicker {
     return this.role === "box" || this.role === "coach";
   }
 
-  get #favourite(): string {
-    return FAVOURITES[this.seat % FAVOURITES.length]!;
+  /** Its name and colour change with the teams, and as other corners come and go. */
+  label(corner: string, team: number, removable: boolean): void {
+    setText(this.#title, corner);
+    inTeamColour(team, this.root);
+    this.#strategy.ariaLabel = corner;
+    this.#role.ariaLabel = `Who sits in the ${corner.toLowerCase()}`;
+    this.#remove.ariaLabel = `Remove the ${corner.toLowerCase()}`;
+    this.#remove.hidden = !removable;
   }
 
   offer(offers: Hello["strategies"], files: string[]): void {

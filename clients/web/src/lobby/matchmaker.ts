@@ -1,5 +1,6 @@
 import { encode } from "@msgpack/msgpack";
-import { element, setText } from "../overlay/dom.ts";
+import { Lineup } from "../lineup.ts";
+import { element, refill, setText } from "../overlay/dom.ts";
 import { go } from "../route.ts";
 import { keepKey } from "../server/keyring.ts";
 import type { Session } from "../server/session.ts";
@@ -7,7 +8,10 @@ import { CornerPicker } from "./corner.ts";
 import { Shelf } from "./shelf.ts";
 
 /** Bytes that a request takes besides its seats. */
-const ENVELOPE = 100;
+const ENVELOPE = 150;
+const FEWEST_SEATS = 2;
+/** By the number of seats, the team sizes on offer besides a free-for-all. */
+const TEAMS: Record<number, string[]> = { 3: ["2v1", "1v2"], 4: ["2v2", "3v1", "1v3", "2v1v1"] };
 
 /** The form that starts a bout between built-in strategies or dropped files. */
 export class Matchmaker {
@@ -16,12 +20,18 @@ export class Matchmaker {
   #seconds = element("seconds", HTMLInputElement);
   #seed = element("seed", HTMLInputElement);
   #shelf = new Shelf();
-  #corners: CornerPicker[] = [0, 1].map((seat) =>
-    new CornerPicker(seat, (files) => this.#take(files, seat), () => this.#sitOnlyAt(seat))
-  );
+  #arena = element("arena", HTMLSelectElement);
+  #teams = element("teams", HTMLSelectElement);
+  #adder = element("add-seat");
+  #corners: CornerPicker[] = [];
 
   constructor(private session: Session) {
-    element("picks").append(...this.#corners.map((corner) => corner.root));
+    while (this.#corners.length < FEWEST_SEATS) this.#add();
+    this.#adder.onclick = () => {
+      this.#add();
+      this.update();
+    };
+    this.#teams.onchange = () => this.update();
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       this.#attempt(() => this.#create());
@@ -45,7 +55,35 @@ export class Matchmaker {
     this.#form.hidden = !mayCreate;
     if (!hello) return;
     this.#seconds.max = String(hello.limits.bout_seconds);
-    for (const corner of this.#corners) corner.offer(hello.strategies, this.#shelf.strategies);
+    const count = this.#corners.length;
+    this.#adder.hidden = count >= hello.limits.seats;
+    this.#teams.disabled = count === FEWEST_SEATS;
+    refill(this.#arena, hello.arenas, () => hello.arenas.map((name) => new Option(name, name)));
+    refill(this.#teams, count, () => [
+      new Option(count === FEWEST_SEATS ? "one on one" : "free-for-all", ""),
+      ...(TEAMS[count] ?? []).map((sizes) => new Option(sizes.replaceAll("v", " v "), sizes)),
+    ]);
+    const lineup = Lineup.of(this.#teams.value, count);
+    this.#corners.forEach((corner, seat) => {
+      corner.label(lineup.corner(seat), lineup.team(seat), count > FEWEST_SEATS);
+      corner.offer(hello.strategies, this.#shelf.strategies);
+    });
+  }
+
+  #add(): void {
+    const corner = new CornerPicker(this.#corners.length, {
+      onFiles: (picker, files) => this.#take(files, this.#corners.indexOf(picker)),
+      onRole: (picker) => this.#sitOnlyAt(picker),
+      onRemove: (picker) => this.#remove(picker),
+    });
+    this.#corners.push(corner);
+    element("picks").append(corner.root);
+  }
+
+  #remove(picker: CornerPicker): void {
+    this.#corners = this.#corners.filter((corner) => corner !== picker);
+    picker.root.remove();
+    this.update();
   }
 
   get #mostBytes(): number {
@@ -60,20 +98,21 @@ export class Matchmaker {
     this.#corners.forEach(({ root }, at) => root.classList.toggle("target", at === seat));
   }
 
-  /** Two strategies at once fill both corners. */
+  /** Several strategies at once fill as many corners. */
   #take(files: File[], seat: number): void {
     this.#attempt(async () => {
       const strategies = await this.#shelf.add(files, this.#mostBytes);
       this.update();
-      strategies.slice(0, 2).forEach((name, index) =>
-        this.#corners[(seat + index) % 2]!.pick(name)
+      const count = this.#corners.length;
+      strategies.slice(0, count).forEach((name, index) =>
+        this.#corners[(seat + index) % count]!.pick(name)
       );
     });
   }
 
-  #sitOnlyAt(seat: number): void {
-    if (!this.#corners[seat]?.mine) return;
-    this.#corners.forEach((corner, at) => at !== seat && corner.mine && corner.vacate());
+  #sitOnlyAt(picker: CornerPicker): void {
+    if (!picker.mine) return;
+    for (const corner of this.#corners) if (corner !== picker && corner.mine) corner.vacate();
   }
 
   async #create(): Promise<void> {
@@ -88,6 +127,7 @@ export class Matchmaker {
     const mine = this.#corners.findIndex((corner) => corner.mine);
     const { bout, tokens } = await this.session.ask("create", {
       seats,
+      rules: { arena: this.#arena.value, teams: this.#teams.value },
       seconds: this.#seconds.valueAsNumber,
       seed: this.#seed.value ? this.#seed.valueAsNumber : undefined,
     });

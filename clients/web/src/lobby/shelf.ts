@@ -2,9 +2,12 @@ import type { Upload } from "../server/protocol.ts";
 
 const MOST_FILES = 64;
 /** A setting that names another file, outside a comment. The server does the real parsing. */
-const REFERENCE = /^[^#\r\n]*?\b(?:extends|source)["']?\s*=\s*["']([^"'\r\n]+)["']/gim;
+const REFERENCE =
+  /^[^#\r\n]*?\b(?:extends|source|body|mjcf|footwork)["']?\s*=\s*["']([^"'\r\n]+)["']/gim;
+/** A body's file, whose footwork is by default the .npz file of the same name. */
+const ROLE_MAP = /^\s*["']?mjcf["']?\s*=/im;
 
-/** The files that have been dropped on the page: strategies, and the graphs and parents they name. */
+/** The files that have been dropped on the page: strategies, and all that they name. */
 export class Shelf {
   #files = new Map<string, Uint8Array>();
 
@@ -36,15 +39,20 @@ export class Shelf {
 
   #references(name: string): string[] {
     if (!this.strategies.includes(name)) return [];
-    const paths = [...decode(this.#files.get(name)!).matchAll(REFERENCE)].map((match) => match[1]!);
+    const text = decode(this.#files.get(name)!);
+    const paths = [...text.matchAll(REFERENCE)].map((match) => match[1]!);
+    if (ROLE_MAP.test(text)) paths.push(name.replace(/toml$/i, "npz"));
     const named = paths.map((path) => path.trim().split(/[/\\]/).at(-1)!.toLowerCase());
     return [...this.#files.keys()].filter((file) => named.includes(file.toLowerCase()));
   }
 }
 
 async function readFile(file: File, mostBytes: number): Promise<Uint8Array> {
-  if (!/\.(toml|npz)$/i.test(file.name)) {
-    throw new Error(`${file.name}: a strategy is a .toml file, and a graph a .toml or .npz file`);
+  if (!/\.(toml|npz|xml)$/i.test(file.name)) {
+    throw new Error(
+      `${file.name}: a strategy is a .toml file, and a graph a .toml or .npz file; ` +
+        "a body is a .toml file with its .xml and .npz files",
+    );
   }
   if (file.size > mostBytes) {
     throw new Error(`${file.name}: larger than the limit of ${Math.floor(mostBytes / 1024)} KB`);

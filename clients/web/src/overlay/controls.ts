@@ -1,11 +1,11 @@
+import { Lineup } from "../lineup.ts";
 import { go } from "../route.ts";
 import { keysTo } from "../server/keyring.ts";
 import { isLive, isOn, type Listing, type Saved } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import type { Tuner } from "../server/tuner.ts";
-import { button, download, element, inColour, refill } from "./dom.ts";
+import { button, download, element, inTeamColour, refill } from "./dom.ts";
 import { complain } from "./toast.ts";
-import { colour } from "./words.ts";
 
 /** The buttons that act on the bout itself, for everyone, rather than on this page's picture. */
 export class Controls {
@@ -34,7 +34,9 @@ export class Controls {
       !this.session.bouts.some(isOn);
     element("leave").hidden = !seat;
     const open = live && !seat ? this.#seatsOpenToMe(live) : [];
-    refill(element("take"), open, () => open.map((seat) => this.#taker(seat)));
+    const lineup = new Lineup(live?.seats ?? []);
+    const takers = () => open.map((seat) => this.#taker(seat, lineup));
+    refill(element("take"), [open, lineup.teams], takers);
   }
 
   #seatsOpenToMe({ bout, seats }: Listing): number[] {
@@ -44,9 +46,9 @@ export class Controls {
     );
   }
 
-  #taker(seat: number): HTMLElement {
+  #taker(seat: number, lineup: Lineup): HTMLElement {
     const sit = () => go({ bout: this.tuner.bout, seat }, "replace");
-    return inColour(seat, button(`Take ${colour(seat)}`, sit, "coloured"));
+    return inTeamColour(lineup.team(seat), button(`Take ${lineup.colour(seat)}`, sit, "coloured"));
   }
 }
 

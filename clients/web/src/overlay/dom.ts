@@ -28,7 +28,13 @@ export function button(label: string, onclick: () => void, className = ""): HTML
   return Object.assign(make("button", className, label), { type: "button", onclick });
 }
 
-/** Dress an element in a seat's colour. */
+/** Dress an element in a team's colour, which needs no bout to be on screen. */
+export function inTeamColour<T extends HTMLElement>(team: number, target: T): T {
+  target.dataset.team = String(team);
+  return target;
+}
+
+/** Dress an element in the colour of a seat of the bout on screen. */
 export function inColour<T extends HTMLElement>(seat: number, target: T): T {
   target.dataset.seat = String(seat);
   return target;

@@ -1,12 +1,17 @@
-import { button, element, inColour, make, refill, setText } from "./dom.ts";
+import { button, element, inTeamColour, make, refill, setText } from "./dom.ts";
 import { copyLink } from "./toast.ts";
-import { corner } from "./words.ts";
+
+interface Invitation {
+  corner: string;
+  team: number;
+  link: string;
+}
 
 export interface Notice {
   title: string;
   detail: string;
   busy?: boolean;
-  invitations?: [seat: number, link: string][];
+  invitations?: Invitation[];
 }
 
 /** Put up the card that says why there is no fight on screen, or take it down. */
@@ -20,9 +25,9 @@ export function showNotice(notice: Notice | undefined): void {
   refill(element("invitations"), invitations, () => invitations.map(invitation));
 }
 
-function invitation([seat, link]: [number, string]): HTMLElement {
+function invitation({ corner, team, link }: Invitation): HTMLElement {
   const field = Object.assign(make("input", ""), { type: "text", value: link, readOnly: true });
   field.onfocus = () => field.select();
-  const label = make("label", "", `Link to the ${corner(seat)}`, field);
-  return inColour(seat, make("div", "invitation", label, button("Copy", () => copyLink(link))));
+  const label = make("label", "", `Link to the ${corner}`, field);
+  return inTeamColour(team, make("div", "invitation", label, button("Copy", () => copyLink(link))));
 }

@@ -1,6 +1,7 @@
 import type { Playhead } from "../playhead.ts";
 import type { Hit } from "../records.ts";
-import { element, inColour, make, setText } from "./dom.ts";
+import type { Tape } from "../tape.ts";
+import { element, inColour, inTeamColour, make, setText } from "./dom.ts";
 import { minutes, spaced } from "./words.ts";
 
 /** Seconds for which a hit's caption stays under the name of the fighter who landed it. */
@@ -22,13 +23,30 @@ class Corner {
     this.#health.ariaLabel = "Health";
   }
 
-  draw(score: number, health: number, hit: Hit | undefined): void {
+  draw(score: number, health: number, hit: Hit | undefined, out: boolean): void {
+    this.root.classList.toggle("out", out);
     setText(this.#score, score.toFixed(1));
     this.#health.style.setProperty("--health", Math.max(0, health).toFixed(3));
     this.#health.ariaValueNow = (100 * health).toFixed(0);
     if (hit === this.#hit) return;
     this.#hit = hit;
     this.#caption.replaceChildren(...(hit ? caption(hit) : []));
+  }
+}
+
+/** A team's name and the sum of its scores, over its members. */
+class Team {
+  readonly root: HTMLElement;
+  #total = make("div", "total");
+
+  constructor(private seats: number[], { lineup }: Tape) {
+    const plate = make("div", "team", make("bdi", "", lineup.side(seats[0]!)), this.#total);
+    this.root = inTeamColour(lineup.team(seats[0]!), plate);
+  }
+
+  draw(scores: number[]): void {
+    const sum = this.seats.reduce((sum, seat) => sum + (scores[seat] ?? 0), 0);
+    setText(this.#total, sum.toFixed(1));
   }
 }
 
@@ -47,13 +65,25 @@ export class Scoreboard {
   #clock = element("clock");
   #round = element("round");
   #corners: Corner[] = [];
+  #teams: Team[] = [];
 
-  seat(names: string[]): void {
-    this.#corners = names.map((name, seat) => new Corner(seat, name));
+  seat(tape: Tape | undefined): void {
+    this.#corners = tape?.names.map((name, seat) => new Corner(seat, name)) ?? [];
+    this.#teams = [];
     ["left-corners", "right-corners"].forEach((id, side) => {
-      const corners = this.#corners.filter((_, seat) => seat % 2 === side);
-      element(id).replaceChildren(...corners.map((corner) => corner.root));
+      const teams = tape?.lineup.columns[side]?.map((seats) => this.#plates(seats, tape));
+      element(id).replaceChildren(...teams ?? []);
     });
+  }
+
+  #plates(seats: number[], tape: Tape): HTMLElement {
+    const plates = make("div", "side", ...seats.map((seat) => this.#corners[seat]!.root));
+    if (seats.length > 1) {
+      const team = new Team(seats, tape);
+      this.#teams.push(team);
+      plates.prepend(team.root);
+    }
+    return plates;
   }
 
   draw(playhead: Playhead | undefined): void {
@@ -65,10 +95,12 @@ export class Scoreboard {
     setText(this.#round, `Round ${frame.round}${rounds > 1 ? ` of ${rounds}` : ""}`);
     const recent = playhead.tape.recent(playhead.time, CAPTION_SECONDS);
     const hits = recent.filter((event) => event.kind === "hit");
+    const outs = playhead.tape.outs(playhead.time);
+    for (const team of this.#teams) team.draw(frame.scores);
     this.#corners.forEach((corner, seat) => {
       const hit = hits.findLast(({ by }) => by === seat);
       corner.root.classList.toggle("mine", seat === this.mine);
-      corner.draw(frame.scores[seat] ?? 0, frame.health[seat] ?? 1, hit);
+      corner.draw(frame.scores[seat] ?? 0, frame.health[seat] ?? 1, hit, outs.has(seat));
     });
   }
 }

@@ -36,6 +36,6 @@ export class Sharing {
 
   async #keep(): Promise<void> {
     const tape = this.#playhead?.tape;
-    if (tape) download(`${tape.names.join(" v ")}.html`, await keepsake(tape));
+    if (tape) download(`${tape.title}.html`, await keepsake(tape));
   }
 }

@@ -1,9 +1,9 @@
 import type { Playhead } from "../playhead.ts";
 import { type BoutEvent, force } from "../records.ts";
-import { element, make, setText } from "./dom.ts";
+import { element, inColour, make, setText } from "./dom.ts";
 import { minutes } from "./words.ts";
 
-/** The transport bar: play, scrub, speed, and a marker for each hit and fall. */
+/** The transport bar: play, scrub, speed, and a marker for each hit, fall and fighter out. */
 export class Timeline {
   #root = element("timeline");
   #line = element("line");
@@ -34,7 +34,8 @@ export class Timeline {
     const { tape, time } = playhead;
     const { rounds = 1, round_seconds = 0 } = tape.setup.scene.rules;
     const length = Math.max(tape.end, tape.live ? rounds * round_seconds : 0, 1e-3);
-    this.#markers.append(...tape.events.slice(this.#marked).flatMap(marker));
+    const below = tape.lineup.columns[1].flat();
+    this.#markers.append(...tape.events.slice(this.#marked).flatMap((one) => marker(one, below)));
     this.#marked = tape.events.length;
     this.#markers.style.setProperty("--length", String(length));
     this.#line.style.setProperty("--played", `${(100 * time / length).toFixed(2)}%`);
@@ -48,13 +49,14 @@ export class Timeline {
   }
 }
 
-function marker(event: BoutEvent): HTMLElement[] {
-  if (event.kind !== "hit" && event.kind !== "fall") return [];
+/** Hits by the seats in `below` hang from the line, and the others' stand on it. */
+function marker(event: BoutEvent, below: number[]): HTMLElement[] {
+  if (event.kind !== "hit" && event.kind !== "fall" && event.kind !== "out") return [];
   const mark = make("i", `marker ${event.kind}`);
   mark.style.setProperty("--time", String(event.time));
   if (event.kind === "hit") {
-    mark.dataset.seat = String(event.by);
+    inColour(event.by, mark).classList.toggle("below", below.includes(event.by));
     mark.style.setProperty("--force", String(force(event)));
   }
-  return [mark];
+  return [event.kind === "out" ? inColour(event.seat, mark) : mark];
 }

@@ -1,10 +1,12 @@
+import { Lineup } from "../lineup.ts";
 import { address } from "../route.ts";
 import { keysTo } from "../server/keyring.ts";
 import type { Listing } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import type { Tuner } from "../server/tuner.ts";
 import type { Notice } from "./notice.ts";
-import { colour } from "./words.ts";
+
+const LIST = new Intl.ListFormat("en-GB");
 
 /** Why there is no fight on screen, if there is none. */
 export function describeWait({ status }: Session, tuner: Tuner): Notice | undefined {
@@ -25,14 +27,20 @@ export function describeWait({ status }: Session, tuner: Tuner): Notice | undefi
 }
 
 function beforeTheBell({ bout, seats, state }: Listing): Notice | undefined {
-  const billing = seats.map((seat) => seat.strategy).join(" v ");
+  const lineup = new Lineup(seats);
+  const billing = lineup.bill(seats.map((seat) => seat.strategy));
   switch (state) {
     case "waiting": {
       const empty = seats.flatMap(({ remote, taken }, seat) => remote && !taken ? [seat] : []);
       const keys = [...keysTo(bout)].filter(([seat]) => empty.includes(seat));
+      const colours = LIST.format(empty.map((seat) => lineup.colour(seat)));
       return {
-        ...wait(billing, `Waiting for someone to take ${empty.map(colour).join(" and ")}.`),
-        invitations: keys.map(([seat, key]) => [seat, address({ bout, seat, key })]),
+        ...wait(billing, `Waiting for someone to take ${colours}.`),
+        invitations: keys.map(([seat, key]) => ({
+          corner: lineup.corner(seat),
+          team: lineup.team(seat),
+          link: address({ bout, seat, key }),
+        })),
       };
     }
     case "queued":

@@ -1,15 +1,5 @@
 /** How the broadcast says things. */
 
-const CORNERS = ["Red", "Blue", "Green", "Gold"];
-
-export function corner(seat: number): string {
-  return CORNERS[seat] ? `${CORNERS[seat]} corner` : `Seat ${seat}`;
-}
-
-export function colour(seat: number): string {
-  return CORNERS[seat]?.toLowerCase() ?? `seat ${seat}`;
-}
-
 /** How a bout was decided, as in "on points". */
 export function manner(reason: string): string {
   return reason === "points" ? "on points" : `by ${spaced(reason)}`;

@@ -16,7 +16,8 @@ export interface Hello {
   access: Access;
   featured: boolean;
   strategies: { name: string; description: string }[];
-  limits: { bout_seconds: number; upload_bytes: number };
+  arenas: string[];
+  limits: { bout_seconds: number; upload_bytes: number; seats: number };
 }
 
 const OVER = ["finished", "stopped", "failed"] as const;
@@ -31,7 +32,14 @@ type State =
 
 export interface Listing {
   bout: string;
-  seats: { strategy: string; remote: boolean; player: string | null; taken: boolean }[];
+  seats: {
+    strategy: string;
+    remote: boolean;
+    player: string | null;
+    taken: boolean;
+    team: number | null;
+  }[];
+  arena: string;
   seconds: number;
   created: number;
   owner: string | null;
@@ -82,7 +90,12 @@ export interface Requests {
   login: [{ token: string }, { access: Access }];
   list: [{ before?: string; count: number }, { replays: Listing[]; more: boolean }];
   create: [
-    { seats: { strategy: string | Upload; remote: boolean }[]; seconds: number; seed?: number },
+    {
+      seats: { strategy: string | Upload; remote: boolean }[];
+      rules: { arena: string; teams: string };
+      seconds: number;
+      seed?: number;
+    },
     { bout: string; tokens: (string | null)[] },
   ];
   pause: [{ bout: string }, Nothing];
