@@ -25,8 +25,9 @@ def samples():
 def new_bout():
     """Make a bout between strategies or their names, with changes to the rules."""
 
-    def make(red="guard", blue="guard", seed=0, workers=1, **rules):
-        strategies = [load_strategy(one) if isinstance(one, str) else one for one in (red, blue)]
+    def make(red="guard", blue="guard", *more, seed=0, workers=1, **rules):
+        fighters = (red, blue, *more)
+        strategies = [load_strategy(one) if isinstance(one, str) else one for one in fighters]
         return Bout(strategies, load_rules().changed(**rules), seed, workers)
 
     return make

@@ -82,8 +82,10 @@ def role_faults(body: Body) -> Iterator[str]:
             yield f"geom {name!r} has a role, so it must be a sphere, a capsule or a box"
         if not (geom.contype[0] and geom.conaffinity[0]):
             yield f"geom {name!r} has a role, so it must collide: set contype and conaffinity to 1"
+    if len(np.intersect1d(*map(body.moving, feet))):
+        yield "legs: a joint moves both feet; the root must be the hips, from which each leg hangs"
     for leg in roles.legs:
-        own = [body.joints[index] for index in np.setdiff1d(body.moving(leg.foot), body.trunk)]
+        own = [body.joints[index] for index in body.moving(leg.foot)]
         if sorted(leg.joints) != sorted(own) or not own:
             yield f"legs.joints: those that move {leg.foot!r} are {', '.join(own) or 'missing'}"
     if len(roles.legs[0].joints) != len(roles.legs[1].joints):

@@ -31,3 +31,27 @@ def test_the_sampler_finds_the_posters_three_scenes(run, tmp_path):
     run("poster_scenes.py")
     names = {path.name for path in tmp_path.iterdir()}
     assert names == {f"poster-{scene}.png" for scene in ("attack", "defence", "counter")}
+
+
+def test_a_users_term_visibly_lowers_the_head(run):
+    usual, crouching = map(float, re.findall(r"head at (\S+) m", run("own_term.py")))
+    assert crouching < usual - 0.1
+
+
+def test_a_users_sampler_lands_hits_on_the_same_budget(run):
+    (hits, own), (_, built_in) = re.findall(r"(\d+) hits from (\d+)", run("own_sampler.py"))
+    assert int(hits) > 0
+    assert own == built_in
+
+
+def test_a_users_body_stands_with_no_training(run):
+    assert "18 joints, 68 kg: 0 falls" in run("own_body.py")
+
+
+def test_a_fork_shows_that_planning_beats_standing_still(run):
+    gains = dict(re.findall(r"(\w+): wins .* gains (\S+)", run("fork_bout.py")))
+    assert float(gains["balanced"]) > float(gains["guard"])
+
+
+def test_four_fight_in_teams(run):
+    assert re.search(r"winners: \((0, 1|2, 3)\)", run("four_fighters.py"))

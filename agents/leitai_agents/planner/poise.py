@@ -1,7 +1,8 @@
-"""The balance term of a whole-body plan."""
+"""The balance and range terms of a whole-body plan."""
 
 import numpy as np
 
+from leitai_agents.planner.plan import free_joints
 from leitai_agents.planner.rollouts import Paths
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats
@@ -9,16 +10,27 @@ from leitai_combat.scene import TICK
 from leitai_combat.terrain import Terrain, ground_height
 
 GRAVITY = 9.81
-W = {"capture": 40.0, "sunk": 30.0, "tilt": 1.0, "legs": 0.5, "facing": 0.5, "speed": 0.5}
+
+# What a square metre, a square radian or a square m/s of each fault costs.
+_CAPTURE = 15.0  # from between the feet to the point at which a step would stop the body
+_SPEED = 0.1
+_SUNK = 30.0
+_LEAN = 4.0  # from the centre of mass to below the head
+_TILT = 1.0
+_POSTURE = 0.2  # of legs and neck, which `guard` leaves alone
+_FACING = 0.5
 
 
 class Poise:
+    """Both terms score every rollout of `own` against the opponent's present `qpos`."""
+
     def __init__(self, body: Body, terrain: Terrain) -> None:
-        self._terrain, self._legs, self._stance = terrain, body.legs, body.guard[body.legs]
+        held = np.setdiff1d(np.arange(len(body.joints)), free_joints(body))
+        self._terrain, self._held, self._stance = terrain, held, body.guard[held]
         self._height, self._yaw = body.roles.stance.height, np.radians(body.roles.stance.yaw)
         self._tipping = np.sqrt(self._height / GRAVITY)  # seconds, of an inverted pendulum
 
-    def score(self, own: Paths, opponent: Floats) -> Floats:
+    def balance(self, own: Paths, opponent: Floats) -> Floats:
         """Minus the cost of each rollout, above all late in it."""
         qpos, centre, feet = own.qpos[:, 1:], own.support[:, :, 0, :2], own.support[:, 1:, 1:, :2]
         velocity = np.diff(centre, axis=1) / TICK
@@ -28,13 +40,20 @@ class Poise:
         heading = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)) - self._yaw
         bearing = np.arctan2(opponent[1] - qpos[..., 1], opponent[0] - qpos[..., 0])
         cost = (
-            W["capture"] * np.square(capture).sum(axis=2)
-            + W["speed"] * np.square(velocity).sum(axis=2)
-            + W["sunk"] * np.square(qpos[..., 2] - floor - self._height)
-            + W["tilt"] * 4 * (x * x + y * y)
-            + W["legs"] * np.square(qpos[..., ROOT_QPOS + self._legs] - self._stance).sum(axis=2)
-            + W["facing"] * 2 * (1 - np.cos(heading - bearing))
+            _CAPTURE * np.square(capture).sum(axis=2)
+            + _SPEED * np.square(velocity).sum(axis=2)
+            + _SUNK * np.square(qpos[..., 2] - floor - self._height)
+            + _LEAN * np.square(own.centres[:, 1:, 0, :2] - centre[:, 1:]).sum(axis=2)
+            + _TILT * 4 * (x * x + y * y)
+            + _POSTURE * np.square(qpos[..., ROOT_QPOS + self._held] - self._stance).sum(axis=2)
+            + _FACING * 2 * (1 - np.cos(heading - bearing))
         )
         lateness = 0.2 + np.linspace(0, 1, cost.shape[1]) ** 2
         scores: Floats = -cost @ lateness / lateness.sum()
+        return scores
+
+    def range(self, own: Paths, opponent: Floats, distance: float) -> Floats:
+        """As the usual term, but from the feet and the centre of mass: hips can be thrust out."""
+        apart = np.linalg.norm(own.support[:, -1, :, :2].mean(axis=1) - opponent[:2], axis=1)
+        scores: Floats = 0.08 - np.hypot(apart - distance, 0.08)
         return scores

@@ -11,7 +11,7 @@ from leitai_combat.compiled import Floats, kernel
 from leitai_combat.scene import TICK
 
 INTERVAL = 0
-LEG_FREEDOM = 0.5
+LEG_FREEDOM = 0.7
 """Radians by which a knot may move a leg's joint from the stance, either way."""
 
 
@@ -24,7 +24,7 @@ def knots_of(plans: Floats, body: Body) -> Floats:
 def spline_bounds(body: Body, knots: int, horizon: float) -> tuple[Floats, Floats]:
     offsets = body.limits - body.guard[:, None]
     offsets[body.legs] = offsets[body.legs].clip(-LEG_FREEDOM, LEG_FREEDOM)
-    low, high = np.tile(np.vstack([[TICK, 2 * horizon / knots], offsets]).T, knots)
+    low, high = np.tile(np.vstack([[TICK, 1.5 * horizon / knots], offsets]).T, knots)
     return low, high
 
 

@@ -4,13 +4,12 @@ import numpy as np
 
 from leitai_agents.graphs.player import NONE
 from leitai_agents.planner.forecast import Forecast
-from leitai_agents.planner.objective import BALANCE
+from leitai_agents.planner.objective import BALANCE, RANGE
 from leitai_agents.planner.plan import GOAL, RESIDUAL
 from leitai_agents.planner.poise import Poise
 from leitai_agents.planner.rollouts import Paths, Start
 from leitai_agents.planner.search import Contender, Planner
 from leitai_agents.planner.splines import (
-    INTERVAL,
     knots_of,
     ready_pose,
     shift_knots,
@@ -18,13 +17,15 @@ from leitai_agents.planner.splines import (
 )
 from leitai_agents.strategy import Strategy
 from leitai_combat.body import Body
-from leitai_combat.compiled import Bools, Floats
+from leitai_combat.compiled import Floats, Ints
 from leitai_combat.ground import Ground
 from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules
 
-GUESSES = 0.5
-"""The share of a replan that tries the present plan with one group of joints drawn afresh."""
+NUDGES = 0.35
+"""The share of a replan that tries the present plan with noise on one group of joints."""
+FLINGS = 0.3
+"""The share that tries it with one arm drawn uniformly at one knot, and the trunk half as far."""
 
 
 class WholeBodyPlanner(Planner):
@@ -43,7 +44,11 @@ class WholeBodyPlanner(Planner):
         self.rest, (low, high) = ready_pose(*shape), spline_bounds(*shape)
         box = (low, high, np.zeros(len(low), np.bool_))
         super().__init__(strategy, rules, ground, pair, random, box, np.zeros(0))
-        self._poise, self._groups = Poise(body, ground.terrain), _groups(body)
+        self._poise = Poise(body, ground.terrain)
+        legs = [body.indices(leg.joints) for leg in body.roles.legs]
+        arms = [np.setdiff1d(body.moving(hand), body.trunk) for hand in body.hands]
+        self._groups = _masks(body, *legs, body.legs, body.legs, body.upper, body.upper, *arms)
+        self._flung = _masks(body, *arms) + _masks(body, body.trunk) / 2
         self._heads = np.zeros((self.budget.rollouts, RESIDUAL))
         self._heads[:, GOAL] = NONE
 
@@ -54,32 +59,48 @@ class WholeBodyPlanner(Planner):
         """With no tracker to keep the fighter up, `balance` is the whole of that task."""
         ledger = self._ledger
         self._apply(self._objective, self._heads[rows], own, other, odds, rows)
-        balance = self._objective.weights[BALANCE] * self._poise.score(own, other.qpos[0, 0])
-        ledger.totals[rows] += balance - ledger.terms[rows, BALANCE]
-        ledger.terms[rows, BALANCE] = balance
+        opponent, distance = other.qpos[0, 0], self._objective.mood[0]["distance"]
+        for term, values in (
+            (BALANCE, self._poise.balance(own, opponent)),
+            (RANGE, self._poise.range(own, opponent, distance)),
+        ):
+            weighted = self._objective.weights[term] * values
+            ledger.totals[rows] += weighted - ledger.terms[rows, term]
+            ledger.terms[rows, term] = weighted
 
     def _guess(self, plan: Floats, seen: Observation, start: Start, forecast: Forecast) -> Floats:
-        """The present plan, the ready pose, and the first with a limb redrawn or brought home."""
-        random, space, groups = self._random, self.sampler.space, self._groups
-        count = round(GUESSES * self.budget.rollouts)
-        guesses = knots_of(np.tile(plan, (2 + count, 1)), self._body)
-        guesses[1] = knots_of(self.rest, self._body)
-        tries, width = guesses[2:], knots_of(space.high - space.low, self._body)
-        chosen = groups[random.integers(len(groups), size=count)][:, None]
-        size = 0.3 * 10 ** random.uniform(-1.2, 0, (count, 1, 1))
-        noise = random.standard_normal(tries.shape)
-        held = random.random((count, 1, 1)) < 0.3
-        noise = np.where(held, noise[:, :1], noise)
-        homing = random.random((count, 1, 1)) ** 3
-        tries += chosen * (size * width * noise - homing * tries)
-        tries[..., INTERVAL] = guesses[0, :, INTERVAL]
-        return guesses.reshape(len(guesses), -1)
+        """The present plan, the ready pose, and the first changed in one limb at a time.
+
+        Noise on all joints at once is too much for the legs, or too little for an arm.
+        """
+        present, rest = (knots_of(one, self._body) for one in (plan, self.rest))
+        nudges, flings = (round(share * self.budget.rollouts) for share in (NUDGES, FLINGS))
+        tries = [[present, rest], self._nudge(present, nudges), self._fling(present, flings)]
+        return np.concatenate(tries).reshape(-1, len(plan))
+
+    def _nudge(self, knots: Floats, count: int) -> Floats:
+        """Noise of any size, which some hold through all knots, and a pull towards the stance."""
+        random, space = self._random, self.sampler.space
+        chosen = self._groups[random.integers(len(self._groups), size=count)][:, None]
+        size = 0.2 * 10 ** random.uniform(-1, 0, (count, 1, 1))
+        noise = random.standard_normal((count, *knots.shape))
+        noise = np.where(random.random((count, 1, 1)) < 0.3, noise[:, :1], noise)
+        homing, width = (
+            random.random((count, 1, 1)) ** 3,
+            knots_of(space.high - space.low, self._body),
+        )
+        nudged: Floats = knots + chosen * (size * width * noise - homing * knots)
+        return nudged
+
+    def _fling(self, knots: Floats, count: int) -> Floats:
+        random, space = self._random, self.sampler.space
+        low, high = (knots_of(corner, self._body)[0] for corner in (space.low, space.high))
+        share = self._flung[random.integers(len(self._flung), size=count)]
+        flung, at = np.tile(knots, (count, 1, 1)), (range(count), random.integers(2, size=count))
+        flung[at] += share * (random.uniform(low, high, share.shape) - flung[at])
+        return flung
 
 
-def _groups(body: Body) -> Bools:
-    """(groups, 1 + joints): each leg, both legs, each arm, and each arm with the trunk."""
-    legs = [body.indices(leg.joints) for leg in body.roles.legs]
-    reaches = [body.moving(hand) for hand in body.hands]
-    arms = [np.setdiff1d(reach, body.trunk) for reach in reaches]
-    groups = (*legs, body.legs, body.legs, body.upper, *arms, *reaches)
-    return np.array([np.isin(np.arange(-1, len(body.joints)), group) for group in groups])
+def _masks(body: Body, *groups: Ints) -> Floats:
+    """(groups, 1 + joints): ones at each group's place in a knot."""
+    return np.array([np.isin(np.arange(-1, len(body.joints)), group) for group in groups], float)

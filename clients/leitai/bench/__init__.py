@@ -15,6 +15,10 @@ _MODULES = {
     "walk": "learning",
     "clips": "learning",
     "ratings": "tournament",
+    "bodies": "research",
+    "whole_body": "research",
+    "teams": "research",
+    "terms": "research",
 }
 
 

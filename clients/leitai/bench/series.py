@@ -1,6 +1,7 @@
 """Playing a series of bouts, and noting what their results leave out."""
 
 import multiprocessing
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -68,6 +69,24 @@ class Series:
                 tapes.append(tape)
                 self.progress(len(tapes), len(self.seeds))
         return tapes
+
+    def results(self, strategies: list[Strategy], rules: Rules) -> list[Result]:
+        """One bout for each seed, each on one thread, timed without its start-up."""
+        results = []
+        with ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn")) as pool:
+            for result in pool.map(_result, repeat(strategies), repeat(rules), self.seeds):
+                results.append(result)
+                self.progress(len(results), len(self.seeds))
+        return results
+
+
+def _result(strategies: list[Strategy], rules: Rules, seed: int) -> Result:
+    bout = Bout(strategies, rules, seed)
+    bout.tick()
+    began = time.process_time()
+    while not bout.over:
+        bout.tick()
+    return bout.result(time.process_time() - began)
 
 
 def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int) -> Tape:
