@@ -98,6 +98,7 @@ def _at_rest(body: Body) -> Record:
         ("command", COMMAND),
         ("focus", "f8", 2),  # the point on the floor to face
         ("strength", "f8"),
+        ("gliding", "i8"),  # set in the far part of a rollout, which has no legs
         ("player", player_state(body)),
         ("request", "i8"),  # the move that the client or a rule asks for; it overrules the plan
         ("goal", "i8"),  # the plan's, until it is reached
@@ -154,14 +155,17 @@ def _play_graph(rig: Rig, motor: Record, plan: Floats, qpos: Floats, qvel: Float
 
 
 @kernel
-def _step_feet(
-    rig: Rig, motor: Record, plan: Floats, halt: bool, qpos: Floats, qvel: Floats
-) -> None:
-    command, footwork = motor.command, motor.footwork
+def _command(motor: Record, plan: Floats, halt: bool, qpos: Floats) -> None:
+    command = motor.command
     going = not halt and math.hypot(plan[FORWARD], plan[LEFT]) > DEAD_ZONE
     command.forward, command.left = going * plan[FORWARD], going * plan[LEFT]
     command.crouch = 0.0 if halt else plan[CROUCH]
     command.facing = math.atan2(motor.focus[1] - qpos[1], motor.focus[0] - qpos[0])
+
+
+@kernel
+def _step_feet(rig: Rig, motor: Record, qpos: Floats, qvel: Floats) -> None:
+    command, footwork = motor.command, motor.footwork
     advance(rig.senses.gait, footwork.gait, command, qpos, qvel)
     observe(rig.senses, footwork, qpos, qvel, motor.targets, motor.strength)
     decide(rig.network, footwork)
@@ -191,7 +195,9 @@ def _play(
         if motor.goal == NONE:
             _take_residual(motor, plan)
     if seconds < STEP / 2:
-        _step_feet(rig, motor, plan, _play_graph(rig, motor, plan, qpos, qvel), qpos, qvel)
+        _command(motor, plan, _play_graph(rig, motor, plan, qpos, qvel), qpos)
+        if not motor.gliding:
+            _step_feet(rig, motor, qpos, qvel)
     pose(rig.score, motor.player, seconds + dt - _COARSE_LAG * (dt - STEP), motor.shadows[GRAPH])
     _bend(rig, motor, seconds, dt)
 

@@ -15,6 +15,11 @@ from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
 from leitai_agents.graphs.authoring import find_graph, load_graph, stance_graph
 from leitai_agents.graphs.fitting import check_fit, fit_graph
 from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.sampler.gaussian import (
+    CrossEntropySampler,
+    PathIntegralSampler,
+    PredictiveSampler,
+)
 from leitai_agents.sampler.interface import SAMPLERS, SamplerSettings, register_sampler
 from leitai_agents.sampler.smc import KdSampler
 from leitai_agents.shadows.controller import REGISTER
@@ -33,6 +38,9 @@ FOLDER = Path(__file__).with_name("strategies")
 BUILT_IN = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
 
 register_sampler("kd_tree", KdSampler)
+register_sampler("predictive", PredictiveSampler)
+register_sampler("cem", CrossEntropySampler)
+register_sampler("mppi", PathIntegralSampler)
 
 _Weight = Annotated[float, Meta(ge=0, le=1000)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
@@ -64,6 +72,7 @@ class PlannerSettings(Settings, frozen=True):
     rollouts_per_second: Annotated[int, Meta(ge=0, le=50_000)]
     period: Annotated[float, Meta(ge=0.02, le=0.2)]
     horizon: Annotated[float, Meta(ge=0.2, le=2)]
+    detail: Annotated[float, Meta(ge=0.02, le=2)]
     temperature: Annotated[float, Meta(ge=0.001, le=1000)]
     strikes: _Share
     defences: _Share

@@ -76,7 +76,10 @@ def textbook(body: Body) -> ControlGraph:
 
 
 class Forecaster:
-    """Simulates the opponent alone, once for each forecast. `caution` is the threat's odds."""
+    """Simulates the opponent alone, once for each forecast. `caution` is the threat's odds.
+
+    `steps` are those with legs, and all.
+    """
 
     rollouts = FORECASTS
 
@@ -85,12 +88,14 @@ class Forecaster:
         body: Body,
         ring: float,
         ground: Ground,
-        steps: int,
+        steps: tuple[int, int],
         caution: float,
         random: np.random.Generator,
     ) -> None:
         graph = textbook(body)
-        self._model = Rollouts([body], [arrange(graph)], ring, steps, FORECASTS, ground)
+        self._model = Rollouts(
+            [body], [arrange(graph)], ring, steps[1], FORECASTS, ground, steps[0]
+        )
         self.parts = self._model.parts[0]
         trust = np.where(np.isin(range(len(body.joints)), body.legs), 0.3, 1.0)
         self._book = _Book(rehearse(body, graph), arrange(graph).entries, free_joints(body), trust)

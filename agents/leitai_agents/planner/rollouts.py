@@ -10,8 +10,9 @@ import mujoco
 import numpy as np
 
 from leitai_agents.graphs.feedback import Scratch
-from leitai_agents.graphs.player import Score
+from leitai_agents.graphs.player import NONE, Score
 from leitai_agents.motor import Rig, build_rig, control, new_motor
+from leitai_agents.planner.glide import ON_A_LEG, Glider, Torso, ease, load, steer, unload
 from leitai_combat.arena import weaken
 from leitai_combat.body import Body
 from leitai_combat.compiled import (
@@ -28,6 +29,10 @@ from leitai_combat.compiled import (
 )
 from leitai_combat.ground import Ground
 from leitai_combat.scene import RING, TICK, Seat, compile_coarse, compose, find_seats
+from leitai_combat.terrain import ground_height
+
+_TOLERANCE = 1e-2  # of the solver; a coarse step is less exact than this anyway
+_LEVEL = ("ring", "platform")
 
 
 class Start(NamedTuple):
@@ -119,6 +124,7 @@ def find_parts(seat: Seat) -> Parts:
 class Rollouts:
     """Simulates one fighter alone, or two together, for `steps` ticks under each plan.
 
+    One alone on level ground glides after `near` ticks, unless its move needs its legs.
     The paths that `run` returns are overwritten by its next call.
     """
 
@@ -130,9 +136,13 @@ class Rollouts:
         steps: int,
         most: int,
         ground: Ground = RING,
+        near: int | None = None,
     ) -> None:
         self.steps = steps
         self.model = model = compile_coarse(compose(bodies, ring, ground), TICK)
+        model.opt.tolerance = _TOLERANCE
+        self._glider = Glider(bodies[0], part_names(bodies[0]))
+        self._near = steps if near is None or ground.name not in _LEVEL else near
         self._data = data = mujoco.MjData(model)
         arrays = (data.geom_xpos, data.geom_xmat, data.qacc_warmstart, data.warning.number)
         self._stage = _Stage(model._address, data._address, *arrays)
@@ -144,6 +154,7 @@ class Rollouts:
             find_seats(model, bodies), scores, self._scratch, strict=True
         ):
             body, geoms = seat.body, seat.geoms(part_names(seat.body))
+            ease(model, seat.ctrl.start + body.upper)
             self.parts.append(find_parts(seat))
             state = (data.qpos[seat.qpos], data.qvel[seat.qvel], data.ctrl[seat.ctrl])
             feet = seat.geoms([leg.foot for leg in body.roles.legs])
@@ -159,7 +170,8 @@ class Rollouts:
         count = len(plans[0])
         if count > len(self._paths[0].valid):
             raise ValueError(f"{count} plans are more than these rollouts have room for")
-        _roll(self._stage, tuple(self._puppets), tuple(starts), tuple(plans), tuple(self._paths))
+        stages = (self._stage, self._glider.torso, self._near)
+        _roll(*stages, tuple(self._puppets), tuple(starts), tuple(plans), tuple(self._paths))
         return [Paths._make(array[:count] for array in paths) for paths in self._paths]
 
 
@@ -191,8 +203,63 @@ def _trace(stage: _Stage, puppet: _Puppet, paths: Paths, rollout: int, step: int
 
 
 @kernel
+def _glide(
+    torso: Torso, puppet: _Puppet, plans: Floats, paths: Paths, rollout: int, first: int
+) -> None:
+    """The steps from `first` on. The legs' parts and the centre of mass go along with the hips."""
+    steps, qpos, senses = paths.qpos.shape[1] - 1, puppet.qpos, puppet.rig.senses
+    centres, axes, support = paths.centres[rollout], paths.axes[rollout], paths.support[rollout]
+    floor = ground_height(senses.terrain, qpos[0], qpos[1])
+    puppet.motor[0].gliding = 1
+    load(torso, qpos, puppet.qvel)
+    for step in range(first, steps + 1):
+        if step < steps:
+            _drive(puppet, plans, paths, rollout, step)
+            steer(torso, senses.gait, puppet.motor[0].command, floor, puppet.ctrl)
+            mj_step(torso.model, torso.data)
+        else:
+            mj_kinematics(torso.model, torso.data)
+        for axis in range(3):
+            moved = (qpos[axis] - paths.qpos[rollout, step - 1, axis]) * (axis < 2)
+            for point in range(support.shape[1]):
+                support[step, point, axis] = support[step - 1, point, axis] + moved
+            support[step, 0, 2] = (
+                support[step - 1, 0, 2] + qpos[2] - paths.qpos[rollout, step - 1, 2]
+            )
+            for part, geom in enumerate(torso.geoms):
+                if geom == ON_A_LEG:
+                    centres[step, part, axis] = centres[step - 1, part, axis] + moved
+                    axes[step, part, axis] = axes[step - 1, part, axis]
+                else:
+                    centres[step, part, axis] = torso.geom_xpos[geom, axis]
+                    axes[step, part, axis] = torso.geom_xmat[geom, 3 * axis + 2]
+        unload(torso, qpos, puppet.qvel)
+
+
+@kernel
+def _needs_legs(puppet: _Puppet) -> bool:
+    """Whether it is in a whole-body move, or making for one."""
+    motor, score = puppet.motor[0], puppet.rig.score
+    needed = puppet.rig.sampled or motor.whole_body > 0
+    for goal in (motor.goal, motor.request):
+        needed |= goal != NONE and score.whole_body[goal]
+    return bool(needed)
+
+
+@kernel
+def _clear(values: Floats | np.ndarray[tuple[int], np.dtype[np.int32]]) -> int:
+    """Zero them, and return how many were not."""
+    count = 0
+    for index in range(len(values)):
+        count, values[index] = count + (values[index] != 0), 0
+    return count
+
+
+@kernel
 def _roll(
     stage: _Stage,
+    torso: Torso,
+    near: int,
     puppets: tuple[_Puppet, ...],
     starts: tuple[Start, ...],
     plans: tuple[Floats, ...],
@@ -202,14 +269,15 @@ def _roll(
     steps, both = paths[0].qpos.shape[1] - 1, len(puppets) > 1
     for rollout in range(len(plans[0])):
         # A warm start left by the last rollout would make this one depend on it.
-        for index in range(len(stage.warmstart)):
-            stage.warmstart[index] = 0.0
-        for index in range(len(stage.warnings)):
-            stage.warnings[index] = 0
+        _clear(stage.warmstart)
+        _clear(torso.warmstart)
         _reset(puppets[0], starts[0], rollout)
         _reset(puppets[-1], starts[-1], rollout)
 
         for step in range(steps + 1):
+            if near == step < steps and not both and not _needs_legs(puppets[0]):
+                _glide(torso, puppets[0], plans[0], paths[0], rollout, step)
+                break
             if step < steps:
                 _drive(puppets[0], plans[0], paths[0], rollout, step)
                 if both:
@@ -222,9 +290,7 @@ def _roll(
             if both:
                 _trace(stage, puppets[-1], paths[-1], rollout, step)
 
-        warnings = 0
-        for number in stage.warnings:
-            warnings += int(number)
         copy(puppets[0].qpos, paths[0].qpos[rollout, steps])
         copy(puppets[-1].qpos, paths[-1].qpos[rollout, steps])
+        warnings = _clear(stage.warnings) + _clear(torso.warnings)
         paths[0].valid[rollout] = paths[-1].valid[rollout] = warnings == 0

@@ -62,13 +62,14 @@ class Planner(ABC):
         self.budget = _, steps, most = budget(strategy, rules)
         self.sampler = SAMPLERS[strategy.sampler.kind](Space(*box, most), strategy.sampler, random)
         bodies, scores = zip(*((one.body, one.score) for one in pair[: 1 + joint]), strict=True)
-        self.rollouts = Rollouts(bodies, scores, ring, steps, most, ground)
+        near = round(strategy.planner.detail / TICK)
+        self.rollouts = Rollouts(bodies, scores, ring, steps, most, ground, near)
         self.forecaster: Forecaster | Listener | Coaster
         if joint:
             self.forecaster = Listener(other.body, other.score, ring, ground, steps)
         elif me.graph is not None and has_footwork(other.body):
             caution = strategy.style.caution
-            self.forecaster = Forecaster(other.body, ring, ground, steps, caution, random)
+            self.forecaster = Forecaster(other.body, ring, ground, (near, steps), caution, random)
         else:
             self.forecaster = Coaster(other.body, steps)
         parts = (self.rollouts.parts[0], self.forecaster.parts)

@@ -19,10 +19,15 @@ _MODULES = {
     "whole_body": "research",
     "teams": "research",
     "terms": "research",
+    "planner": "strength",
+    "samplers": "strength",
+    "shortcuts": "strength",
+    "budgets": "strength",
+    "scaling": "speed",
 }
 
 
 def measure(name: str, series: Series, path: Path | None = None) -> list[Figure]:
-    """Run `measure_NAME`, on the weights or clips at `path` if it takes any."""
+    """Run `measure_NAME`, with the `path` of its weights, clips or plot if it takes one."""
     module = import_module(f"leitai.bench.{_MODULES.get(name, name)}")
     return list(getattr(module, f"measure_{name}")(series, *([path] if path else [])))

@@ -71,14 +71,21 @@ def measure_principles(series: Series) -> Iterator[Figure]:
         yield from compare(f"without {principle}", tapes, ("<", 50))
 
 
+def points_share(tapes: list[Tape]) -> float:
+    """Of the strategy that was named first."""
+    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in tapes], 0, None).sum(axis=0)
+    return float(share(ours, ours + theirs))
+
+
 def compare(label: str, tapes: list[Tape], goal: Goal) -> Iterator[Figure]:
     """How the strategy that was named first did."""
     ours, theirs = np.array([(tape.ours.score, tape.theirs.score) for tape in tapes]).T
-    points = share(ours.clip(0).sum(), ours.clip(0).sum() + theirs.clip(0).sum())
-    yield Figure(f"share of the points {label}", float(points), "%", goal)
+    yield Figure(f"share of the points {label}", points_share(tapes), "%", goal)
     wins = sum(tape.result.winner == tape.first for tape in tapes)
     yield Figure(f"wins {label}", wins, f"of {len(tapes)}")
     yield Figure(f"mean margin {label}", float(np.mean(ours - theirs)), "points")
     if len(tapes) > 1:
         error = np.std(ours - theirs, ddof=1) / np.sqrt(len(tapes))
         yield Figure(f"standard error of the margin {label}", float(error), "points")
+        spread = share(float(error), 2 * float(np.mean(ours.clip(0) + theirs.clip(0))))
+        yield Figure(f"standard error of the share {label}", spread, "%")

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import product
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,8 @@ IN_RANGE = 1.25
 """Metres between the hips within which a jab with a step can land."""
 AWAY, HOME = 0.25, 0.15
 """A hand has left its place in the guard at the first distance, and is back at the second."""
+
+_Played = TypeVar("_Played")
 
 
 @dataclass(frozen=True)
@@ -63,24 +66,30 @@ class Series:
 
     def play(self, first: Strategy, second: Strategy) -> list[Tape]:
         """One bout for each seed. The strategies change corners from one to the next."""
-        tapes = []
-        with ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn")) as pool:
-            for tape in pool.map(_play, repeat((first, second)), repeat(self.rules), self.seeds):
-                tapes.append(tape)
-                self.progress(len(tapes), len(self.seeds))
-        return tapes
+        return self._run(_play, [((first, second), self.rules, s, s % 2) for s in self.seeds])
+
+    def play_paired(
+        self, first: Strategy, second: Strategy, rules: Rules | None = None
+    ) -> list[Tape]:
+        """As many bouts, but every other seed is played, from both corners."""
+        pairs = product(self.seeds[::2], (0, 1))
+        return self._run(_play, [((first, second), rules or self.rules, *pair) for pair in pairs])
 
     def results(self, strategies: list[Strategy], rules: Rules) -> list[Result]:
         """One bout for each seed, each on one thread, timed without its start-up."""
-        results = []
+        return self._run(timed_result, [(strategies, rules, seed) for seed in self.seeds])
+
+    def _run(self, play: Callable[..., _Played], bouts: list[tuple[Any, ...]]) -> list[_Played]:
+        played = []
         with ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn")) as pool:
-            for result in pool.map(_result, repeat(strategies), repeat(rules), self.seeds):
-                results.append(result)
-                self.progress(len(results), len(self.seeds))
-        return results
+            for one in pool.map(play, *zip(*bouts, strict=True)):
+                played.append(one)
+                self.progress(len(played), len(bouts))
+        return played
 
 
-def _result(strategies: list[Strategy], rules: Rules, seed: int) -> Result:
+def timed_result(strategies: list[Strategy], rules: Rules, seed: int) -> Result:
+    """Its `wall_seconds` are those of one core."""
     bout = Bout(strategies, rules, seed)
     bout.tick()
     began = time.process_time()
@@ -89,8 +98,7 @@ def _result(strategies: list[Strategy], rules: Rules, seed: int) -> Result:
     return bout.result(time.process_time() - began)
 
 
-def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int) -> Tape:
-    first = seed % 2
+def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) -> Tape:
     bout = Bout(pair[::-1] if first else pair, rules, seed)
     guard = _hand_places(bout.observations[0])
     in_range, absences, away = 0.0, [], np.zeros(len(guard))

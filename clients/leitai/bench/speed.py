@@ -1,4 +1,4 @@
-"""How fast a bout runs, where planning spends its time, and how much memory it takes."""
+"""How fast a bout runs, how that scales, and how much memory it takes."""
 
 import multiprocessing
 import resource
@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from leitai.bench.figure import Figure
-from leitai.bench.series import Series
-from leitai.bench.stopwatch import share_inside_mujoco
+from leitai.bench.series import Series, timed_result
 from leitai.bouts import fight
 from leitai_agents.planner.budget import budget
 from leitai_agents.strategy import load_strategy
-from leitai_combat.rules import load_rules
+from leitai_combat.rules import Rules, load_rules
 from leitai_combat.scene import TICK
 
+TENFOLD = 10
 LONG = 4
 """How many times longer the bout is that memory is checked on."""
 
@@ -34,11 +34,9 @@ def measure_speed(series: Series) -> Iterator[Figure]:
     yield Figure("rollouts by each fighter", rollouts / 2 / seconds, "a second", (">=", 480))
     yield Figure("horizon", budget(balanced, series.rules).steps * TICK, "s", (">=", 0.4))
     pace = seconds / sum(result.wall_seconds for result in results)
-    yield Figure("pace on two threads", pace, "x real time", (">=", 1))
+    yield Figure("pace on two threads", pace, "x real time", (">=", 2))
     slowest = min(result.seconds / result.wall_seconds for result in results)
     yield Figure("pace of the slowest bout", slowest, "x real time", (">=", 1))
-    inside = _in_a_new_process(share_inside_mujoco, series.rules, series.seeds[0])
-    yield Figure("planning time inside MuJoCo", inside, "%", (">=", 80))
 
     scripted = [
         fight("scripted", "scripted", seed=s, rules=series.rules, workers=1) for s in series.seeds
@@ -49,6 +47,33 @@ def measure_speed(series: Series) -> Iterator[Figure]:
     peaks = _in_a_new_process(_peak_memory, series.seconds, series.seeds[0])
     yield Figure(f"peak memory after {series.seconds:g} s", peaks[0], "MB", ("<", 500))
     yield Figure(f"peak memory after {LONG * series.seconds:g} s", peaks[1], "MB", ("<", 500))
+
+
+def measure_scaling(series: Series) -> Iterator[Figure]:
+    """The cost of ten times the rollouts, and of ten times the length, over the default's."""
+    balanced, seed, seconds = load_strategy(), series.seeds[0], series.seconds
+    lavish = balanced.changed(
+        planner={"rollouts_per_second": TENFOLD * balanced.planner.rollouts_per_second}
+    )
+    costs = []
+    for strategy, length in (
+        (balanced, seconds),
+        (lavish, seconds / 3),
+        (balanced, TENFOLD * seconds),
+    ):
+        result = timed_result([strategy] * 2, _harmless().lasting(length), seed)
+        costs.append(result.wall_seconds / result.seconds)
+        series.progress(len(costs), 3)
+    yield Figure("cost of a second of the default bout", costs[0], "core-seconds")
+    yield Figure("cost of ten times the rollouts", costs[1] / costs[0], "x", ("<=", 11))
+    yield Figure("cost of ten times the length", TENFOLD * costs[2] / costs[0], "x", ("<=", 11))
+
+
+def _harmless() -> Rules:
+    """Rules under which nothing cuts a long bout short."""
+    rules = load_rules("unlimited")
+    unhurt = {"damage": dict.fromkeys(rules.hits.damage, 0)}
+    return rules.changed(hits=unhurt, falls={"limit": 100}, fouls={"limit": 100})
 
 
 def _in_a_new_process(function: Callable[..., Any], *arguments: object) -> Any:
@@ -65,9 +90,7 @@ def _peak_memory(seconds: float, seed: int) -> tuple[float, float]:
         if np.isclose(played, seconds, atol=TICK / 2) or played >= total - TICK / 2:
             peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
 
-    rules = load_rules()
-    harmless = rules.changed(
-        hits={"damage": dict.fromkeys(rules.hits.damage, 0)}, falls={"limit": 100}
+    fight(
+        "balanced", "balanced", seed=seed, seconds=LONG * seconds, rules=_harmless(), progress=note
     )
-    fight("balanced", "balanced", seed=seed, seconds=LONG * seconds, rules=harmless, progress=note)
     return peaks[0], peaks[-1]

@@ -1,8 +1,11 @@
-"""How long a new user waits for `leitai serve --demo`, with nothing compiled yet."""
+"""How long a user waits: for `leitai serve --demo` with nothing compiled yet, and after that."""
 
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from statistics import median
 
 from leitai.bench.figure import Figure
 from leitai.bench.series import Series
@@ -19,6 +22,21 @@ def measure_startup(series: Series) -> Iterator[Figure]:
         yield Figure("wait for moving fighters, cold caches", _wait(cache), "s", ("<", 90))
         series.progress(1, 2)
         yield Figure("wait for moving fighters, warm caches", _wait(cache), "s")
+    yield Figure("leitai --help", _command("--help"), "s", ("<", 0.3))
+    shortest = ("fight", "balanced", "balanced", "--seconds", "0.1", "--json")
+    yield Figure("a bout of 0.1 s, from launch to exit", _command(*shortest), "s", ("<=", 2))
+
+
+def _command(*arguments: str) -> float:
+    """The median of five runs, after one that fills the caches."""
+    seconds = []
+    for _ in range(6):
+        began = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "leitai", *arguments], capture_output=True, check=True
+        )
+        seconds.append(time.perf_counter() - began)
+    return median(seconds[1:])
 
 
 def _wait(cache: str) -> float:

@@ -32,6 +32,12 @@ def bench(
         "teams",
         "rl",
         "terrain",
+        "planner",
+        "rollouts",
+        "shortcuts",
+        "samplers",
+        "budgets",
+        "scaling",
     ],
     /,
     *,
@@ -42,6 +48,7 @@ def bench(
     body: str | None = None,
     weights: Path | None = None,
     clips: Path | None = None,
+    plot: Path | None = None,
     json: bool = False,
 ) -> None:
     """Measure one group of the figures in docs/benchmarks.md.
@@ -64,6 +71,8 @@ def bench(
         A file of weights to measure instead of the usual ones, for footwork, terrain and rl.
     clips
         The folder of the motion-capture clips that the clips benchmark learns.
+    plot
+        The SVG file in which the budgets benchmark draws its ratings.
     json
         Print the figures as JSON, and nothing else.
     """
@@ -83,11 +92,13 @@ def bench(
         raise InputError("weights: only the footwork, terrain and rl benchmarks take them")
     if body is not None and name != "footwork":
         raise InputError("body: only the footwork benchmark takes one")
+    if plot is not None and name != "budgets":
+        raise InputError("plot: only the budgets benchmark draws one")
     if (clips is None) == (name == "clips"):
         raise InputError("clips: the clips benchmark needs this folder, and no other takes it")
     with progress_bar(f"Measuring {name}") as progress:
         series = Series(range(seed, seed + bouts), seconds, workers, progress, body or "boxer")
-        figures = measure(name.replace("-", "_"), series, weights or clips)
+        figures = measure(name.replace("-", "_"), series, weights or clips or plot)
 
     if json:
         rows = [
