@@ -11,7 +11,10 @@ from leitai_agents.graphs.player import Score
 from leitai_agents.shadows.coordinator import GRAPH
 from leitai_combat.compiled import Floats, Record
 
-_REDONE = {"observation", "hidden0", "hidden1", "features", "mix"}
+_REDONE = {
+    *("observation", "hidden0", "hidden1", "features", "mix"),
+    *("coming", "tracked", "soles", "scratch"),
+}
 """Fields that every tick writes before it reads them."""
 _LARGEST = 1e4
 
@@ -56,9 +59,11 @@ def take_posture(noted: dict[str, Any], motor: Record, graph: ControlGraph, scor
 def _fields(record: Record, prefix: str = "") -> Iterator[tuple[str, Record, str]]:
     """Counters are left out: kernels index by them, and check no bounds."""
     for field in record.dtype.names:
+        if field in _REDONE:
+            continue
         if record.dtype[field].names:
             yield from _fields(record[field], f"{prefix}{field}.")
-        elif record.dtype[field].base.kind in "fb" and field not in _REDONE:
+        elif record.dtype[field].base.kind in "fb":
             yield prefix + field, record, field
 
 

@@ -26,3 +26,13 @@ def ground_height(terrain: Terrain, x: float, y: float) -> float:
     column = min(max(int(y / terrain.cell + columns / 2), 0), columns - 1)
     height: float = terrain.heights[row, column]
     return height
+
+
+def ground_heights(terrain: Terrain, x: Floats, y: Floats) -> Floats:
+    """`ground_height` for arrays of points."""
+    rows, columns = (
+        (along / terrain.cell + size / 2).astype(np.int64).clip(0, size - 1)
+        for along, size in zip((x, y), terrain.heights.shape, strict=True)
+    )
+    heights: Floats = terrain.heights[rows, columns]
+    return heights

@@ -1,17 +1,23 @@
 """The tracker: a small network that adds offsets to the reference gait's leg angles."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from leitai_agents.footwork.footholds import plan_steps
 from leitai_agents.footwork.gait import (
     GAIT_STATE,
     Gait,
+    clamp,
     heading,
     reference_frame,
     rotate,
     turn_rate,
 )
+from leitai_agents.footwork.layers import dense, elu
+from leitai_agents.footwork.limbs import YAW, locate_soles
+from leitai_agents.footwork.stepper import REACH, SCRATCH
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats, Ints, Record, Singles, kernel, large_kernel
 from leitai_combat.scene import TICK
@@ -27,6 +33,15 @@ LOOK_AHEAD = (0.14, TICK)
 """Seconds to the observed reference frames. The last one is the frame to track."""
 HEIGHT_SAMPLES = tuple((x, y) for x in (-0.35, 0.0, 0.35) for y in (-0.3, 0.0, 0.3))
 """Where the ground is sensed, in metres ahead and to the left of the root."""
+FOOT_SAMPLES = (
+    *((x, 0.0) for x in (-0.24, -0.11, 0.11, 0.24)),
+    *((x, y) for x in (-0.16, 0.0, 0.16) for y in (-0.13, 0.13)),
+)
+"""And from the middle of each sole."""
+TERRAIN_INPUTS = 2 * (3 + len(FOOT_SAMPLES)) + len(LOOK_AHEAD) + 3
+"""The observation's last entries, which format 1 lacks. Each has a spread of about one."""
+
+_PER_METRE = 15.0
 
 
 class Senses(NamedTuple):
@@ -54,7 +69,19 @@ class Network(NamedTuple):
 def observation_size(body: Body) -> int:
     root, gait = 3 + 6, 2 + 2 + 3
     frames = len(LOOK_AHEAD) * (len(body.legs) + 4)
-    return root + gait + frames + len(HEIGHT_SAMPLES) + 3 * len(body.joints) + 1
+    return root + gait + frames + len(HEIGHT_SAMPLES) + 3 * len(body.joints) + 1 + TERRAIN_INPUTS
+
+
+def frame_type(body: Body) -> np.dtype[np.void]:
+    """A reference frame, from the gait or from a clip."""
+    return np.dtype(
+        [
+            ("angles", "f8", len(body.legs)),
+            ("lifts", "f8", 2),  # each sole's height over its footing; 0 is the contact label
+            ("soles", "f8", (2, 3)),  # in the world
+            ("height", "f8"),  # of the root
+        ]
+    )
 
 
 def footwork_state(body: Body) -> np.dtype[np.void]:
@@ -63,8 +90,11 @@ def footwork_state(body: Body) -> np.dtype[np.void]:
     return np.dtype(
         [
             ("gait", GAIT_STATE),
-            ("reference", "f8", legs),
-            ("lifts", "f8", 2),
+            ("coming", frame_type(body)),
+            ("tracked", frame_type(body)),
+            ("stray", "f8", 2),  # from the root to a clip's root; the gait has none of its own
+            ("soles", "f8", (2, 3)),
+            ("scratch", SCRATCH),
             ("action", "f4", legs),
             ("observation", "f4", observation_size(body)),
             ("hidden0", "f4", HIDDEN[0]),
@@ -82,11 +112,28 @@ def _put(out: Singles, at: int, values: tuple[float, ...] | Floats | Singles) ->
     return at
 
 
-@large_kernel
+@kernel
 def observe(
     senses: Senses, state: Record, qpos: Floats, qvel: Floats, targets: Floats, strength: float
 ) -> None:
-    """Fill `state.observation`. `targets` tells what the upper body is about to do."""
+    """Take the reference from the gait, and fill `state.observation`.
+
+    `targets` tells what the upper body is about to do.
+    """
+    gait, yaw = senses.gait, heading(senses.gait, qpos)
+    locate_soles(gait.limbs, qpos, state.soles)
+    if len(gait.stepper):
+        plan_steps(gait, senses.terrain, state, qpos[0], qpos[1], yaw)
+    reference_frame(gait, state.gait, qpos[0], qpos[1], yaw, LOOK_AHEAD[0], state.coming)
+    reference_frame(gait, state.gait, qpos[0], qpos[1], yaw, LOOK_AHEAD[1], state.tracked)
+    describe(senses, state, qpos, qvel, targets, strength)
+
+
+@large_kernel
+def describe(
+    senses: Senses, state: Record, qpos: Floats, qvel: Floats, targets: Floats, strength: float
+) -> None:
+    """Fill `state.observation`, once the reference frames and the soles are in `state`."""
     out, gait, yaw = state.observation, state.gait, heading(senses.gait, qpos)
     w, x, y, z = qpos[3], qpos[4], qpos[5], qpos[6]
     at = _put(out, 0, (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
@@ -97,50 +144,50 @@ def observe(
     for joint in senses.upper:
         out[at] = targets[joint] - qpos[ROOT_QPOS + joint]
         at += 1
+    tempo = 1 / (1 + gait.slowing)
     at = _put(out, at, rotate(gait.drift[0], gait.drift[1], -yaw))
-    at = _put(out, at, rotate(gait.velocity[0], gait.velocity[1], -yaw))
+    at = _put(out, at, rotate(tempo * gait.velocity[0], tempo * gait.velocity[1], -yaw))
     at = _put(out, at, (turn_rate(gait), gait.bearing, gait.crouch, strength))
-    for ahead in LOOK_AHEAD:
-        reference_frame(senses.gait, gait, yaw, ahead, state.reference, state.lifts)
-        at = _put(out, at, state.reference)
-        at = _put(out, at, state.lifts)
-        at = _put(out, at, (1.0 * (state.lifts[0] == 0), 1.0 * (state.lifts[1] == 0)))
-    for forward, left in HEIGHT_SAMPLES:
-        dx, dy = rotate(forward, left, yaw)
-        out[at] = qpos[2] - ground_height(senses.terrain, qpos[0] + dx, qpos[1] + dy)
+    for frame in (state.coming, state.tracked):
+        at = _put(out, at, frame.angles)
+        at = _put(out, at, frame.lifts)
+        at = _put(out, at, (1.0 * (frame.lifts[0] == 0), 1.0 * (frame.lifts[1] == 0)))
+    at = _sense_ground(senses, state, qpos, yaw, at)
+    for frame in (state.coming, state.tracked):
+        out[at] = _PER_METRE * (frame.height - qpos[2])
         at += 1
-
-
-@large_kernel
-def _dense(inputs: Singles, weights: Singles, bias: Singles, out: Singles) -> None:
-    """Four rows at a time, so that `out` is loaded and stored a quarter as often."""
-    for column in range(len(bias)):
-        out[column] = bias[column]
-    fours = len(inputs) - len(inputs) % 4
-    for row in range(0, fours, 4):
-        a, b, c, d = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
-        wa, wb, wc, wd = weights[row], weights[row + 1], weights[row + 2], weights[row + 3]
-        for at in range(len(bias)):
-            out[at] += (a * wa[at] + b * wb[at]) + (c * wc[at] + d * wd[at])
-    for row in range(fours, len(inputs)):
-        value, rest = inputs[row], weights[row]
-        for at in range(len(bias)):
-            out[at] += value * rest[at]
+    at = _put(out, at, rotate(_PER_METRE * state.stray[0], _PER_METRE * state.stray[1], -yaw))
+    out[at] = 3 * gait.slowing
 
 
 @kernel
-def _elu(values: Singles) -> None:
-    """exp(x) is taken as the 32nd power of a short series: unlike `math.exp`, that vectorises."""
-    one = np.float32(1)
-    for index in range(len(values)):
-        value = values[index]
-        x = max(min(value, np.float32(0)), np.float32(-16)) * np.float32(1 / 32)
-        power = one + x * (
-            one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * np.float32(1 / 24)))
-        )
-        for _ in range(5):
-            power *= power
-        values[index] = max(value, np.float32(0)) + (power - one)
+def _sense_ground(senses: Senses, state: Record, qpos: Floats, yaw: float, at: int) -> int:
+    """Heights about the root and each foot, and each foot's way to its reference.
+
+    A drop or a wall is seen as no more than a foot can reach.
+    """
+    out, terrain, soles = state.observation, senses.terrain, state.soles
+    under = ground_height(terrain, qpos[0], qpos[1])
+    under = max(under, min(soles[0, 2], soles[1, 2]) - REACH) if len(terrain.heights) > 1 else under
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    for forward, left in HEIGHT_SAMPLES:
+        x, y = qpos[0] + cos * forward - sin * left, qpos[1] + sin * forward + cos * left
+        out[at] = qpos[2] - clamp(ground_height(terrain, x, y), under - REACH, under + REACH)
+        at += 1
+    for leg in range(2):
+        sole, goal = soles[leg], state.tracked.soles[leg]
+        x, y = goal[0] - sole[0], goal[1] - sole[1]
+        out[at] = _PER_METRE * (cos * x + sin * y)
+        out[at + 1] = _PER_METRE * (cos * y - sin * x)
+        out[at + 2] = 2 * _PER_METRE * (goal[2] - sole[2])
+        at += 3
+        along, across = rotate(1.0, 0.0, yaw + senses.gait.limbs.soles[leg, YAW])
+        for forward, left in FOOT_SAMPLES:
+            x = sole[0] + along * forward - across * left
+            y = sole[1] + across * forward + along * left
+            out[at] = _PER_METRE * clamp(ground_height(terrain, x, y) - sole[2], -REACH, REACH)
+            at += 1
+    return at
 
 
 @kernel
@@ -150,11 +197,11 @@ def decide(network: Network, state: Record) -> None:
     for index in range(len(seen)):
         value = (seen[index] - network.mean[index]) * network.scale[index]
         seen[index] = min(max(value, -OBSERVATION_LIMIT), OBSERVATION_LIMIT)
-    _dense(seen, network.weights0, network.bias0, state.hidden0)
-    _elu(state.hidden0)
-    _dense(state.hidden0, network.weights1, network.bias1, state.hidden1)
-    _elu(state.hidden1)
-    _dense(state.hidden1, network.weights2, network.bias2, state.action)
+    dense(seen, network.weights0, network.bias0, state.hidden0)
+    elu(state.hidden0)
+    dense(state.hidden0, network.weights1, network.bias1, state.hidden1)
+    elu(state.hidden1)
+    dense(state.hidden1, network.weights2, network.bias2, state.action)
 
 
 @kernel
@@ -162,4 +209,4 @@ def write_legs(senses: Senses, state: Record, targets: Floats) -> None:
     """Set the leg joints of `targets` to the reference plus `state.action`."""
     for index, joint in enumerate(senses.legs):
         state.action[index] = min(max(state.action[index], -ACTION_LIMIT), ACTION_LIMIT)
-        targets[joint] = state.reference[index] + ACTION_SCALE * state.action[index]
+        targets[joint] = state.tracked.angles[index] + ACTION_SCALE * state.action[index]

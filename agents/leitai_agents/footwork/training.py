@@ -1,7 +1,8 @@
-"""Training the tracker by PPO, with skrl. This is the only module that needs torch."""
+"""Training the tracker by PPO, with skrl."""
 
 import io
-from collections.abc import Iterator
+import pickle
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +14,20 @@ from skrl.models.torch import DeterministicMixin, GaussianMixin, Model
 from skrl.resources.preprocessors.torch import RunningStandardScaler
 from skrl.resources.schedulers.torch import KLAdaptiveLR
 
+from leitai_agents.archives import DAMAGE
 from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.gait import fit_gait
 from leitai_agents.footwork.lesson import Lesson
 from leitai_agents.footwork.tracker import HIDDEN, OBSERVATION_LIMIT, Network, observation_size
 from leitai_agents.footwork.weights import Footwork, save_footwork
 from leitai_combat.body import Body
+from leitai_combat.compiled import Record
+from leitai_combat.errors import InputError
 from leitai_combat.outputs import replace_file
 from leitai_combat.scene import STEP, TICK
 
 TICKS_PER_UPDATE = 24
-_CHECKPOINT_EVERY = 25
+CHECKPOINT_EVERY = 25
 _SAMPLES_ASSUMED = 10_000_000  # behind an adopted standardisation, so that it shifts slowly
 _RAMP = 0.3  # the share of the run over which disturbances grow to full size
 
@@ -46,8 +50,8 @@ def _layers(inputs: int, hidden: tuple[int, int], outputs: int) -> torch.nn.Sequ
 
 
 class _Actor(GaussianMixin, Model):  # type: ignore[misc]
-    def __init__(self, inputs: int, outputs: int) -> None:
-        Model.__init__(self, observation_space=inputs, action_space=outputs, device="cpu")
+    def __init__(self, inputs: int, outputs: int, device: str) -> None:
+        Model.__init__(self, observation_space=inputs, action_space=outputs, device=device)
         GaussianMixin.__init__(self, min_log_std=-2.3)
         self.layers = _layers(inputs, HIDDEN, outputs)
         self.log_std = torch.nn.Parameter(torch.full((outputs,), -0.9))
@@ -57,8 +61,8 @@ class _Actor(GaussianMixin, Model):  # type: ignore[misc]
 
 
 class _Critic(DeterministicMixin, Model):  # type: ignore[misc]
-    def __init__(self, inputs: int, outputs: int) -> None:
-        Model.__init__(self, observation_space=inputs, action_space=outputs, device="cpu")
+    def __init__(self, inputs: int, outputs: int, device: str) -> None:
+        Model.__init__(self, observation_space=inputs, action_space=outputs, device=device)
         DeterministicMixin.__init__(self)
         self.layers = _layers(inputs, (128, 128), 1)
 
@@ -66,14 +70,17 @@ class _Critic(DeterministicMixin, Model):  # type: ignore[misc]
         return self.layers(inputs["observations"]), {}
 
 
-def _make_agent(inputs: int, outputs: int, fighters: int) -> PPO:
-    scaling = {"size": inputs, "clip_threshold": OBSERVATION_LIMIT, "device": "cpu"}
+def _make_agent(inputs: int, outputs: int, fighters: int, device: str) -> PPO:
+    scaling = {"size": inputs, "clip_threshold": OBSERVATION_LIMIT, "device": device}
     agent = PPO(
-        models={"policy": _Actor(inputs, outputs), "value": _Critic(inputs, outputs)},
-        memory=RandomMemory(memory_size=TICKS_PER_UPDATE, num_envs=fighters, device="cpu"),
+        models={
+            "policy": _Actor(inputs, outputs, device),
+            "value": _Critic(inputs, outputs, device),
+        },
+        memory=RandomMemory(memory_size=TICKS_PER_UPDATE, num_envs=fighters, device=device),
         observation_space=inputs,
         action_space=outputs,
-        device="cpu",
+        device=device,
         cfg={
             "rollouts": TICKS_PER_UPDATE,
             "learning_epochs": 4,
@@ -84,7 +91,7 @@ def _make_agent(inputs: int, outputs: int, fighters: int) -> PPO:
             "observation_preprocessor": RunningStandardScaler,
             "observation_preprocessor_kwargs": scaling,
             "value_preprocessor": RunningStandardScaler,
-            "value_preprocessor_kwargs": {"size": 1, "device": "cpu"},
+            "value_preprocessor_kwargs": {"size": 1, "device": device},
             "grad_norm_clip": 1.0,
             "value_loss_scale": 1.0,
             "entropy_loss_scale": 0.002,
@@ -102,13 +109,15 @@ def _export(agent: PPO) -> Network:
     tensors = [scaler.running_mean, 1 / (scaler.running_variance.sqrt() + scaler.epsilon)]
     for layer in agent.policy.layers[::2]:
         tensors += [layer.weight.T, layer.bias]
-    return Network(*(tensor.detach().float().contiguous().numpy() for tensor in tensors))
+    return Network(
+        *(tensor.detach().float().contiguous().cpu().numpy().copy() for tensor in tensors)
+    )
 
 
 def _adopt(agent: PPO, network: Network) -> None:
     """The reverse of `_export`, with the mild exploration that suits a policy which walks."""
     scaler = agent.checkpoint_modules["observation_preprocessor"]
-    mean, scale, *layers = map(torch.tensor, network)
+    mean, scale, *layers = (torch.tensor(array, device=agent.device) for array in network)
     scaler.running_mean[:], scaler.running_variance[:] = mean, scale**-2
     scaler.current_count.fill_(_SAMPLES_ASSUMED)
     for layer, weights, bias in zip(
@@ -116,6 +125,81 @@ def _adopt(agent: PPO, network: Network) -> None:
     ):
         layer.weight.data[:], layer.bias.data[:] = weights.T, bias
     agent.policy.log_std.data[:] = -1.6
+
+
+class Trainer:
+    """PPO over some lessons at once, from the network `start` or from nothing."""
+
+    def __init__(
+        self, lessons: Sequence[Lesson], start: Network | None = None, device: str = "cpu"
+    ) -> None:
+        body, counts = lessons[0].drill.body, [len(lesson.drill.qpos) for lesson in lessons]
+        self._lessons, self._cuts = lessons, np.cumsum(counts)[:-1]
+        self._agent = _make_agent(observation_size(body), len(body.legs), sum(counts), device)
+        if start is not None:
+            _adopt(self._agent, start)
+        self._seen = self._join([lesson.look() for lesson in lessons])
+
+    @property
+    def network(self) -> Network:
+        return _export(self._agent)
+
+    def save(self, path: Path, done: int) -> None:
+        parts = self._agent.checkpoint_modules
+        modules = {name: part.state_dict() for name, part in parts.items()}
+        torch.save({"done": done, **modules}, file := io.BytesIO())
+        replace_file(path, file.getvalue())
+
+    def load(self, path: Path) -> int:
+        """Take up a checkpoint, and return the updates that it had done."""
+        try:
+            saved = torch.load(path, self._agent.device, weights_only=True)
+            for name, module in self._agent.checkpoint_modules.items():
+                module.load_state_dict(saved[name])
+            return int(saved["done"])
+        except (*DAMAGE, LookupError, pickle.UnpicklingError):
+            raise InputError(f"{path}: not a checkpoint of this training; remove it") from None
+
+    def update(self, done: int, max_rate: float, *, critic_only: bool = False) -> Update:
+        """Gather a batch and learn from it, at an adaptive rate of at most `max_rate`."""
+        agent = self._agent
+        agent.scheduler.max_lr = max_rate
+        for group in agent.optimizer.param_groups:
+            group["lr"] = min(group["lr"], max_rate)
+        agent.policy.requires_grad_(not critic_only)
+        figures = np.mean([self._tick() for _ in range(TICKS_PER_UPDATE)], axis=0)
+        return Update(done, *figures.tolist())
+
+    def _join(self, arrays: list[Any]) -> torch.Tensor:
+        return torch.from_numpy(np.concatenate(arrays)).to(self._agent.device)
+
+    def _tick(self) -> tuple[float, float, float]:
+        """Act, record, and let the agent update itself when its memory is full."""
+        agent, clock = self._agent, {"timestep": 0, "timesteps": 0}
+        with torch.no_grad():
+            actions, _ = agent.act(self._seen, None, **clock)
+            shares = zip(self._lessons, np.split(actions.cpu().numpy(), self._cuts), strict=True)
+            outcomes = [lesson.step(share) for lesson, share in shares]
+            following, rewards, fell, timed_out = (
+                self._join([getattr(outcome, field) for outcome in outcomes])
+                for field in ("observations", "rewards", "fell", "timed_out")
+            )
+            agent.record_transition(
+                observations=self._seen,
+                states=None,
+                actions=actions,
+                rewards=rewards[:, None],
+                next_observations=following,
+                next_states=None,
+                terminated=fell[:, None],
+                truncated=timed_out[:, None],
+                infos={},
+                **clock,
+            )
+        agent.post_interaction(**clock)
+        self._seen = following
+        falls = float(fell.float().mean()) * 60 / TICK
+        return float(rewards.mean()), outcomes[0].speed_error, falls
 
 
 def train_footwork(
@@ -126,79 +210,34 @@ def train_footwork(
     threads: int,
     fighters: int = 1024,
     start: Network | None = None,
+    stepper: Record | None = None,
 ) -> Iterator[Update]:
-    """Train, yielding after each update. `out` always holds the latest checkpoint's weights.
+    """Train on a level floor, yielding after each update. `out` holds the latest weights.
 
-    It begins from the network `start`, or from nothing. A run that was interrupted goes on from the
-    checkpoint beside `out`. A quarter of the fighters are simulated at the bout's step and the rest
-    at the planner's, so one policy serves both.
+    It begins from the network `start`, or from nothing, and keeps the `stepper` that goes with it.
+    A run that was interrupted goes on from the checkpoint beside `out`. A quarter of the fighters
+    are simulated at the bout's step and the rest at the planner's, so one policy serves both.
     """
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
-    gait = fit_gait(body)
-    agent = _make_agent(observation_size(body), len(body.legs), fighters)
-    checkpoint, first = out.with_suffix(".checkpoint"), 0
-    if start is not None:
-        _adopt(agent, start)
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, weights_only=True)
-        first = saved["done"]
-        for name, module in agent.checkpoint_modules.items():
-            module.load_state_dict(saved[name])
-
-    random, fine = np.random.default_rng([seed, first]), fighters // 4
+    gait, checkpoint = fit_gait(body), out.with_suffix(".checkpoint")
+    gait = gait if stepper is None else gait._replace(stepper=stepper)
+    random, fine = np.random.default_rng(seed), fighters // 4
     lessons = [
         Lesson(Drill(body, gait, count, timestep, threads), random)
         for count, timestep in ((fine, STEP), (fighters - fine, TICK))
     ]
-    seen = torch.from_numpy(np.concatenate([lesson.drill.look() for lesson in lessons]))
+    trainer = Trainer(lessons, start)
+    first = trainer.load(checkpoint) if checkpoint.exists() else 0
     for done in range(first + 1, updates + 1):
         for lesson in lessons:
             lesson.difficulty = min(
                 1.0, (0.15 if start is None else 0.6) + done / (_RAMP * updates)
             )
         # A falling ceiling on the adaptive rate lets the policy settle by the end.
-        agent.scheduler.max_lr = min(2e-3, 2e-5 + 1.5e-3 * (1 - done / updates))
-        for group in agent.optimizer.param_groups:
-            group["lr"] = min(group["lr"], agent.scheduler.max_lr)
-        totals = np.zeros(3)
-        for _ in range(TICKS_PER_UPDATE):
-            seen, figures = _tick(agent, lessons, seen)
-            totals += figures
-        if done % _CHECKPOINT_EVERY == 0 or done == updates:
-            save_footwork(out, body, Footwork(gait, _export(agent)))
-            modules = {name: part.state_dict() for name, part in agent.checkpoint_modules.items()}
-            torch.save({"done": done, **modules}, file := io.BytesIO())
-            replace_file(checkpoint, file.getvalue())
-        yield Update(done, *(totals / TICKS_PER_UPDATE).tolist())
+        update = trainer.update(done, 2e-5 + 1.5e-3 * (1 - done / updates))
+        if done % CHECKPOINT_EVERY == 0 or done == updates:
+            save_footwork(out, body, Footwork(gait, trainer.network))
+            trainer.save(checkpoint, done)
+        yield update
     checkpoint.unlink(missing_ok=True)
-
-
-def _tick(
-    agent: PPO, lessons: list[Lesson], seen: torch.Tensor
-) -> tuple[torch.Tensor, tuple[float, float, float]]:
-    """Act, record, and let the agent update itself when its memory is full."""
-    clock = {"timestep": 0, "timesteps": 0}
-    with torch.no_grad():
-        actions, _ = agent.act(seen, None, **clock)
-        shares = np.split(actions.numpy(), [len(lessons[0].drill.qpos)])
-        outcomes = [lesson.step(share) for lesson, share in zip(lessons, shares, strict=True)]
-        following, rewards, fell, timed_out = (
-            torch.from_numpy(np.concatenate([getattr(outcome, field) for outcome in outcomes]))
-            for field in ("observations", "rewards", "fell", "timed_out")
-        )
-        agent.record_transition(
-            observations=seen,
-            states=None,
-            actions=actions,
-            rewards=rewards.float()[:, None],
-            next_observations=following,
-            next_states=None,
-            terminated=fell[:, None],
-            truncated=timed_out[:, None],
-            infos={},
-            **clock,
-        )
-    agent.post_interaction(**clock)
-    falls = float(fell.float().mean()) * 60 / TICK
-    return following, (float(rewards.mean()), outcomes[0].speed_error, falls)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leitai_agents.footwork.tracker import HEIGHT_SAMPLES, LOOK_AHEAD, Network
+from leitai_agents.footwork.tracker import HEIGHT_SAMPLES, LOOK_AHEAD, TERRAIN_INPUTS, Network
 from leitai_combat.body import Body
 
 _NEW_SCALE = 2.0  # the inverse spread assumed of an input that the old body lacked
@@ -30,7 +30,7 @@ def transfer(network: Network, old: Body, new: Body) -> Network:
 
 
 def _inputs(body: Body) -> dict[tuple[object, ...], float]:
-    """The observation's entries in the order of `tracker.observe`, with their values at rest."""
+    """The observation's entries in the order of `tracker.describe`, with their values at rest."""
     guard = dict(zip(body.joints, body.guard.tolist(), strict=True))
     legs, upper = ([body.joints[at] for at in group] for group in (body.legs, body.upper))
     inputs: dict[tuple[object, ...], float] = {("root", at): 0.0 for at in range(9)}
@@ -42,4 +42,5 @@ def _inputs(body: Body) -> dict[tuple[object, ...], float]:
     for frame in range(len(LOOK_AHEAD)):
         inputs |= {("reference", frame, joint): guard[joint] for joint in legs}
         inputs |= {("feet", frame, at): 0.0 for at in range(4)}
-    return inputs | {("height", *sample): body.roles.stance.height for sample in HEIGHT_SAMPLES}
+    inputs |= {("height", *sample): body.roles.stance.height for sample in HEIGHT_SAMPLES}
+    return inputs | {("terrain", at): 0.0 for at in range(TERRAIN_INPUTS)}

@@ -10,14 +10,20 @@ import numpy as np
 
 from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.footwork.gait import CUBIC_TERMS, Gait
-from leitai_agents.footwork.tracker import HIDDEN, Network, observation_size
+from leitai_agents.footwork.limbs import measure_limbs
+from leitai_agents.footwork.stepper import STEPPER
+from leitai_agents.footwork.tracker import HIDDEN, TERRAIN_INPUTS, Network, observation_size
 from leitai_combat.bodies import MAX_FOOTWORK_BYTES
 from leitai_combat.body import Body
+from leitai_combat.compiled import Record, Singles
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import replace_file
 from leitai_combat.sources import Source
 
-VERSION = 1
+VERSION = 2
+
+_LEVEL_GAIT = ("homes", "angles", "height", "yaw")
+_STEPPER_LAYERS = STEPPER.names or ()
 
 
 class Footwork(NamedTuple):
@@ -27,7 +33,9 @@ class Footwork(NamedTuple):
 
 def save_footwork(path: Path, body: Body, footwork: Footwork) -> None:
     """Write an NPZ file of plain arrays, replacing any older one in a single move."""
-    arrays: dict[str, Any] = footwork.gait._asdict() | footwork.network._asdict()
+    gait = footwork.gait
+    arrays: dict[str, Any] = {key: getattr(gait, key) for key in _LEVEL_GAIT}
+    arrays |= {key: gait.stepper[key] for key in _STEPPER_LAYERS} | footwork.network._asdict()
     file = io.BytesIO()
     np.savez_compressed(file, version=VERSION, body=body.name, joints=body.joints, **arrays)
     replace_file(path, file.getvalue())
@@ -49,21 +57,46 @@ def read_footwork(data: bytes, path: object, body: Body) -> Footwork:
             if version <= VERSION:
                 name = str(read_array(archive, "body", "U", 0))
                 joints = tuple(read_array(archive, "joints", "U", 1))
-                stance = (float(numbers(key, 0, float)) for key in ("height", "yaw"))
-                gait = Gait(numbers("homes", 2, float), numbers("angles", 3, float), *stance)
+                height, yaw = (float(numbers(key, 0, float)) for key in ("height", "yaw"))
+                level = (numbers("homes", 2, float), numbers("angles", 3, float), height, yaw)
                 network = Network._make(
                     numbers(key, 1 + key.startswith("weights"), np.float32)
                     for key in Network._fields
                 )
+                if version < 2:
+                    network, stepper = _blind_to_terrain(network), np.zeros(0, STEPPER)
+                else:
+                    stepper = _stepper(
+                        [numbers(key, 1 + STEPPER[key].ndim, np.float32) for key in _STEPPER_LAYERS]
+                    )
     except DAMAGE as error:
         raise InputError(f"{path}: not a footwork file: {error}") from None
     if version > VERSION:
         raise InputError(f"{path}: footwork format {version} needs a newer Leitai")
     if (name, joints) != (body.name, body.joints):
         raise InputError(f"{path}: trained for the body {name!r}, not for this {body.name!r}")
+    gait = Gait(*level, measure_limbs(body), stepper)
     if not _fits(gait, network, body):
         raise InputError(f"{path}: an array does not fit the tracker, or is not finite")
     return Footwork(gait, network)
+
+
+def _blind_to_terrain(network: Network) -> Network:
+    """Give a network of format 1 the inputs that came later, which it ignores."""
+    return network._replace(
+        mean=np.pad(network.mean, (0, TERRAIN_INPUTS)),
+        scale=np.pad(network.scale, (0, TERRAIN_INPUTS), constant_values=1),
+        weights0=np.pad(network.weights0, ((0, TERRAIN_INPUTS), (0, 0))),
+    )
+
+
+def _stepper(layers: list[Singles]) -> Record:
+    stepper = np.zeros(min(len(layers[0]), 1), STEPPER)
+    for key, layer in zip(_STEPPER_LAYERS, layers, strict=True):
+        if layer.shape != stepper[key].shape or not np.isfinite(layer).all():
+            raise ValueError(f"{key!r} does not fit the stepper, or is not finite")
+        stepper[key] = layer
+    return stepper
 
 
 def _fits(gait: Gait, network: Network, body: Body) -> bool:
@@ -93,3 +126,10 @@ def footwork_of(body: Body) -> Footwork:
             'ROLE_MAP.toml`, or fight with `extends = "whole_body"`, which needs none'
         )
     return read_footwork(body.footwork, f"the footwork of {body.name!r}", body)
+
+
+def flat_ring_footwork(body: Body) -> Footwork:
+    """A body's footwork from before any training on terrain."""
+    if body.built_in and (path := Path(__file__).parent / f"{body.name}-flat.npz").exists():
+        return load_footwork(path, body)
+    return footwork_of(body)

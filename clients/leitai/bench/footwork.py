@@ -42,7 +42,7 @@ def _run(drill: Drill, footwork: Footwork, seconds: float) -> Iterator[None]:
 
 def _slides(drill: Drill) -> list[float]:
     """The horizontal speed of each weight-bearing foot that the gait also has planted."""
-    planted = drill.touching & (drill.states["lifts"] == 0)
+    planted = drill.touching & (drill.states["tracked"]["lifts"] == 0)
     return list(np.linalg.norm(drill.foot_velocity[planted][:, :2], axis=1))
 
 

@@ -90,8 +90,8 @@ def bench(
             raise InputError(f"{flag}: must be from {low} to {high}, not {value}")
     if weights is not None and name not in ("footwork", "terrain", "rl"):
         raise InputError("weights: only the footwork, terrain and rl benchmarks take them")
-    if body is not None and name != "footwork":
-        raise InputError("body: only the footwork benchmark takes one")
+    if body is not None and name not in ("footwork", "terrain"):
+        raise InputError("body: only the footwork and terrain benchmarks take one")
     if plot is not None and name != "budgets":
         raise InputError("plot: only the budgets benchmark draws one")
     if (clips is None) == (name == "clips"):

@@ -1,6 +1,7 @@
 """`leitai train`: rebuilding the shipped weights."""
 
 import os
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,37 +43,33 @@ def footwork(
     workers
         Threads, by default one for each core.
     """
-    if find_spec("torch") is None or find_spec("skrl") is None:
-        raise InputError("training needs torch and skrl: in a clone, run pip install '.[train]'")
-    workers = (os.cpu_count() or 1) if workers is None else workers
     updates = (1600 if start is None else 150) if updates is None else updates
-    for name, value, least in (("updates", updates, 1), ("workers", workers, 1), ("seed", seed, 0)):
-        if value < least:
-            raise InputError(f"{name}: must be {least} or more, not {value}")
+    workers = _prepare(workers, seed, updates=updates)
 
     from leitai_agents.footwork.transfer import shares_legs, transfer
     from leitai_agents.footwork.weights import footwork_of
     from leitai_combat.bodies import footwork_file, load_body
     from leitai_combat.sources import Source
 
-    pupil, network = load_body(body), None
+    pupil, network, stepper = load_body(body), None, None
     if start is not None:
         teacher = load_body(start)
         if not shares_legs(teacher, pupil):
             raise InputError(f"start: the legs of {teacher.name!r} have other joint names")
         network = transfer(footwork_of(teacher).network, teacher, pupil)
+        stepper = footwork_of(teacher).gait.stepper
     if out is None:
         out = Path("footwork.npz") if pupil.built_in else footwork_file(Source() / body).path
         if pupil.footwork is not None and not out.with_suffix(".checkpoint").exists():
             raise InputError(f"{out}: exists already; to replace it, name it with --out")
     check_writable(out)
 
-    # Torch's idle threads would otherwise spin on the cores that the simulation needs.
-    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     from leitai_agents.footwork.training import train_footwork
 
     with progress_bar("Training") as progress:
-        for update in train_footwork(pupil, out, updates, seed, workers, start=network):
+        for update in train_footwork(
+            pupil, out, updates, seed, workers, start=network, stepper=stepper
+        ):
             progress(update.done, updates)
             if update.done % 50 == 0:
                 print(
@@ -81,3 +78,85 @@ def footwork(
                     flush=True,
                 )
     print(f"Wrote {out}. Measure it: leitai bench footwork --body {body} --weights {out}")
+
+
+@train.command
+def terrain(
+    *,
+    out: Path = Path("terrain-run"),
+    body: str = "boxer",
+    iterations: int | None = None,
+    updates: int | None = None,
+    seed: int = 0,
+    compare: bool = False,
+    tiny: bool = False,
+    device: str = "cpu",
+    workers: int | None = None,
+) -> None:
+    """Grow a body's footwork for uneven ground. Run it again to resume after an interruption.
+
+    Parameters
+    ----------
+    out
+        The folder for the run's motions, weights, checkpoints and plots.
+    body
+        A built-in body, or a role map that has footwork.
+    iterations
+        Rounds of generating, tracking and keeping: 4 by default.
+    updates
+        PPO updates in each, of 15,360 samples: 230 by default.
+    seed
+        Seeds the ground, the networks and the drills.
+    compare
+        Also train the baselines: a generator without physics correction, and plain PPO.
+    tiny
+        Pass through every stage in seconds, and learn nothing.
+    device
+        Where torch trains, such as cpu or cuda. Physics always runs on the CPU.
+    workers
+        Threads, by default one for each core.
+    """
+    changes = {"iterations": iterations, "updates": updates}
+    given = {name: value for name, value in changes.items() if value is not None}
+    workers = _prepare(workers, seed, **given)
+
+    from msgspec.structs import replace
+
+    from leitai.cli.charts import plot_run
+    from leitai_agents.terrain.loop import train_terrain
+    from leitai_agents.terrain.practice import Machine
+    from leitai_agents.terrain.run import TINY, Recipe, Run
+    from leitai_combat.bodies import load_body
+
+    pupil, run, usual = load_body(body), Run(out), TINY if tiny else Recipe()
+    recipe = replace(usual, body=pupil.name, seed=seed, **given)
+    recipe = replace(recipe, plain_updates=usual.plain_updates + recipe.updates - usual.updates)
+    with progress_bar("Training") as progress:
+        wall, work = time.monotonic(), time.process_time()
+        for stage in train_terrain(pupil, recipe, run, Machine(workers, device), compare):
+            progress(stage.done, stage.total)
+            if stage.lap is not None:
+                took = f"{time.monotonic() - wall:.0f} s, {time.process_time() - work:.0f} s of CPU"
+                figures = "".join(
+                    f"; {key}: {value:.4g}" for key, value in stage.lap.figures.items()
+                )
+                print(f"{stage.stage}: {took}{figures}", flush=True)
+                plot_run(run.read(), out / "progress.png")
+                wall, work = time.monotonic(), time.process_time()
+    print(
+        f"Wrote {run.footwork(recipe.iterations)}. "
+        f"Measure it: leitai bench terrain --body {body} --weights {out}"
+    )
+
+
+def _prepare(workers: int | None, seed: int, **counts: int) -> int:
+    """Check what all training needs, and return the number of threads."""
+    if not all(map(find_spec, ("torch", "skrl", "matplotlib"))):
+        raise InputError("training needs the train extra: in a clone, run pip install '.[train]'")
+    workers = (os.cpu_count() or 1) if workers is None else workers
+    for name, value in {**counts, "workers": workers, "seed": seed}.items():
+        if value < (least := int(name != "seed")):
+            raise InputError(f"{name}: must be {least} or more, not {value}")
+    # Torch's idle threads would otherwise spin on the cores that the simulation needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    return workers

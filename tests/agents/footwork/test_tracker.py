@@ -4,7 +4,7 @@ import pytest
 
 from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.gait import GAIT_STATE, LIFT, PERIOD, SWING, fit_gait, reference_frame
-from leitai_agents.footwork.tracker import decide, footwork_state
+from leitai_agents.footwork.tracker import decide, footwork_state, frame_type
 from leitai_agents.footwork.weights import footwork_of, load_footwork
 from leitai_combat.bodies import boxer
 from leitai_combat.body import ROOT_QPOS, solo_model
@@ -26,15 +26,15 @@ def new_drill(count, timestep=STEP):
 def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
     gait, state = fit_gait(BODY), np.zeros(1, GAIT_STATE)[0]
     state["stepping"], state["velocity"] = True, (0.5, 0.2)
-    model, angles, lifts, places = solo_model(BODY), np.zeros(12), np.zeros(2), []
+    model, frame, places = solo_model(BODY), np.zeros(1, frame_type(BODY))[0], []
     data = mujoco.MjData(model)
     for ahead in np.linspace(0.5 - SWING, 0.5 + SWING, 5) * PERIOD / 2:
-        reference_frame(gait, state, 0.0, ahead, angles, lifts)
+        reference_frame(gait, state, 0.0, 0.0, 0.0, ahead, frame)
         data.qpos = BODY.standing(*(ahead * state["velocity"]))
-        data.qpos[ROOT_QPOS + BODY.legs] = angles
+        data.qpos[ROOT_QPOS + BODY.legs] = frame["angles"]
         mujoco.mj_kinematics(model, data)
         places.append([data.body(name).xpos.copy() for name in ("left_foot", "right_foot")])
-        assert lifts[1] == 0
+        assert frame["lifts"][1] == 0
     swinging, planted = np.moveaxis(places, 1, 0)
     assert np.ptp(planted, axis=0).max() < 0.01
     assert swinging[2, 2] - swinging[0, 2] == pytest.approx(LIFT, abs=0.01)
@@ -95,7 +95,7 @@ def test_weights_of_format_1_open(samples):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "needs a newer Leitai"),
+        ({"version": 3}, "needs a newer Leitai"),
         ({"body": "giant"}, "for the body 'giant'"),
         ({"bias0": np.zeros(3)}, "does not fit"),
     ],
