@@ -82,7 +82,7 @@ def role_faults(body: Body) -> Iterator[str]:
             yield f"geom {name!r} has a role, so it must be a sphere, a capsule or a box"
         if not (geom.contype[0] and geom.conaffinity[0]):
             yield f"geom {name!r} has a role, so it must collide: set contype and conaffinity to 1"
-    if len(np.intersect1d(*map(body.moving, feet))):
+    if len(np.intersect1d(body.moving(feet[0]), body.moving(feet[1]))):
         yield "legs: a joint moves both feet; the root must be the hips, from which each leg hangs"
     for leg in roles.legs:
         own = [body.joints[index] for index in body.moving(leg.foot)]

@@ -75,8 +75,8 @@ class WholeBodyPlanner(Planner):
         """
         present, rest = (knots_of(one, self._body) for one in (plan, self.rest))
         nudges, flings = (round(share * self.budget.rollouts) for share in (NUDGES, FLINGS))
-        tries = [[present, rest], self._nudge(present, nudges), self._fling(present, flings)]
-        return np.concatenate(tries).reshape(-1, len(plan))
+        tries = [present, rest, *self._nudge(present, nudges), *self._fling(present, flings)]
+        return np.array(tries).reshape(-1, len(plan))
 
     def _nudge(self, knots: Floats, count: int) -> Floats:
         """Noise of any size, which some hold through all knots, and a pull towards the stance."""

@@ -78,8 +78,8 @@ class Clip(NamedTuple):
 def clean_up(motion: Motion, body: Body, gait: Gait) -> Clip:
     soles, yaws = np.empty((len(motion.qpos), 2, 3)), np.empty(len(motion.qpos))
     _survey(gait, motion.qpos, soles, yaws)
-    given = FRAME * np.arange(len(yaws))
-    times = TICK * np.arange(TICKS_PER_FRAME * (len(yaws) - 1) + 1)
+    given: Floats = FRAME * np.arange(len(yaws), dtype=np.float64)
+    times: Floats = TICK * np.arange(TICKS_PER_FRAME * (len(yaws) - 1) + 1, dtype=np.float64)
     soles, contacts = _resample(times, given, soles), _resample(times, given, motion.contacts)
     roots = _resample(times, given, np.column_stack([motion.qpos[:, :3], np.unwrap(yaws)]))
     roots[:, 3] = _smooth(roots[:, 3], 0.3)
@@ -158,7 +158,7 @@ def _clear(
 ) -> Floats:
     """Bend a swing to meet its holds, then take the least concave curve over it and the ground."""
     blend = (1 - np.cos(np.pi * _SHARES))[:, None] / 2
-    path = path + (1 - blend) * (start - path[0]) + blend * (end - path[-1])
+    path = np.array(path + (1 - blend) * (start - path[0]) + blend * (end - path[-1]))
     ground, line = np.empty(len(path)), start[2] + _SHARES * (end[2] - start[2])
     _ground_along(terrain, sole, yaw, path, ground)
     over = np.maximum(path[:, 2], line + 0.9 * LIFT * _ARC)

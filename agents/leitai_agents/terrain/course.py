@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitai_agents.footwork.drill import Drill
+from leitai_agents.footwork.gait import rotate
 from leitai_agents.footwork.weights import Footwork
 from leitai_combat.body import Body
 from leitai_combat.compiled import Bools, Floats, Ints
@@ -47,7 +48,7 @@ class Course:
     def goal(self) -> Floats:
         """The start lies opposite, through the origin."""
         bearing = np.random.default_rng([self.seed, 101]).uniform(-_SKEW, _SKEW)
-        return LENGTH / 2 * np.array([math.cos(bearing), math.sin(bearing)])
+        return np.array(rotate(LENGTH / 2, 0.0, bearing))
 
     @property
     def facing(self) -> float:

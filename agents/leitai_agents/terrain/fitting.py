@@ -75,7 +75,7 @@ def losses(generator: Generator, predicted: Tensor, truth: Tensor, given: Condit
         return torch.stack([weight * squares[:, part].mean(1) for part, weight in _PARTS]).sum(0)
 
     def apart(places: Tensor) -> Tensor:
-        return ((points.flatten(2) - places) / _UNIT).square().mean((1, 2))
+        return torch.square((points.flatten(2) - places) / _UNIT).mean((1, 2))
 
     return Losses(
         by_parts(error) + apart(truth[..., PLACES]),

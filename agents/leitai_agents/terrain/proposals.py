@@ -62,7 +62,7 @@ def propose(
         previous = skeleton.encode(qpos[past], contacts[past], origins)
         maps = [
             skeleton.heightmaps(courses[index].ground.terrain, origin[None])
-            for index, origin in zip(going, origins, strict=True)
+            for index, origin in zip(going.tolist(), origins, strict=True)
         ]
         heightmap, target = (
             singles(np.concatenate(maps)),
@@ -72,7 +72,7 @@ def propose(
         given = Conditions(*(part.repeat_interleave(CANDIDATES, 0) for part in parts))
         windows = generator.sample(given, random)
         best = _faults(skeleton, windows, given).view(-1, CANDIDATES).argmin(1)
-        chosen = windows.unflatten(0, (-1, CANDIDATES))[torch.arange(len(going)), best]
+        chosen = torch.unflatten(windows, 0, (-1, CANDIDATES))[torch.arange(len(going)), best]
         qpos[coming], contacts[coming] = skeleton.decode(chosen[:, PREVIOUS:], origins)
         there = np.linalg.norm(qpos[coming][..., :2] - goals[going, None], axis=2) < ARRIVED
         ends[going] = np.where(there.any(1), at + there.argmax(1) + 1, length)
@@ -89,12 +89,13 @@ def _faults(skeleton: Skeleton, windows: Tensor, given: Conditions) -> Tensor:
     planted = windows[..., CONTACTS].clamp(0, 1)
     hover = (skeleton.clearances(soles, given.heightmap) / _UNIT).square() * planted
     slide = (soles.diff(dim=1) / _UNIT).square().sum(3) * planted[:, 1:] * planted[:, :-1]
-    return (
+    faults: Tensor = (
         4 * penetration(skeleton, points, given.heightmap)
         + hover.mean((1, 2))
         + 10 * slide.mean((1, 2))
         + 2 * misdirection(windows, given.target)
     )
+    return faults
 
 
 def find_flaws(skeleton: Skeleton, motions: Sequence[Motion]) -> Flaws:

@@ -26,8 +26,10 @@ from leitai_combat.rules import Rules
 from leitai_combat.scene import STEP, TICK, compile_coarse, compose
 from leitai_server.bout import Bout
 
-SCENES = 40
-EVERY = 12
+BOUTS = 10
+SCENES = 12
+"""Of each bout."""
+EVERY = 24
 """Ticks between scenes: a whole number of replans."""
 CHECKED = 6
 """Plans of each scene that are simulated at the bout's step too."""
@@ -57,17 +59,18 @@ def measure_rollouts(series: Series) -> Iterator[Figure]:
     """Ours is charged for a whole replan, forecasts and sampler included, and credited only with
     the plans that it tried. The four take turns at each scene, so that noise falls on all."""
     balanced, rules = load_strategy(), series.rules.lasting(3600)
-    scenes, full = _find_scenes(balanced, rules, series.seeds[0]), unsimplified(balanced)
-    ours, whole = (Bout([one, one], rules) for one in (balanced, full))
+    scenes = [one for seed in series.seeds[:BOUTS] for one in _find_scenes(balanced, rules, seed)]
+    ours, whole = (Bout([one, one], rules) for one in (balanced, unsimplified(balanced)))
     body, count = ours.arena.seats[0].body, len(scenes[0].plans[0])
     steps = round(balanced.planner.horizon / TICK)
     baseline = Baseline(body, balanced.load_graph(), rules.ring_size, count, steps)
     seconds = []
     with threadpool_limits(1):
         for scene in scenes[:1] + scenes:  # the first loads the compiled code
-            others = (partial(baseline.score, *scene[1:]), partial(baseline.floor, scene.starts))
-            seconds.append([_replan(ours, scene), _replan(whole, scene), *map(_timed, others)])
-            series.progress(len(seconds), SCENES + 1)
+            row = [_replan(ours, scene), _replan(whole, scene)]
+            row.append(_timed(partial(baseline.score, scene.starts, scene.plans)))
+            seconds.append([*row, _timed(partial(baseline.floor, scene.starts))])
+            series.progress(len(seconds), len(scenes) + 1)
     times = np.array(seconds[1:])
     names = ("ours", "ours, unsimplified", "the baseline", "the floor")
     for name, column in zip(names, times.T, strict=True):

@@ -114,7 +114,8 @@ def _crossings(trial: _Trial, final: Footwork, run: Run | None) -> Iterator[Figu
     if run is not None and run.footwork(PLAIN).exists():
         fighters["plain PPO"] = load_footwork(run.footwork(PLAIN), trial.body)
         fighters["first iteration"] = load_footwork(run.footwork(1), trial.body)
-    kinds, falls = np.array([Course(seed).kind for seed in trial.seeds]), []
+    kinds = np.array([Course(seed).kind for seed in trial.seeds])
+    falls: list[float] = []
     for name, footwork in fighters.items():
         crossed, fell = trial.cross(footwork)
         goal: Goal = None if falls else (">=", 85)

@@ -88,6 +88,10 @@ def test_it_steps_to_catch_a_push_that_fells_a_fighter_without_it():
     assert rigid.fallen.all()
 
 
+def test_weights_of_format_2_open_with_their_stepper(samples):
+    assert load_footwork(samples / "footwork-2.npz", BODY).gait.stepper["hold_weights0"].any()
+
+
 def test_weights_of_format_1_open(samples):
     assert load_footwork(samples / "footwork-1.npz", BODY).network.weights2.shape == (64, 12)
 

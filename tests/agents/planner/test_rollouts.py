@@ -9,6 +9,8 @@ from leitai_agents.planner.plan import hermite
 from leitai_agents.planner.rehearsal import rehearse
 from leitai_agents.planner.rollouts import Rollouts, Start, part_names
 from leitai_combat.bodies import boxer
+from leitai_combat.ground import make_ground
+from leitai_combat.scene import RING
 
 BODY = boxer()
 
@@ -65,6 +67,32 @@ def test_a_coarse_rollout_foretells_the_bout(rollouts, new_bout, play, move):
     (paths,) = rollouts.run([start(-0.75)], [plans(move)])
     foretold = paths.centres[0, 10, part_names(BODY).index(hand)]
     assert np.linalg.norm(bout.observations[0].me.place(hand) - foretold) < 0.1
+
+
+@pytest.fixture(scope="module")
+def gliding():
+    return Rollouts([BODY], [arrange(load_graph("boxing"))], 4.8, 20, 4, near=5)
+
+
+def test_a_gliding_rollout_begins_as_a_full_one_and_keeps_its_hands_near_it(rollouts, gliding):
+    tried = plans("jab", "cross", "step_in", "jab")
+    (full,), (fast,) = rollouts.run([start()], [tried]), gliding.run([start()], [tried])
+    hands = [part_names(BODY).index(hand) for hand in BODY.hands]
+    errors = np.linalg.norm(full.centres - fast.centres, axis=3)[..., hands]
+    assert errors[:, :5].max() == 0
+    assert 0 < np.median(errors[:, 5:]) < 0.06
+    assert (fast.qpos[0] == fast.qpos[3]).all()
+
+
+def test_a_kick_and_uneven_ground_keep_their_legs():
+    graph = load_graph("kickboxing")
+    kick = rehearse(BODY, graph).plans[[graph.index("front_kick")]]
+    for tried, ground in ((kick, RING), (plans("jab"), make_ground("slope", 0, 4.8, 0.0))):
+        full, fast = (
+            Rollouts([BODY], [arrange(graph)], 4.8, 20, 1, ground, near).run([start()], [tried])[0]
+            for near in (None, 5)
+        )
+        assert (full.qpos == fast.qpos).all()
 
 
 def test_the_spline_is_the_same_at_any_step_and_comes_to_rest_at_its_knot():
