@@ -1,16 +1,14 @@
 """The reference motion file: one body's poses through time, as an NPZ file of plain arrays."""
 
 import io
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_combat.body import ROOT_QPOS, Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
@@ -28,10 +26,6 @@ _ARRAYS = {
     "qpos": ("f", 2),
 }
 """Each array's kind of element and number of dimensions."""
-_DAMAGE = (
-    *(EOFError, MemoryError, OverflowError, RuntimeError, SyntaxError, TokenError, ValueError),
-    *(zipfile.BadZipFile, zlib.error),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +53,13 @@ def save_reference(path: Path, motion: ReferenceMotion) -> None:
 def load_reference(path: Path, body: Body | None = None) -> ReferenceMotion:
     """Read a reference motion. If `body` is given, the motion must have been made for it."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES // 2**20} MB")
-            version = int(_read(archive, "version", "i", 0))
+        with path.open("rb") as file, open_archive(file, MAX_BYTES) as archive:
+            version = int(read_array(archive, "version", "i", 0))
             if version <= VERSION:
-                motion = _check({name: _read(archive, name, *_ARRAYS[name]) for name in _ARRAYS})
+                motion = _check({key: read_array(archive, key, *_ARRAYS[key]) for key in _ARRAYS})
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise InputError(f"{path}: not a reference motion: {error}") from None
     if version > VERSION:
         raise InputError(
@@ -77,16 +69,6 @@ def load_reference(path: Path, body: Body | None = None) -> ReferenceMotion:
     if body is not None and (motion.body, motion.joints) != (body.name, body.joints):
         raise InputError(f"{path}: made for the body {motion.body!r}, not for this {body.name!r}")
     return motion
-
-
-def _read(archive: zipfile.ZipFile, name: str, kind: str, dimensions: int) -> NDArray[Any]:
-    if f"{name}.npy" not in archive.namelist():
-        raise ValueError(f"it has no array named {name!r}")
-    with archive.open(f"{name}.npy") as member:
-        array = np.lib.format.read_array(member, allow_pickle=False)
-    if (array.dtype.kind, array.ndim) != (kind, dimensions) or not array.itemsize:
-        raise ValueError(f"{name!r} cannot be of type {array.dtype} and shape {array.shape}")
-    return array
 
 
 def _check(arrays: dict[str, NDArray[Any]]) -> ReferenceMotion:

@@ -40,7 +40,7 @@ def test_saving_and_loading_changes_nothing(tmp_path):
         ({"version": 2, "qpos": None}, "format 2 needs a newer Leitai"),
         ({"version": None}, "no array named 'version'"),
         ({"body": "giant"}, "made for the body 'giant'"),
-        ({"mjcf": np.array([{}], dtype=object)}, "allow_pickle"),
+        ({"mjcf": np.array([{}], dtype=object)}, "'mjcf' cannot be of type object"),
         ({"qpos": np.zeros((7, 3))}, r"'qpos' is \(7, 3\)"),
         ({"time": "soon"}, "'time' cannot be of type"),
         ({"time": np.zeros(7)}, "does not rise"),
