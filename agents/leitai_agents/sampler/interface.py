@@ -22,6 +22,8 @@ class SamplerSettings(Settings, frozen=True):
     spread: Annotated[float, Meta(gt=0, le=2)] = 0.15
     """A mutation's standard deviation, as a share of the cell's width."""
     volume_power: Annotated[float, Meta(ge=0, le=2)] = 1.0
+    optimism: Annotated[float, Meta(ge=0, le=10)] = 0.0
+    """How much a sample is favoured for the swings that mutations of its choice have shown."""
     uniform: _Share = 0.0
     """The share of each search that is drawn uniformly from the box."""
     greedy: _Share = 0.25

@@ -1,8 +1,9 @@
 """A forest of kd-trees over one set of samples in the unit box (Hämäläinen et al. 2014).
 
-Each leaf holds a sample and the cell around it, and weighs w = f * V^alpha for fitness f and cell
-volume V. An inner node weighs the sum of its children. All three are kept as logarithms, since
-they underflow in many dimensions. Tree 0 is the master, which decides pruning and is not sampled.
+Each leaf holds a sample and the cell around it, and weighs w = f * p * V^alpha for fitness f,
+promise p and cell volume V. An inner node weighs the sum of its children. All are kept as
+logarithms, since they underflow in many dimensions. Tree 0 is the master, which decides pruning and
+is not sampled.
 """
 
 import math
@@ -32,6 +33,7 @@ class Forest(NamedTuple):
     points: Floats
     """(capacity, dimensions)."""
     log_fitness: Floats
+    log_promise: Floats
     stale: Bools
     nodes: Record
     """(trees, 2 * capacity). Node 0 is the root; sample s, when added, makes nodes 2s-1 and 2s."""
@@ -48,6 +50,7 @@ def empty_forest(trees: int, capacity: int, dimensions: int, alpha: float) -> Fo
     """`trees` trees to sample from, and the master."""
     return Forest(
         np.zeros((capacity, dimensions)),
+        np.zeros(capacity),
         np.zeros(capacity),
         np.zeros(capacity, dtype=np.bool_),
         np.zeros((trees + 1, 2 * capacity), NODE),
@@ -72,11 +75,18 @@ def locate(forest: Forest, tree: int, sample: int) -> int:
 
 
 @kernel
+def _weight(forest: Forest, sample: int, log_volume: float) -> float:
+    return float(
+        forest.log_fitness[sample] + forest.log_promise[sample] + forest.alpha * log_volume
+    )
+
+
+@kernel
 def reweigh(forest: Forest, tree: int, leaf: int) -> None:
     """Recompute the weights from `leaf` up to the root."""
     nodes = forest.nodes[tree]
     node = nodes[leaf]
-    node.log_weight = forest.log_fitness[node.sample] + forest.alpha * node.log_volume
+    node.log_weight = _weight(forest, node.sample, node.log_volume)
     while node.parent != NONE:
         node = nodes[node.parent]
         node.log_weight = np.logaddexp(
@@ -88,7 +98,7 @@ def reweigh(forest: Forest, tree: int, leaf: int) -> None:
 def _make_leaf(forest: Forest, tree: int, at: int, parent: int, sample: int, volume: float) -> None:
     node = forest.nodes[tree, at]
     node.parent, node.lower, node.sample, node.log_volume = parent, NONE, sample, volume
-    node.log_weight = forest.log_fitness[sample] + forest.alpha * volume
+    node.log_weight = _weight(forest, sample, volume)
     forest.leaves[tree, sample] = at
 
 

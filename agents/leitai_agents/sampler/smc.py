@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,9 +22,26 @@ from leitai_combat.compiled import Bools, Floats, Ints, kernel
 
 MIN_SPREAD = 1e-4
 
+_CHOICES = 256  # that are told apart
+_FORGETTING = 0.1  # the weight of the latest mutation in its choice's swing
+
+
+class _Choices(NamedTuple):
+    """What is known of each setting of the discrete coordinates."""
+
+    low: Floats
+    size: Floats
+    digits: Ints
+    """What each coordinate counts for in a choice's number: nothing, unless it is discrete."""
+    swings: Floats
+    """The running mean square of the change in log fitness from a sample to its mutation."""
+    optimism: float
+
 
 class KdSampler(Sampler):
-    """Mutation leaves the discrete coordinates alone. `samples` has the fittest first."""
+    """Mutation leaves the discrete coordinates, a sample's choice, alone. Around some choices the
+    fitness is flat and around others it is steep, so it learns how far mutations of each swing the
+    fitness, and favours the steep ones. `samples` has the fittest first."""
 
     def __init__(
         self, space: Space, settings: SamplerSettings, random: np.random.Generator
@@ -32,14 +50,20 @@ class KdSampler(Sampler):
         self._low, self._size, self._mutable = space.low, space.high - space.low, ~space.discrete
         room = space.budget + settings.keep
         self._forest = empty_forest(settings.trees, room, len(space.low), settings.volume_power)
+        digits = space.discrete * 31 ** (np.cumsum(space.discrete) % 8)
+        self._choices = _Choices(
+            self._low, self._size, digits, np.ones(_CHOICES), settings.optimism
+        )
         self.log_fitness: Floats = np.empty(0)
         """Of `samples`, when they were last evaluated."""
 
     def save(self) -> bytes:
-        return np.column_stack([self.samples, self.log_fitness]).tobytes()
+        rows = np.column_stack([self.samples, self.log_fitness])
+        return self._choices.swings.tobytes() + rows.tobytes()
 
     def restore(self, saved: bytes) -> None:
-        rows = np.frombuffer(saved).reshape(-1, len(self._low) + 1)[: self.settings.keep]
+        self._choices.swings[:], held = np.split(np.frombuffer(saved), [_CHOICES])
+        rows = held.reshape(-1, len(self._low) + 1)[: self.settings.keep]
         self.samples, self.log_fitness = rows[:, :-1].copy(), rows[:, -1].copy()
 
     def search(self, fitness: Callable[[Floats], Floats], guesses: Floats, budget: int) -> Floats:
@@ -51,11 +75,12 @@ class KdSampler(Sampler):
         forest.points[:count] = self._to_unit(self.samples)
         forest.log_fitness[:count] = self.log_fitness
 
-        def evaluate(unit: Floats) -> None:
+        def evaluate(unit: Floats, parents: Ints) -> None:
             nonlocal best, highest, budget, count
             points = self._low + self._size * unit
             values = np.fmax(fitness(points), -math.inf)
             count = _add(forest, count, unit, values)
+            _learn(forest, count, self._choices, parents, values)
             budget -= len(unit)
             if values[top := values.argmax()] > highest or not len(best):
                 best, highest = points[top], float(values[top])
@@ -67,15 +92,15 @@ class KdSampler(Sampler):
         greedy = round(settings.greedy * budget)
         uniform = max(round(settings.uniform * budget), 0 if len(guesses) else 1)
         fresh = [self._to_unit(guesses), random.random((uniform, len(self._low)))]
-        evaluate(np.concatenate(fresh)[:budget])
+        evaluate(np.concatenate(fresh)[:budget], np.empty(0, np.int64))
 
         while budget > 0:
             selecting = budget > greedy
             unit = np.empty((min(settings.batch, budget - greedy * selecting), len(self._low)))
             cap = 1.0 if selecting else settings.greedy_spread
-            parent = NONE if selecting else _fittest(forest, count)
-            _propose(forest, parent, settings.spread, cap, self._mutable, random, unit)
-            evaluate(unit)
+            parents = np.full(len(unit), NONE if selecting else _fittest(forest, count))
+            _propose(forest, parents, settings.spread, cap, self._mutable, random, unit)
+            evaluate(unit, parents)
 
         count = _thin(forest, count, settings.keep)
         fittest = np.argsort(-forest.log_fitness[:count], kind="stable")
@@ -131,6 +156,30 @@ def _add(forest: Forest, count: int, points: Floats, log_fitness: Floats) -> int
 
 
 @kernel
+def _choice(choices: _Choices, unit: Floats) -> int:
+    number = 0
+    for axis, digit in enumerate(choices.digits):
+        number += digit * math.floor(choices.low[axis] + choices.size[axis] * unit[axis] + 0.5)
+    return number % _CHOICES
+
+
+@kernel
+def _learn(forest: Forest, count: int, choices: _Choices, parents: Ints, values: Floats) -> None:
+    """Note how far mutations of `parents` swung the fitness, and weigh every sample anew."""
+    for index, parent in enumerate(parents):
+        change = values[index] - forest.log_fitness[parent]
+        if parent != NONE and math.isfinite(change):
+            choice = _choice(choices, forest.points[parent])
+            choices.swings[choice] += _FORGETTING * (change**2 - choices.swings[choice])
+    for sample in range(count):
+        swing = math.sqrt(choices.swings[_choice(choices, forest.points[sample])])
+        if forest.log_promise[sample] != choices.optimism * swing:
+            forest.log_promise[sample] = choices.optimism * swing
+            for tree in range(len(forest.nodes)):
+                reweigh(forest, tree, forest.leaves[tree, sample])
+
+
+@kernel
 def _fittest(forest: Forest, count: int) -> int:
     best = NONE
     for sample in range(count):
@@ -154,21 +203,23 @@ def _select(forest: Forest, random: np.random.Generator) -> int:
 @kernel
 def _propose(
     forest: Forest,
-    parent: int,
+    parents: Ints,
     spread: float,
     cap: float,
     mutable: Bools,
     random: np.random.Generator,
     out: Floats,
 ) -> None:
-    """Fill `out` with mutations of `parent`, or of selected samples if it is NONE.
+    """Fill `out` with mutations of `parents`, selecting those that are NONE.
 
-    A stale sample is handed out unchanged, once. Otherwise each coordinate is Gaussian around the
-    sample, as wide as its cell is on average over the trees, and truncated to the whole box.
+    A stale sample is handed out unchanged, once, and has no parent. Otherwise each coordinate is
+    Gaussian around the sample, as wide as its cell is on average over the trees, and truncated to
+    the whole box.
     """
     trees = len(forest.nodes) - 1
-    for point in out:
-        sample = _select(forest, random) if parent == NONE else parent
+    for index, point in enumerate(out):
+        sample = _select(forest, random) if parents[index] == NONE else parents[index]
+        parents[index] = NONE if forest.stale[sample] else sample
         for axis in range(len(point)):
             point[axis] = 0.0
         for tree in range(1, trees + 1):

@@ -86,6 +86,31 @@ def test_a_discrete_coordinate_is_never_mutated():
     assert len(np.unique(np.array(seen)[:, 1])) > 90
 
 
+def test_optimism_turns_mutations_to_the_choice_around_which_the_fitness_is_steep():
+    def fitness(points):
+        return np.where(points[:, 0] > 0, np.minimum(20 * points[:, 1], 1) - 4, 0.0)
+
+    guesses, shares = np.array([[1.0, 0, 0, 0], [-1.0, 0, 0, 0]]), []
+    for optimism in (0, 3):
+        kd, seen = sampler(uniform=0, greedy=0, discrete=np.arange(4) == 0, optimism=optimism), []
+        for _ in range(10):
+            kd.search(recorded(fitness, seen), guesses, 100)
+        shares.append(np.mean(np.array(seen)[500:, 0] > 0))
+    assert shares[0] < 0.2
+    assert shares[1] > 0.6
+
+
+def test_a_restored_sampler_searches_as_the_saved_one_does():
+    guesses, settings = np.eye(4), {"discrete": np.arange(4) == 0, "optimism": 1}
+    one, other = sampler(**settings), sampler(**settings)
+    one.search(landscape(0), guesses, 100)
+    other.restore(one.save())
+    other.random.bit_generator.state = one.random.bit_generator.state
+    assert (
+        one.search(landscape(1), guesses, 100) == other.search(landscape(1), guesses, 100)
+    ).all()
+
+
 def test_a_point_whose_fitness_is_not_a_number_is_never_chosen():
     kd = sampler()
     for _ in range(5):
