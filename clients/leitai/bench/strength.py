@@ -19,9 +19,9 @@ from leitai_combat.rules import load_rules
 from leitai_server.tournaments.ratings import rate
 
 RIVALS: dict[str, dict[str, Any]] = {
-    "predictive": {"spread": 0.06, "batch": 9},
-    "cem": {"spread": 0.08, "batch": 6, "keep": 3},
-    "mppi": {"spread": 0.06, "batch": 6},
+    "predictive": {"spread": 0.03, "batch": 4},
+    "cem": {"spread": 0.04, "batch": 8, "keep": 3},
+    "mppi": {"spread": 0.03, "batch": 4},
 }
 """The other samplers, with the settings that tuning chose."""
 BUDGETS = (125, 250, 500, 1000, 2000)
