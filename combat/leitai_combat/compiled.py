@@ -78,14 +78,20 @@ def _compile(function: _Function, *, inline: bool) -> _Function:
             digest.update(value.source_key.encode())
     key = digest.hexdigest()[:16]
 
-    chosen = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(chosen or platformdirs.user_cache_path("leitai")) / key)
-    try:
+    with _cached_in(key):
         compiled = numba.njit(function, forceinline=inline, **_OPTIONS)
-    finally:
-        numba.config.CACHE_DIR = chosen
     compiled.source_key = key
     return cast(_Function, compiled)
+
+
+@contextmanager
+def _cached_in(folder: str) -> Iterator[None]:
+    chosen = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(chosen or platformdirs.user_cache_path("leitai")) / folder)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = chosen
 
 
 def specialise(function: _Function, *arguments: object) -> _Function:
@@ -113,12 +119,25 @@ def on_compile(notify: Callable[[], None]) -> Iterator[None]:
 
 @cache
 def link_mujoco() -> None:
-    """Let kernels call MuJoCo, and send its warnings to `logging` instead of a stray log file."""
+    """Let kernels call MuJoCo, send its warnings to `logging` instead of a stray log file."""
     pattern = "libmujoco.*.dylib" if sys.platform == "darwin" else "libmujoco.so.*"
     library = next(Path(mujoco.__file__).parent.glob(pattern))
     llvmlite.binding.load_library_permanently(str(library))
     if mujoco.get_mju_user_warning() is None:
         mujoco.set_mju_user_warning(logging.getLogger("leitai.mujoco").debug)
+
+
+@cache
+def stop_profiler() -> object:
+    """MuJoCo spends a twentieth of a rollout reading the clock, so give it one that stands still.
+
+    A script's own clock is left alone. The result must outlive every step, which caching sees to.
+    """
+    with _cached_in("clock"):
+        clock = numba.cfunc("float64()", cache=True)(lambda: 0.0)
+    if mujoco.get_mjcb_time() is None:
+        mujoco.set_mjcb_time(clock.ctypes)
+    return clock
 
 
 @kernel

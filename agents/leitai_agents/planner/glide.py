@@ -73,6 +73,7 @@ class Glider:
             )
         spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
         spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
+        spec.option.solver = mujoco.mjtSolver.mjSOL_CG  # the faster, with only joint limits to keep
         self._model = model = compile_coarse(spec, TICK)
         ease(model, range(model.nu))
         model.jnt_stiffness[:HIPS] = body.mass * np.array(_STIFFNESS)

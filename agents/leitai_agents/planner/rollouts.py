@@ -26,12 +26,15 @@ from leitai_combat.compiled import (
     mj_com_pos,
     mj_kinematics,
     mj_step,
+    stop_profiler,
 )
 from leitai_combat.ground import Ground
 from leitai_combat.scene import RING, TICK, Seat, compile_coarse, compose, find_seats
 from leitai_combat.terrain import ground_height
 
 _TOLERANCE = 1e-2  # of the solver; a coarse step is less exact than this anyway
+# These sort bodies and geoms into groups, which costs more than it saves on level ground.
+_SORTING = mujoco.mjtDisableBit.mjDSBL_ISLAND | mujoco.mjtDisableBit.mjDSBL_MIDPHASE
 _LEVEL = ("ring", "platform")
 
 
@@ -138,9 +141,12 @@ class Rollouts:
         ground: Ground = RING,
         near: int | None = None,
     ) -> None:
+        stop_profiler()
         self.steps = steps
         self.model = model = compile_coarse(compose(bodies, ring, ground), TICK)
         model.opt.tolerance = _TOLERANCE
+        if ground.name in _LEVEL:
+            model.opt.disableflags |= _SORTING
         self._glider = Glider(bodies[0], part_names(bodies[0]))
         self._near = steps if near is None or ground.name not in _LEVEL else near
         self._data = data = mujoco.MjData(model)

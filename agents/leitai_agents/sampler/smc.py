@@ -50,7 +50,7 @@ class KdSampler(Sampler):
         self._low, self._size, self._mutable = space.low, space.high - space.low, ~space.discrete
         room = space.budget + settings.keep
         self._forest = empty_forest(settings.trees, room, len(space.low), settings.volume_power)
-        digits = space.discrete * 31 ** (np.cumsum(space.discrete) % 8)
+        digits = np.where(space.discrete, 31 ** (np.cumsum(space.discrete) % 8), 0)
         self._choices = _Choices(
             self._low, self._size, digits, np.ones(_CHOICES), settings.optimism
         )

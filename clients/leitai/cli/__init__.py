@@ -1,5 +1,7 @@
 """The command line. Commands import MuJoCo and Numba only when they run."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -34,6 +36,10 @@ app.command(train)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Imports make some 300,000 lasting objects. Sifting them for cycles again and again, and once
+    # more on the way out, would add a fifth to the wait for a bout.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
