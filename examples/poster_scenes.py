@@ -16,12 +16,19 @@ Blow = leitai.Hit | leitai.Block
 poster = leitai.load_strategy("poster")
 attacker = poster.changed(name="attack only", weights={"defence": 0})
 defender = poster.changed(name="defence only", weights={"attack": 0}, planner={"strikes": 0})
+puncher = poster.changed(weights={"attack": 4}, attack={"min_speed": 2}, graph={"source": "boxing"})
 joint = leitai.load_rules().changed(planning={"joint": True})
+
+
+def only(target: str) -> leitai.Rules:
+    """A fighter goes for the nearest part that scores, so let just this one."""
+    others = {part: 0 for part in joint.hits.points if part != target}
+    return joint.changed(hits={"points": others})
 
 
 def attack(blows: Sequence[Blow]) -> list[float] | None:
     """A hit on the neck."""
-    hits = (b for b in blows if isinstance(b, leitai.Hit) and b.part == "neck")
+    hits = (b for b in blows if isinstance(b, leitai.Hit) and (b.by, b.part) == (0, "neck"))
     return next(([b.time + dt for dt in (-0.24, -0.12, -0.06, 0, 0.1)] for b in hits), None)
 
 
@@ -40,11 +47,11 @@ def counter(blows: Sequence[Blow]) -> list[float] | None:
     return None
 
 
-def film(scene: Callable, red: leitai.Strategy, blue: leitai.Strategy | str, folder: Path) -> None:
+def film(scene: Callable, pair: tuple, rules: leitai.Rules, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "bout.leitai"
         for seed in range(40):
-            leitai.fight(red, blue, seed=seed, seconds=4, rules=joint, replay=path)
+            leitai.fight(*pair, seed=seed, seconds=4, rules=rules, replay=path)
             replay = leitai.load_replay(path)
             if times := scene(
                 [e for e in replay.events if isinstance(e, Blow) and 0.3 < e.time < 3.9]
@@ -59,6 +66,6 @@ def film(scene: Callable, red: leitai.Strategy, blue: leitai.Strategy | str, fol
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
-    film(attack, attacker, "guard", folder)
-    film(defence, attacker, defender, folder)
-    film(counter, poster, poster, folder)
+    film(attack, (attacker, "guard"), only("neck"), folder)
+    film(defence, (attacker, defender), joint, folder)
+    film(counter, (puncher, puncher), only("abdomen"), folder)

@@ -44,7 +44,8 @@ def test_the_giant_and_the_boxer_stay_up_and_hit_each_other(new_bout, play):
     play(bout := new_bout("giant", "brawler", round_seconds=6))
     cards = bout.result(0).fighters
     assert [entrant.body for entrant in bout.scene.seats] == ["giant", "boxer"]
-    assert all(card.landed and not card.falls for card in cards)
+    assert all(card.landed and not card.slips for card in cards)
+    assert not cards[0].falls  # though it may knock the lighter boxer down
 
 
 @pytest.fixture

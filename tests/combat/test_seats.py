@@ -26,7 +26,7 @@ def test_in_a_bout_of_four_everyone_lands_and_only_on_the_other_team(new_bout, p
 @pytest.mark.parametrize(("teams", "scores"), [("", True), ("2v1", False)])
 def test_the_same_punches_score_on_a_rival_and_not_on_a_team_mate(new_bout, play, teams, scores):
     still = load_strategy("guard").changed(style={"distance": 10})
-    bout = new_bout("scripted", "guard", still, teams=teams, round_seconds=5, start_distance=2.5)
+    bout = new_bout("scripted", "guard", still, teams=teams, round_seconds=15, start_distance=2.5)
     nearest = []
 
     def set_on_each_other(bout):

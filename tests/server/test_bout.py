@@ -29,7 +29,7 @@ print(repr(bout.result(0)))
 @pytest.fixture(scope="module")
 def whole(new_bout, play):
     def result(seed=1, workers=1, each=None):
-        with new_bout(*PAIR, seed, workers, round_seconds=SECONDS) as bout:
+        with new_bout(*PAIR, seed=seed, workers=workers, round_seconds=SECONDS) as bout:
             play(bout, each=each)
             return bout.result(0)
 
@@ -80,7 +80,7 @@ def test_the_digest_notices_the_least_change_in_the_last_tick(new_bout, play):
 
 
 def test_a_bout_saved_in_mid_contact_has_the_same_remainder_in_a_new_process(new_bout, solo):
-    bout = new_bout(*PAIR, 1, round_seconds=SECONDS)
+    bout = new_bout(*PAIR, seed=1, round_seconds=SECONDS)
     while bout.arena.time <= solo.hits[0].time:
         bout.tick()
     assert any(striker.impacts for striker in bout.referee.judge.strikers)
@@ -92,7 +92,7 @@ def test_neither_corner_is_favoured(new_bout, play):
     """Red's wins in 30 even bouts fall outside 8 to 22 about once in 200 times."""
     margins = []
     for seed in range(30):
-        play(bout := new_bout("scripted", "scripted", seed, round_seconds=8))
+        play(bout := new_bout("scripted", "scripted", seed=seed, round_seconds=8))
         red, blue = bout.result(0).fighters
         margins.append(red.score - blue.score)
     assert 8 <= np.sum(np.sign(margins) + 1) / 2 <= 22

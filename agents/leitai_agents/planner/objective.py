@@ -127,7 +127,7 @@ def _principles(
         hand.attack = hand.defence = hand.impact = hand.landed = hand.taken = 0.0
         for part in range(theirs.critical):
             near = closeness(attack, centres[:, mine.strikers[arm]], likely[:, part])
-            hand.attack = max(hand.attack, near)
+            hand.attack = max(hand.attack, near * (objective.worth[arm, part] > 0))
         for striker in theirs.strikers:
             near = closeness(defence, centres[:, mine.forearms[arm]], likely[:, striker])
             hand.defence = max(hand.defence, near)
@@ -140,12 +140,12 @@ def _principles(
         for arm, striker in enumerate(mine.strikers):
             glove, radius = centres[:, striker], mine.radius[striker]
             sweep(glove, radius, theirs, their_centres, their_axes, attack.min_speed, touch)
-            hit = chance * landed(attack, touch)
+            worth = objective.worth[arm, touch.part]
+            hit = chance * landed(attack, touch) * (worth > 0)
             hands[arm].attack += attack.bonus * hit - attack.penalty * chance * blocked(
                 attack, touch
             )
             hands[arm].landed += hit
-            worth = objective.worth[arm, touch.part]
             speed = touch.speed if touch.gap < 0 else GRAZE * touch.speed
             hands[arm].impact += hit * worth * (speed / FULL_SPEED) ** 2
         for striker in theirs.strikers:

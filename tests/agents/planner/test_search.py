@@ -32,6 +32,12 @@ def test_under_attack_one_hand_attacks_or_both_defend(new_bout, play):
     assert set(attackers) == {0, 1}
 
 
+def test_parts_that_are_worth_nothing_are_not_attacked(new_bout, play):
+    aimless = load_strategy("poster").changed(style={"head": 0, "body": 0})
+    thoughts = notes(play(new_bout(aimless, "scripted", round_seconds=2)))
+    assert {mode for thought in thoughts for mode in thought["modes"].values()} == {"defence"}
+
+
 def test_a_defender_takes_fewer_hits_than_a_guard_and_never_attacks(new_bout, play):
     taken = {}
     for name in ("guard", "defender"):
