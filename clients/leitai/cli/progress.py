@@ -17,7 +17,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
 
     @cache
     def announce() -> None:
-        console.print("Compiling for this machine. That happens once, and takes under a minute.")
+        console.print("Compiling for this machine. That happens once, and takes about a minute.")
 
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     with bar, on_compile(announce):

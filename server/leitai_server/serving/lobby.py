@@ -165,7 +165,7 @@ class Lobby:
         self._announcing, listings = False, self._listings()
         if not self._compiled and any(b.listing.state == "compiling" for b in self._live.values()):
             self._compiled = True
-            _log.info("Compiling for this machine. That happens once, and takes under a minute.")
+            _log.info("Compiling for this machine. That happens once, and takes about a minute.")
         for client in self._clients:
             client.show("bouts", listings)
 

@@ -14,7 +14,7 @@ from leitai.cli.serve import serve, watch
 from leitai_combat.errors import InputError
 from leitai_combat.replay import Entrant, Inspector, Pose, ReplayWriter, Scene, load_replay
 
-COMPILING = "Compiling for this machine. That happens once, and takes under a minute."
+COMPILING = "Compiling for this machine. That happens once, and takes about a minute."
 BALL = '<mujoco><worldbody><body><freejoint/><geom size=".1"/></body></worldbody></mujoco>'
 
 
