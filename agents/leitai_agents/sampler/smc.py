@@ -24,6 +24,9 @@ MIN_SPREAD = 1e-4
 
 _CHOICES = 256  # that are told apart
 _FORGETTING = 0.1  # the weight of the latest mutation in its choice's swing
+# Weighing every sample anew after each batch is quadratic in the budget. So past a few samples, it
+# waits until their number has grown by a factor.
+_FEW, _GROWTH = 100, 1.25
 
 
 class _Choices(NamedTuple):
@@ -72,15 +75,19 @@ class KdSampler(Sampler):
             raise ValueError(f"the budget must be from 1 to {self.space.budget}, not {budget}")
         settings, forest, random = self.settings, self._forest, self.random
         best, highest, count = np.empty(0), -math.inf, len(self.samples)
+        weighed = 0
         forest.points[:count] = self._to_unit(self.samples)
         forest.log_fitness[:count] = self.log_fitness
 
         def evaluate(unit: Floats, parents: Ints) -> None:
-            nonlocal best, highest, budget, count
+            nonlocal best, highest, budget, count, weighed
             points = self._low + self._size * unit
             values = np.fmax(fitness(points), -math.inf)
-            count = _add(forest, count, unit, values)
-            _learn(forest, count, self._choices, parents, values)
+            first, count = count, _add(forest, count, unit, values)
+            _learn(forest, self._choices, parents, values)
+            if count <= _FEW or count > _GROWTH * weighed:
+                first, weighed = 0, count
+            _weigh(forest, self._choices, first, count)
             budget -= len(unit)
             if values[top := values.argmax()] > highest or not len(best):
                 best, highest = points[top], float(values[top])
@@ -164,14 +171,19 @@ def _choice(choices: _Choices, unit: Floats) -> int:
 
 
 @kernel
-def _learn(forest: Forest, count: int, choices: _Choices, parents: Ints, values: Floats) -> None:
-    """Note how far mutations of `parents` swung the fitness, and weigh every sample anew."""
+def _learn(forest: Forest, choices: _Choices, parents: Ints, values: Floats) -> None:
+    """Note how far mutations of `parents` swung the fitness."""
     for index, parent in enumerate(parents):
         change = values[index] - forest.log_fitness[parent]
         if parent != NONE and math.isfinite(change):
             choice = _choice(choices, forest.points[parent])
             choices.swings[choice] += _FORGETTING * (change**2 - choices.swings[choice])
-    for sample in range(count):
+
+
+@kernel
+def _weigh(forest: Forest, choices: _Choices, first: int, count: int) -> None:
+    """Give the samples from `first` on the promise that their choices have now."""
+    for sample in range(first, count):
         swing = math.sqrt(choices.swings[_choice(choices, forest.points[sample])])
         if forest.log_promise[sample] != choices.optimism * swing:
             forest.log_promise[sample] = choices.optimism * swing

@@ -77,7 +77,7 @@ class Series:
 
     def results(self, strategies: list[Strategy], rules: Rules) -> list[Result]:
         """One bout for each seed, each on one thread, timed without its start-up."""
-        return self._run(timed_result, [(strategies, rules, seed) for seed in self.seeds])
+        return self._run(_timed_result, [(strategies, rules, seed) for seed in self.seeds])
 
     def _run(self, play: Callable[..., _Played], bouts: list[tuple[Any, ...]]) -> list[_Played]:
         played = []
@@ -88,7 +88,7 @@ class Series:
         return played
 
 
-def timed_result(strategies: list[Strategy], rules: Rules, seed: int) -> Result:
+def _timed_result(strategies: list[Strategy], rules: Rules, seed: int) -> Result:
     """Its `wall_seconds` are those of one core."""
     bout = Bout(strategies, rules, seed)
     bout.tick()

@@ -3,6 +3,7 @@
 import multiprocessing
 import resource
 import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
@@ -10,14 +11,16 @@ from typing import Any
 import numpy as np
 
 from leitai.bench.figure import Figure
-from leitai.bench.series import Series, timed_result
+from leitai.bench.series import Series
 from leitai.bouts import fight
 from leitai_agents.planner.budget import budget
 from leitai_agents.strategy import load_strategy
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.scene import TICK
+from leitai_server.bout import Bout
 
 TENFOLD = 10
+TURNS = 60
 LONG = 4
 """How many times longer the bout is that memory is checked on."""
 
@@ -50,20 +53,26 @@ def measure_speed(series: Series) -> Iterator[Figure]:
 
 
 def measure_scaling(series: Series) -> Iterator[Figure]:
-    """The cost of ten times the rollouts, and of ten times the length, over the default's."""
+    """The cost of ten times the rollouts, and of ten times the length, over the default's.
+
+    The three bouts take turns and end together, so that noise falls on all.
+    """
     balanced, seed, seconds = load_strategy(), series.seeds[0], series.seconds
     lavish = balanced.changed(
         planner={"rollouts_per_second": TENFOLD * balanced.planner.rollouts_per_second}
     )
-    costs = []
-    for strategy, length in (
-        (balanced, seconds),
-        (lavish, seconds / 3),
-        (balanced, TENFOLD * seconds),
-    ):
-        result = timed_result([strategy] * 2, _harmless().lasting(length), seed)
-        costs.append(result.wall_seconds / result.seconds)
-        series.progress(len(costs), 3)
+    cases = ((balanced, seconds), (lavish, seconds), (balanced, TENFOLD * seconds))
+    bouts = [Bout([one] * 2, _harmless().lasting(length), seed) for one, length in cases]
+    for bout in bouts:
+        bout.tick()  # loads the compiled code
+    costs = [0.0] * len(cases)
+    for turn in range(1, TURNS + 1):
+        for index, (bout, (_, length)) in enumerate(zip(bouts, cases, strict=True)):
+            began = time.process_time()
+            while not bout.over and bout.observations[0].time < length * turn / TURNS:
+                bout.tick()
+            costs[index] += (time.process_time() - began) / length
+        series.progress(turn, TURNS)
     yield Figure("cost of a second of the default bout", costs[0], "core-seconds")
     yield Figure("cost of ten times the rollouts", costs[1] / costs[0], "x", ("<=", 11))
     yield Figure("cost of ten times the length", TENFOLD * costs[2] / costs[0], "x", ("<=", 11))

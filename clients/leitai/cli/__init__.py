@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import sys
-from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -23,10 +22,17 @@ from leitai_combat.errors import InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+
+def _version() -> str:
+    from importlib.metadata import version  # a tenth of the wait for --help
+
+    return version("leitai")
+
+
 app = App(
     name="leitai",
     help="MuJoCo humanoids that box by planning online. Start with `leitai serve --demo`.",
-    version=lambda: version("leitai"),
+    version=_version,
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
 )
