@@ -24,6 +24,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Record: TypeAlias = Any
 """A NumPy record, or an array of them. Kernels read and write its fields by name."""
 
+COMPILING = "Compiling for this machine. That happens once, and takes about a minute."
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 

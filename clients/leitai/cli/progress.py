@@ -11,13 +11,13 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
-    from leitai_combat.compiled import on_compile
+    from leitai_combat.compiled import COMPILING, on_compile
 
     console = Console(stderr=True, highlight=False)
 
     @cache
     def announce() -> None:
-        console.print("Compiling for this machine. That happens once, and takes about a minute.")
+        console.print(COMPILING)
 
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     with bar, on_compile(announce):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from leitai_combat.compiled import COMPILING
 from leitai_server.bout import MIN_SEATS
 from leitai_server.serving.archive import Archive
 from leitai_server.serving.broadcast import Broadcast
@@ -165,7 +166,7 @@ class Lobby:
         self._announcing, listings = False, self._listings()
         if not self._compiled and any(b.listing.state == "compiling" for b in self._live.values()):
             self._compiled = True
-            _log.info("Compiling for this machine. That happens once, and takes about a minute.")
+            _log.info(COMPILING)
         for client in self._clients:
             client.show("bouts", listings)
 
