@@ -13,9 +13,10 @@ import llvmlite.binding
 import mujoco
 import numba
 import numpy as np
-import platformdirs
 from numba.core import event
 from numpy.typing import NDArray
+
+from leitai_combat.code_cache import cached_callback, cached_function
 
 Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
@@ -27,17 +28,7 @@ Record: TypeAlias = Any
 COMPILING = "Compiling for this machine. That happens once, and takes about a minute."
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-
-
-def _record_symbol(record: Any) -> tuple[str, tuple[str]]:
-    return "Record", (hashlib.sha256(record.name.encode()).hexdigest()[:16],)
-
-
-# Numba names a record type in machine code by a number that each process counts out for itself.
-# Kernels that two processes cached for different bodies could then share a name, and a third
-# process would run one in place of the other.
-numba.types.Record.mangling_args = property(_record_symbol)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
 def _stage(name: str) -> Callable[[int, int], None]:
@@ -79,21 +70,9 @@ def _compile(function: _Function, *, inline: bool) -> _Function:
         elif hasattr(value, "source_key") and value.__module__ != function.__module__:
             digest.update(value.source_key.encode())
     key = digest.hexdigest()[:16]
-
-    with _cached_in(key):
-        compiled = numba.njit(function, forceinline=inline, **_OPTIONS)
+    compiled = cached_function(function, key, forceinline=inline, **_OPTIONS)
     compiled.source_key = key
     return cast(_Function, compiled)
-
-
-@contextmanager
-def _cached_in(folder: str) -> Iterator[None]:
-    chosen = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(chosen or platformdirs.user_cache_path("leitai")) / folder)
-    try:
-        yield
-    finally:
-        numba.config.CACHE_DIR = chosen
 
 
 def specialise(function: _Function, *arguments: object) -> _Function:
@@ -135,8 +114,7 @@ def stop_profiler() -> object:
 
     A script's own clock is left alone. The result must outlive every step, which caching sees to.
     """
-    with _cached_in("clock"):
-        clock = numba.cfunc("float64()", cache=True)(lambda: 0.0)
+    clock = cached_callback(lambda: 0.0, "clock")
     if mujoco.get_mjcb_time() is None:
         mujoco.set_mjcb_time(clock.ctypes)
     return clock

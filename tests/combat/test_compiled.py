@@ -30,3 +30,13 @@ def test_a_cached_kernel_is_reused_until_a_kernel_that_it_calls_is_edited(tmp_pa
         )
         printed.append(run.stdout.decode().strip())
     assert printed == ["1 0", "1 1", "2 0"]
+
+
+def test_a_bout_whose_code_is_cached_loads_neither_the_compiler_nor_scipy():
+    script = (
+        "import sys, leitai; leitai.fight('balanced', 'balanced', seconds=0.1); "
+        "print([name for name in ('numba.np.arraymath', 'scipy.linalg') if name in sys.modules])"
+    )
+    for _ in range(2):
+        run = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert run.stdout.decode().strip() == "[]"
