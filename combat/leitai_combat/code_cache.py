@@ -49,7 +49,7 @@ def cached_function(function: Callable[..., Any], folder: str, **options: object
 
 def cached_callback(function: Callable[[], float], folder: str) -> Any:
     """The same for `numba.cfunc`."""
-    compiled = CFunc(function, ((), numba.float64), locals={}, options={})
+    compiled: Any = CFunc(function, ((), numba.float64), locals={}, options={})
     compiled._cache = _Cache(function, folder)
     compiled.compile()
     return compiled
