@@ -52,7 +52,8 @@ class PrincipleSettings(Settings, frozen=True):
     penalty: _Weight
     sharpness: _Weight
     min_speed: Annotated[float, Meta(ge=0, le=20)]
-    blur: Annotated[float, Meta(ge=0, le=0.03)]
+    blur: Annotated[float, Meta(ge=0, le=0.05)]
+    depth: Annotated[float, Meta(ge=0, le=0.05)]
     half_life: Annotated[float, Meta(ge=0.01)]
 
 

@@ -34,6 +34,8 @@ FORECASTS = READINGS + 1
 _ANGLE_NOISE = 0.45  # rad; how far a real move strays from its rehearsal
 _RATE_NOISE = 2.5  # rad/s
 _LEAD = 0.06  # seconds for which a joint is expected to keep its unexplained rate
+_KEPT = 0.2  # the share of its stray from a move that a joint is expected to keep
+_RESTING = 3.0  # log odds for the guard, which has one moment against the other moves' hundreds
 
 
 class Intent(NamedTuple):
@@ -138,7 +140,7 @@ def _read(book: _Book, qpos: Floats, qvel: Floats, skip: int) -> tuple[int, int,
     for move in range(len(rehearsal.ticks)):
         first, end = (1, 2) if move == 0 else (2, rehearsal.ticks[move])
         for tick in range(first, 0 if move == skip else end):
-            misfit = 0.0
+            misfit = -_RESTING if move == 0 else 0.0
             for joint, trust in enumerate(book.trust):
                 angle = qpos[ROOT_QPOS + joint] - rehearsal.angles[move, tick, joint]
                 rate = qvel[ROOT_QVEL + joint] - rehearsal.rates[move, tick, joint]
@@ -150,7 +152,7 @@ def _read(book: _Book, qpos: Floats, qvel: Floats, skip: int) -> tuple[int, int,
 
 @kernel
 def _resume(book: _Book, move: int, tick: int, start: Start, motor: Record, plan: Floats) -> None:
-    """Carry on with `move` from `tick`, as far off its rehearsal as the body is now."""
+    """Carry on with `move` from `tick`, from as far off its rehearsal as the body is now."""
     rehearsal, qpos, qvel = book.rehearsal, start.qpos, start.qvel
     copy(rehearsal.plans[move], plan)
     plan[GOAL], motor.player.frame = NONE, book.entries[move] + tick - 1
@@ -162,7 +164,7 @@ def _resume(book: _Book, move: int, tick: int, start: Start, motor: Record, plan
         stray += _LEAD * (qvel[ROOT_QVEL + joint] - rehearsal.rates[move, tick, joint])
         motor.shadows[PLANNER, joint] = stray
         for stage in range(RECOVERY):
-            plan[residual(plan, stage)][index] = stray
+            plan[residual(plan, stage)][index] = _KEPT * stray
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from leitai_agents.footwork.gait import clamp, heading, rotate
 from leitai_agents.graphs.player import ACTION, NONE, WIND_UP
-from leitai_agents.planner.plan import FORWARD, GOAL, TOP_SPEED, residual
+from leitai_agents.planner.plan import FORWARD, GOAL, LEFT, STAGES, TOP_SPEED, residual
 from leitai_agents.planner.rehearsal import Rehearsal
 from leitai_agents.planner.rollouts import Parts
 from leitai_combat.compiled import Floats, Ints, copy, kernel
@@ -17,6 +17,9 @@ AIM_SCATTER = 0.06
 _DEPTH = 0.15  # metres from a glove's centre to that of the part that it touches
 _STEP_REACH = 0.2  # seconds' worth of a step that a strike gains before it lands
 _MEETING = 0.36  # metres ahead of the root at which a block meets a punch
+_SWERVE = 0.2  # metres by which a swerve means to move the head
+_SWERVE_STEP = 0.4  # m/s that it adds to the footwork, the same way
+_SWERVE_ARC = 1.4 * math.pi  # of its directions, which centre on straight back
 
 
 @kernel
@@ -113,3 +116,18 @@ def guess_defences(
         for stage in (WIND_UP, ACTION):
             bend = plan[residual(plan, stage)]
             _steer(rehearsal.shield_steering[arm], way[0], way[1], way[2], bend)
+
+
+@kernel
+def guess_swerves(
+    rehearsal: Rehearsal, move: int, present: Floats, random: np.random.Generator, plans: Floats
+) -> None:
+    """The `present` plan with the head taken off its line, as the strike `move` cannot be left."""
+    for index, plan in enumerate(plans):
+        copy(present, plan)
+        x, y = rotate(-1.0, 0.0, _SWERVE_ARC * ((index + random.random()) / len(plans) - 0.5))
+        plan[FORWARD] += _SWERVE_STEP * x
+        plan[LEFT] += _SWERVE_STEP * y
+        for stage in range(STAGES):
+            bend = plan[residual(plan, stage)]
+            _steer(rehearsal.swerving[move], _SWERVE * x, _SWERVE * y, 0.0, bend)

@@ -6,7 +6,7 @@ import numpy as np
 
 from leitai_agents.graphs.player import NONE, arrange
 from leitai_agents.planner.forecast import Forecast, Intent
-from leitai_agents.planner.guesses import guess_defences, guess_strikes
+from leitai_agents.planner.guesses import guess_defences, guess_strikes, guess_swerves
 from leitai_agents.planner.memory import Memory
 from leitai_agents.planner.objective import CIRCLING, CROWD, RANGE, ROPES
 from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, LEFT, bounds, free_joints, shift
@@ -84,7 +84,10 @@ class MovePlanner(Planner):
         elapsed = (frame + 1 - int(self._moves.entries[move])) * TICK
         marks = forecast.paths.centres[0] - (0, 0, seen.me.ground)
         qpos, parts, random = start.qpos, self._objective.other, self._random
-        guess_defences(rehearsal, qpos, parts, marks, random, guesses[3 : 3 + defences])
+        if elapsed < rehearsal.impact_times[move]:
+            guess_swerves(rehearsal, move, plan, random, guesses[3 : 3 + defences])
+        else:
+            guess_defences(rehearsal, qpos, parts, marks, random, guesses[3 : 3 + defences])
         guess_strikes(rehearsal, move, elapsed, qpos, marks, random, guesses[3 + defences :])
         return np.concatenate([guesses, self._memory.recall(self._situation(seen), memories)])
 

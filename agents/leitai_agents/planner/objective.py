@@ -100,6 +100,12 @@ def build_objective(
 
 
 @kernel
+def _impact(touch: Record) -> float:
+    squared: float = ((1.0 if touch.gap < 0 else GRAZE) * touch.speed / FULL_SPEED) ** 2
+    return squared
+
+
+@kernel
 def _principles(
     objective: Objective,
     own: Paths,
@@ -146,12 +152,11 @@ def _principles(
                 attack, touch
             )
             hands[arm].landed += hit
-            speed = touch.speed if touch.gap < 0 else GRAZE * touch.speed
-            hands[arm].impact += hit * worth * (speed / FULL_SPEED) ** 2
+            hands[arm].impact += hit * worth * _impact(touch)
         for striker in theirs.strikers:
             glove, radius = their_centres[:, striker], theirs.radius[striker]
             sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)
-            harm = objective.stakes[touch.part] * (touch.speed / FULL_SPEED) ** 2
+            harm = objective.stakes[touch.part] * _impact(touch)
             hit = chance * landed(defence, touch)
             hurt += (defence.penalty + objective.respect * harm) * hit
             hands[mine.arm_of[touch.blocker]].taken += hit

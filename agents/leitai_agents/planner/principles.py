@@ -11,6 +11,7 @@ draws a forearm b to the opponent's hand g = p, for that hand touching our arms 
 import math
 from typing import NamedTuple
 
+from leitai_agents.planner.touches import FAR
 from leitai_combat.compiled import Floats, Record, kernel
 
 
@@ -27,6 +28,8 @@ class Principle(NamedTuple):
     """Slower touches, in m/s, do not count."""
     blur: float
     """Metres of doubt about a clearance. At zero, c is the poster's yes or no."""
+    depth: float
+    """Metres of overlap at which c is a half. A forecast graze mostly comes to nothing."""
     half_life: float
     """Seconds in which a touch loses half its worth, so that a strike is not put off for ever."""
 
@@ -44,9 +47,10 @@ def closeness(principle: Principle, body: Floats, goal: Floats) -> float:
 @kernel
 def _collides(principle: Principle, clearance: float) -> float:
     """c: the chance that this clearance is really a collision."""
-    if abs(clearance) >= 6 * principle.blur:
-        return 1.0 if clearance <= 0 else 0.0
-    return 1 / (1 + math.exp(clearance / principle.blur))
+    short = clearance + principle.depth
+    if clearance >= FAR or abs(short) >= 6 * principle.blur:
+        return 1.0 if short <= 0 else 0.0
+    return 1 / (1 + math.exp(short / principle.blur))
 
 
 @kernel

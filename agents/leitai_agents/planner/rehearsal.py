@@ -22,6 +22,7 @@ TICKS = 40
 
 _EXTENSION = 0.7  # the share of its travel at which a strike should meet the target
 _DAMPING = 0.02  # m^2; keeps the aim calm where a straight arm can reach no further
+_KEEP_AIM = 0.5  # how much a swerve minds moving the striker, against its care for the head
 
 
 class Rehearsal(NamedTuple):
@@ -46,6 +47,8 @@ class Rehearsal(NamedTuple):
     impact_points: Floats
     steering: Floats
     """(moves, free joints, 3): the residual that shifts the point of impact by a metre."""
+    swerving: Floats
+    """Likewise, that which shifts the head by a metre and leaves the point of impact be."""
     shields: Floats
     """(hands, 3): the middle of glove and forearm, in the guard."""
     shield_steering: Floats
@@ -68,6 +71,7 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
 
     aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
     points, steering = np.zeros((len(moves), 3)), np.zeros((len(moves), len(freedom(body)), 3))
+    swerving, ease = np.zeros_like(steering), freedom(body) / freedom(body).max()
     for index, move in enumerate(moves):
         at_hand = not move.whole_body or move.name in moves[0].next
         if at_hand and move.striker in body.roles.strikers and move.target is not None:
@@ -79,7 +83,10 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
             step = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
             aims[index] = list(body.roles.critical).index(move.target)
             times[index], points[index] = step * TICK, path[step]
-            steering[index] = _steering(body, paths.qpos[index, step], move.striker, path[step])
+            striker = _jacobian(body, paths.qpos[index, step], move.striker, path[step])
+            head = _jacobian(body, paths.qpos[index, step], body.roles.head)
+            steering[index] = _inverse(striker, ease)
+            swerving[index] = _inverse(np.vstack([head, _KEEP_AIM * striker]))[:, :3]
 
     strikes = np.flatnonzero(aims != NONE)
     defences = [0] + [
@@ -91,10 +98,11 @@ def rehearse(body: Body, graph: ControlGraph) -> Rehearsal:
     parts, guard, hands = rollouts.parts[0], paths.centres[0, 0], range(len(body.hands))
     shields = (guard[parts.strikers[hands]] + guard[parts.forearms[hands]]) / 2
     reaches = [
-        _steering(body, body.standing(), *pair) for pair in zip(body.hands, shields, strict=True)
+        _inverse(_jacobian(body, body.standing(), *pair), ease)
+        for pair in zip(body.hands, shields, strict=True)
     ]
     gait = footwork_of(body).gait
-    aiming = (aims, times, points, steering, shields, np.array(reaches))
+    aiming = (aims, times, points, steering, swerving, shields, np.array(reaches))
     return Rehearsal(plans, ticks, angles, rates, tilts, strikes, np.array(defences), *aiming, gait)
 
 
@@ -117,15 +125,20 @@ def _perform(body: Body, graph: ControlGraph, plans: Floats) -> tuple[Rollouts, 
     return rollouts, rollouts.run([start], [plans])[0]
 
 
-def _steering(body: Body, qpos: Floats, part: str, point: Floats) -> Floats:
-    """The damped pseudo-inverse of the Jacobian of a point on a part; freer joints do more."""
+def _jacobian(body: Body, qpos: Floats, part: str, point: Floats | None = None) -> Floats:
+    """(3, free joints), of a point on a part, or of its centre."""
     model = solo_model(body)
     data, jacobian = mujoco.MjData(model), np.empty((3, model.nv))
     data.qpos = qpos
     mujoco.mj_kinematics(model, data)
     mujoco.mj_comPos(model, data)
+    point = data.geom(part).xpos if point is None else point
     mujoco.mj_jac(model, data, jacobian, None, point, model.geom(part).bodyid[0])
-    jacobian = jacobian[:, ROOT_QVEL + free_joints(body)]
-    eased = (freedom(body) / freedom(body).max()) ** 2 * jacobian
-    inverse: Floats = eased.T @ np.linalg.inv(eased @ jacobian.T + _DAMPING * np.eye(3))
+    return jacobian[:, ROOT_QVEL + free_joints(body)]
+
+
+def _inverse(jacobian: Floats, ease: Floats | float = 1.0) -> Floats:
+    """The damped pseudo-inverse. Joints with more `ease` do more."""
+    eased = ease**2 * jacobian
+    inverse: Floats = eased.T @ np.linalg.inv(eased @ jacobian.T + _DAMPING * np.eye(len(jacobian)))
     return inverse

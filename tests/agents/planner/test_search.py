@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
 
+from leitai_agents.motor import new_motor
 from leitai_agents.planner.budget import budget
+from leitai_agents.planner.guesses import guess_swerves
 from leitai_agents.planner.memory import CAPACITY, Memory
-from leitai_agents.planner.rollouts import Rollouts, part_names
+from leitai_agents.planner.rehearsal import rehearse
+from leitai_agents.planner.rollouts import Rollouts, Start, part_names
 from leitai_agents.strategy import load_strategy
 from leitai_agents.terms import TERMS
+from leitai_combat.bodies import boxer
 from leitai_combat.replay import Inspector
 from leitai_combat.rules import load_rules
+from leitai_combat.scene import TICK
 
 
 def notes(entries):
@@ -98,6 +103,33 @@ def test_the_forecast_reads_a_cross_from_its_wind_up(new_bout, play):
     assert np.linalg.norm(hand - seen.opponent.place("right_hand")) > 0.3
     assert np.linalg.norm(hand - foretold) < 0.1
     assert forecast.odds.sum() == pytest.approx(1)
+
+
+def test_the_forecast_expects_a_still_guard_to_stay_still(new_bout, play):
+    play(bout := new_bout("guard", "guard"), 1.0)
+    forecaster, seen = new_bout("defender").agents[0].planner.forecaster, bout.observations[0]
+    marks = np.array([seen.me.place(part) for part in seen.me.body.roles.critical])
+    forecast = forecaster.read(seen.opponent, seen.me.qpos.copy(), marks)
+    hands = forecast.paths.centres[0][:, forecaster.parts.strikers]
+    assert forecast.odds[0] > 0.5
+    assert np.linalg.norm(hands - hands[0], axis=2).max() < 0.15
+
+
+def test_swerves_take_the_head_off_its_line_and_go_on_with_the_strike(new_bout):
+    agent = new_bout("balanced").agents[0]
+    body, jab, planner = boxer(), agent.graph.index("jab"), agent.planner
+    rehearsal, plans = rehearse(body, agent.graph), np.empty((7, len(planner.rest)))
+    plans[0] = rehearsal.plans[jab]
+    guess_swerves(rehearsal, jab, plans[0], np.random.default_rng(0), plans[1:])
+    motor = new_motor(body)
+    motor["focus"] = (10.0, 0.0)
+    start = Start(body.standing(), np.zeros(len(body.standing()) - 1), motor)
+    (paths,) = planner.rollouts.run([start], [plans])
+    at_impact = paths.centres[:7, round(rehearsal.impact_times[jab] / TICK)]
+    head, hand = (part_names(body).index(part) for part in ("head", "left_hand"))
+    moved = at_impact[1:, head] - at_impact[0, head]
+    assert moved[:, 1].min() < -0.03 < 0.03 < moved[:, 1].max()
+    assert (at_impact[:, hand, 0] - paths.centres[0, 0, hand, 0]).min() > 0.1
 
 
 def test_memory_recalls_the_nearest_situations_and_forgets_the_oldest():

@@ -6,7 +6,7 @@ from leitai_agents.planner.rollouts import Parts
 from leitai_agents.planner.touches import FAR, SKIN, TOUCH, sweep
 from leitai_combat.scene import TICK
 
-POSTER = Principle(1.0, 1.0, 1.0, 4.0, 0.0, 0.0, 1e9)
+POSTER = Principle(1.0, 1.0, 1.0, 4.0, 0.0, 0.0, 0.0, 1e9)
 
 
 def throw(speed, head=(0.5, 0, 0), arm=(0, 1, 0), min_speed=0.0):
@@ -50,6 +50,17 @@ def test_a_slow_touch_can_be_ignored_and_a_late_one_discounted():
     assert throw(1.5, min_speed=2.0)["gap"] == FAR
     touch = throw(2.0)
     assert landed(POSTER._replace(half_life=float(touch["time"])), touch) == pytest.approx(0.5)
+
+
+def test_a_touch_has_even_odds_at_its_depth_and_a_graze_far_less():
+    doubting = POSTER._replace(blur=0.012, depth=0.04)
+    clean, even, graze = (
+        landed(doubting, throw(5.0, head=(0.5, 0.15 + SKIN - overlap, 0)))
+        for overlap in (0.15, 0.04, 0.005)
+    )
+    assert clean > 0.99
+    assert even == pytest.approx(0.5, abs=0.05)
+    assert 0 < graze < 0.1
 
 
 def test_closeness_is_the_published_exponential():
