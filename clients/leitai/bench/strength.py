@@ -19,9 +19,12 @@ from leitai_combat.rules import load_rules
 from leitai_server.tournaments.ratings import rate
 
 RIVALS: dict[str, dict[str, Any]] = {
-    "predictive": {"spread": 0.03, "batch": 4},
-    "cem": {"spread": 0.04, "batch": 8, "keep": 3},
-    "mppi": {"spread": 0.03, "batch": 4},
+    "predictive": {"sampler": {"kind": "predictive", "spread": 0.06, "batch": 4}},
+    "cem": {"sampler": {"kind": "cem", "spread": 0.07, "batch": 8, "keep": 3}},
+    "mppi": {
+        "sampler": {"kind": "mppi", "spread": 0.06, "batch": 4},
+        "planner": {"temperature": 0.05},
+    },
 }
 """The other samplers, with the settings that tuning chose."""
 BUDGETS = (125, 250, 500, 1000, 2000)
@@ -43,7 +46,7 @@ def measure_shortcuts(series: Series) -> Iterator[Figure]:
 def measure_samplers(series: Series) -> Iterator[Figure]:
     """The kd-tree meets each rival in a third of the bouts, and the strongest in the rest too."""
     ours, third = load_strategy(), 2 * max(len(series.seeds) // 6, 1)
-    rivals = {kind: ours.changed(sampler={"kind": kind, **own}) for kind, own in RIVALS.items()}
+    rivals = {kind: ours.changed(**changes) for kind, changes in RIVALS.items()}
     heats = replace(series, seeds=series.seeds[:third])
     tapes = {kind: heats.play_paired(ours, rival) for kind, rival in rivals.items()}
     best = min(tapes, key=lambda kind: points_share(tapes[kind]))

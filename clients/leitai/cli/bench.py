@@ -62,7 +62,7 @@ def bench(
     seconds
         The length of each.
     seed
-        The first bout's seed. Tuning is done on seeds under 1000.
+        The first bout's seed. Tuning uses none from 1000 to 9999.
     workers
         Bouts played at once, by default one for each core. Timed bouts are played alone.
     body
