@@ -61,12 +61,12 @@ DEAD_ZONE = 0.12
 """A plan slower than this, in m/s, stands still; otherwise no sampled plan ever would."""
 STILL = 0.15
 """A whole-body move waits until the feet are planted and the hips slower than this, in m/s."""
+COARSE_LAG = 0.6
+"""A coarse step moves a joint towards its target too soon, so the target is taken from earlier, by
+this share of what the step exceeds a fine one."""
 
 _HANDOVER = 2 * TICK  # seconds over which the legs pass between footwork and the graph
 _KNOT_SECONDS = 3 * TICK  # a new residual is reached this soon, or by the end of its stage
-# A coarse step moves a joint towards its target too soon; taking the target from this much
-# earlier in the step halves the error of a rollout's hands.
-_COARSE_LAG = 0.6
 
 
 class Rig(NamedTuple):
@@ -198,7 +198,7 @@ def _play(
         _command(motor, plan, _play_graph(rig, motor, plan, qpos, qvel), qpos)
         if not motor.gliding:
             _step_feet(rig, motor, qpos, qvel)
-    pose(rig.score, motor.player, seconds + dt - _COARSE_LAG * (dt - STEP), motor.shadows[GRAPH])
+    pose(rig.score, motor.player, seconds + dt - COARSE_LAG * (dt - STEP), motor.shadows[GRAPH])
     _bend(rig, motor, seconds, dt)
 
     change = (
@@ -214,10 +214,9 @@ def control(
     rig: Rig, motors: Record, plan: Floats, now: float, dt: float, qpos: Floats, qvel: Floats
 ) -> None:
     """Set `motors[0].targets` for the step of `dt` that starts `now` seconds into the plan."""
-    motor, lag = motors[0], 0.0
+    motor, lag = motors[0], COARSE_LAG * (dt - STEP)
     if rig.sampled:
         follow(plan, now, dt, motor.shadows[PLANNER], motor.slope)
-        lag = _COARSE_LAG * (dt - STEP)
     else:
         _play(rig, motor, plan, now, dt, qpos, qvel)
     whole = motor.whole_body

@@ -35,7 +35,7 @@ _ANGLE_NOISE = 0.45  # rad; how far a real move strays from its rehearsal
 _RATE_NOISE = 2.5  # rad/s
 _LEAD = 0.06  # seconds for which a joint is expected to keep its unexplained rate
 _KEPT = 0.2  # the share of its stray from a move that a joint is expected to keep
-_RESTING = 3.0  # log odds for the guard, which has one moment against the other moves' hundreds
+_RESTING = 3.0  # off the guard's misfit, as it has one moment against the other moves' hundreds
 
 
 class Intent(NamedTuple):

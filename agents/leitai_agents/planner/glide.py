@@ -11,9 +11,10 @@ import mujoco
 import numpy as np
 
 from leitai_agents.footwork.gait import MAX_CROUCH, Gait, clamp, rotate, wrap
+from leitai_agents.planner.servos import ease
 from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
 from leitai_combat.compiled import Floats, Ints, Record, kernel
-from leitai_combat.scene import STEP, TICK, compile_coarse
+from leitai_combat.scene import TICK, compile_coarse
 
 ON_A_LEG = -1
 
@@ -90,16 +91,6 @@ class Glider:
         state = (data.qpos, data.qvel, data.ctrl, data.qfrc_applied, *legs)
         rest = (data.geom_xpos, data.geom_xmat, data.qacc_warmstart, data.warning.number)
         self.torso = Torso(model._address, data._address, joints, geoms, *state, *rest)
-
-
-def ease(model: mujoco.MjModel, servos: range | Ints) -> None:
-    """An implicit step damps a servo by its stiffness times half the step. Take off the joints
-    what a coarse step adds to a fine one, or fast arms would lag."""
-    dofs = model.jnt_dofadr[model.actuator_trnid[servos, 0]]
-    added = model.actuator_gainprm[servos, 0] * (TICK - STEP) / 2
-    model.dof_damping[dofs] = np.maximum(
-        model.dof_damping[dofs] - added, model.dof_damping[dofs] / 4
-    )
 
 
 @kernel

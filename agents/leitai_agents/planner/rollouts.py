@@ -12,7 +12,8 @@ import numpy as np
 from leitai_agents.graphs.feedback import Scratch
 from leitai_agents.graphs.player import NONE, Score
 from leitai_agents.motor import Rig, build_rig, control, new_motor
-from leitai_agents.planner.glide import ON_A_LEG, Glider, Torso, ease, load, steer, unload
+from leitai_agents.planner.glide import ON_A_LEG, Glider, Torso, load, steer, unload
+from leitai_agents.planner.servos import ease, leashes, restrain
 from leitai_combat.arena import weaken
 from leitai_combat.body import Body
 from leitai_combat.compiled import (
@@ -86,6 +87,7 @@ class _Puppet(NamedTuple):
     geoms: Ints
     feet: Ints
     centre: Floats
+    leash: Floats
     qpos: Floats
     qvel: Floats
     ctrl: Floats
@@ -166,7 +168,8 @@ class Rollouts:
             feet = seat.geoms([leg.foot for leg in body.roles.legs])
             centre = data.subtree_com[model.body_rootid[model.geom_bodyid[feet[0]]]]
             rig = build_rig(body, score, scratch)
-            self._puppets.append(_Puppet(rig, new_motor(body), geoms, feet, centre, *state))
+            puppet = _Puppet(rig, new_motor(body), geoms, feet, centre, leashes(body), *state)
+            self._puppets.append(puppet)
             shapes = ((len(geoms), 3), (len(geoms), 3), (3, 3), state[0].shape, state[2].shape)
             traces = (np.zeros((most, steps + 1, *shape)) for shape in shapes)
             self._paths.append(Paths._make([*traces, np.zeros(most, dtype=np.bool_)]))
@@ -193,6 +196,7 @@ def _drive(puppet: _Puppet, plans: Floats, paths: Paths, rollout: int, step: int
     motor, qpos = puppet.motor, puppet.qpos
     control(puppet.rig, motor, plans[rollout], step * TICK, TICK, qpos, puppet.qvel)
     weaken(qpos, motor[0].targets, motor[0].strength, puppet.ctrl)
+    restrain(puppet.leash, qpos, puppet.qvel, puppet.ctrl)
     copy(qpos, paths.qpos[rollout, step])
     copy(puppet.ctrl, paths.ctrl[rollout, step])
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from leitai_agents.planner.objective import _impact
 from leitai_agents.planner.principles import Principle, blocked, closeness, landed
 from leitai_agents.planner.rollouts import Parts
 from leitai_agents.planner.touches import FAR, SKIN, TOUCH, sweep
@@ -61,6 +62,12 @@ def test_a_touch_has_even_odds_at_its_depth_and_a_graze_far_less():
     assert clean > 0.99
     assert even == pytest.approx(0.5, abs=0.05)
     assert 0 < graze < 0.1
+
+
+def test_a_near_miss_has_less_impact_than_a_glancing_hit():
+    hit, miss = (throw(6.0, head=(0.5, aside, 0)) for aside in (0.1, 0.16 + SKIN))
+    assert hit["gap"] < 0 < miss["gap"] < FAR
+    assert 0 < _impact(miss) < _impact(hit)
 
 
 def test_closeness_is_the_published_exponential():
