@@ -32,12 +32,13 @@ def _version() -> str:
 app = App(
     name="leitai",
     help="MuJoCo humanoids that box by planning online. Start with `leitai serve --demo`.",
+    help_format="plaintext",  # a Markdown parser would add a quarter to the wait for --help
     version=_version,
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
 )
 for command in (fight, serve, watch, export, fork, new, check, retarget, learn, tournament, bench):
-    app.command(command)
+    app.command(command, help_format="markdown")  # which rewraps their docstrings
 app.command(train)
 
 

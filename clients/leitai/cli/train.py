@@ -11,7 +11,7 @@ from leitai.cli.progress import progress_bar
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import check_writable
 
-train = App(name="train", help="Rebuild learned weights.")
+train = App(name="train", help="Rebuild learned weights.", help_format="markdown")
 
 
 @train.command
