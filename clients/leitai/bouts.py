@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from leitai_agents.strategy import Strategy, load_strategy
+from leitai_combat.cores import usable_cores
 from leitai_combat.outputs import check_writable
 from leitai_combat.replay import ReplayWriter
 from leitai_combat.rules import Rules, load_rules
@@ -44,7 +45,7 @@ def fight(
         rules = rules.changed(**changes)
     rules = rules.lasting(seconds)
     if workers is None:
-        workers = min(len(strategies), os.cpu_count() or 1)
+        workers = min(len(strategies), usable_cores())
     inputs = [Path(one) for one in fighters if not isinstance(one, Strategy)]
     outputs = [Path(path) for path in (replay, trace) if path is not None]
     for index, path in enumerate(outputs):

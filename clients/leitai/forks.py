@@ -15,6 +15,7 @@ import msgspec
 
 from leitai_agents.entry import check_entrant
 from leitai_agents.strategy import Strategy, load_strategy
+from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import check_writable
 from leitai_combat.replay import Entry, Events, Replay, ReplayWriter, load_replay
@@ -86,7 +87,7 @@ def fork(
         for seed in chosen
     ]
     results: list[Result] = []
-    with ThreadPoolExecutor(workers or os.cpu_count()) as pool, ExitStack() as stack:
+    with ThreadPoolExecutor(workers or usable_cores()) as pool, ExitStack() as stack:
         stack.callback(point.abandoned.set)
         for result in pool.map(lambda job: point.play(*job), jobs):
             results.append(result)

@@ -1,11 +1,11 @@
 """`leitai bench`: the figures in the docs."""
 
-import os
 from json import dumps
 from pathlib import Path
 from typing import Literal
 
 from leitai.cli.progress import progress_bar
+from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 
 
@@ -83,7 +83,7 @@ def bench(
     from leitai.bench import measure
     from leitai.bench.series import Series
 
-    workers = (os.cpu_count() or 1) if workers is None else workers
+    workers = usable_cores() if workers is None else workers
     limits = (("bouts", bouts, 1, 10_000), ("seconds", seconds, 1, 3600))
     for flag, value, low, high in (*limits, ("workers", workers, 1, 256), ("seed", seed, 0, 2**62)):
         if not low <= value <= high:

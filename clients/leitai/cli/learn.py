@@ -1,9 +1,9 @@
 """`leitai learn`: reference motions, or key poses, to a control graph."""
 
-import os
 from pathlib import Path
 
 from leitai.cli.progress import progress_bar
+from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import check_writable
 
@@ -30,7 +30,7 @@ def learn(
     workers
         Threads, by default one for each core. The result does not depend on them.
     """
-    workers = (os.cpu_count() or 1) if workers is None else workers
+    workers = usable_cores() if workers is None else workers
     limits = (("iterations", iterations, 1, 1000), ("workers", workers, 1, 256))
     for name, value, low, high in (*limits, ("seed", seed, 0, 2**62)):
         if value is not None and not low <= value <= high:

@@ -8,6 +8,7 @@ from pathlib import Path
 from cyclopts import App
 
 from leitai.cli.progress import progress_bar
+from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 from leitai_combat.outputs import check_writable
 
@@ -153,7 +154,7 @@ def _prepare(workers: int | None, seed: int, **counts: int) -> int:
     """Check what all training needs, and return the number of threads."""
     if not all(map(find_spec, ("torch", "skrl", "matplotlib"))):
         raise InputError("training needs the train extra: in a clone, run pip install '.[train]'")
-    workers = (os.cpu_count() or 1) if workers is None else workers
+    workers = usable_cores() if workers is None else workers
     for name, value in {**counts, "workers": workers, "seed": seed}.items():
         if value < (least := int(name != "seed")):
             raise InputError(f"{name}: must be {least} or more, not {value}")

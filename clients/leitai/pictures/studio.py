@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import os
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -22,6 +21,7 @@ from leitai.pictures.shots import Shot
 from leitai.pictures.solids import SAMPLES, VISIBLE_GROUPS, colours, corners, look, pieces, place
 from leitai.pictures.style import DARK, Theme
 from leitai_combat.compiled import Bools, Floats, Record
+from leitai_combat.cores import usable_cores
 
 MAX_THREADS = 8
 
@@ -79,7 +79,7 @@ class Studio:
 
     def draw_all(self, shots: Iterable[Shot], cameras: Iterable[Camera]) -> Iterator[Image.Image]:
         """Draw on several threads, keeping only a few pictures ahead of the reader."""
-        threads, work = min(os.cpu_count() or 1, MAX_THREADS), zip(shots, cameras, strict=True)
+        threads, work = min(usable_cores(), MAX_THREADS), zip(shots, cameras, strict=True)
         with ThreadPoolExecutor(threads, "studio") as pool:
             while batch := list(itertools.islice(work, 2 * threads)):
                 yield from pool.map(self.draw, *zip(*batch, strict=True))

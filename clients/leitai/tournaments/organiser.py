@@ -17,13 +17,14 @@ from leitai.tournaments.estimate import Estimate, estimate
 from leitai.tournaments.report import Report, make_report
 from leitai.tournaments.site import RESULTS, SITE, Site, publisher
 from leitai_agents.strategy import Strategy
+from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 from leitai_server.tournaments.cluster import Cluster
 from leitai_server.tournaments.director import Director
 from leitai_server.tournaments.jobs import Executor
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Location, load_plan
-from leitai_server.tournaments.pool import Pool, patience, usable_cores
+from leitai_server.tournaments.pool import Pool, patience
 from leitai_server.tournaments.roster import enrol
 from leitai_server.tournaments.schedule import Schedule
 from leitai_server.tournaments.store import DATABASE, Store, open_store, peek_store

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 from leitai_combat.events import Out
 from leitai_combat.replay import Command, Entry, Events, ReplayWriter
@@ -25,7 +26,7 @@ _log = logging.getLogger("leitai.server")
 class Ringside:
     def __init__(self, job: line.Begin) -> None:
         strategies = [replace(open_source(source), name=name) for name, source in job.strategies]
-        threads = min(len(strategies), os.cpu_count() or 1)
+        threads = min(len(strategies), usable_cores())
         self._id, self._ticks, self._began = job.bout, 0, time.perf_counter()
         self._stack = ExitStack()
         self._bout = self._stack.enter_context(Bout(strategies, job.rules, job.seed, threads))

@@ -31,12 +31,6 @@ class WorkerError(Exception):
     """A worker died, hung or could not play its bout."""
 
 
-def usable_cores() -> int:
-    """Where the system says so, only those that a job scheduler or container has granted."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
 def patience(rules: Rules) -> float:
     """Ten minutes to compile, and some forty times what a bout at the planning cap should take."""
     return 600 + rules.rounds * rules.round_seconds * (2 + rules.planning.steps_per_second / 400)

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
 
+from leitai_combat.cores import usable_cores
 from leitai_combat.scene import TICK
 from leitai_server.serving.launch import new_loop
 from leitai_server.serving.limits import Limits
@@ -16,7 +17,7 @@ from leitai_server.serving.server import Server, open_server
 from leitai_server.serving.tokens import Tokens
 from leitai_server.tournaments.jobs import Executor, Job, Played
 from leitai_server.tournaments.plan import MAX_ENTRIES
-from leitai_server.tournaments.pool import patience, usable_cores
+from leitai_server.tournaments.pool import patience
 from leitai_server.tournaments.remote import ANSWER_SECONDS, RemoteBouts
 from leitai_server.tournaments.schedule import Schedule
 from leitai_server.tournaments.screen import Screen
