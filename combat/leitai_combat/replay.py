@@ -17,8 +17,9 @@ import numpy as np
 from leitai_combat.compiled import Floats, Singles
 from leitai_combat.errors import InputError
 from leitai_combat.events import Event
+from leitai_combat.file_kinds import REPLAY_SIGNATURE
 
-SIGNATURE = b"LEITAI\r\n"
+SIGNATURE = REPLAY_SIGNATURE
 VERSION = 1
 MAX_ENTRY_BYTES = 16 * 1024 * 1024
 
