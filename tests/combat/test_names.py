@@ -11,7 +11,7 @@ from leitai_combat.names import check_name, printable
     [
         "山田\u3000太郎",
         "Jean\u00a0Paul",
-        "می\u200cخواهم",
+        "می\u200cشود",
         "👩\u200d👩\u200d👧",
         "שלום\u200f 2",
         "x" * 64,
