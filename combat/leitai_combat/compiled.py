@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -28,6 +29,7 @@ Record: TypeAlias = Any
 COMPILING = "Compiling for this machine. That happens once, and takes about a minute."
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_EXPECTING_DIVERGENCE = ContextVar("expecting_divergence", default=False)
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
@@ -59,13 +61,13 @@ def large_kernel(function: _Function) -> _Function:
 
 
 def _compile(function: _Function, *, inline: bool) -> _Function:
-    """Machine code is kept in the user's cache folder. Numba notices edits to a kernel's own file
-    only, so the folder is named after the kernels and constants that the file imports as well."""
+    """Machine code is kept until an edit to the kernel's file, or to the kernels and constants
+    that the file imports."""
     digest = hashlib.sha256(
         Path(function.__code__.co_filename).read_bytes() + repr(_OPTIONS).encode()
     )
     for name, value in function.__globals__.items():
-        if isinstance(value, int | float):
+        if _is_constant(value):
             digest.update(f"{name}={value}".encode())
         elif hasattr(value, "source_key") and value.__module__ != function.__module__:
             digest.update(value.source_key.encode())
@@ -73,6 +75,10 @@ def _compile(function: _Function, *, inline: bool) -> _Function:
     compiled = cached_function(function, key, forceinline=inline, **_OPTIONS)
     compiled.source_key = key
     return cast(_Function, compiled)
+
+
+def _is_constant(value: object) -> bool:
+    return all(map(_is_constant, value)) if type(value) is tuple else isinstance(value, int | float)
 
 
 def specialise(function: _Function, *arguments: object) -> _Function:
@@ -101,11 +107,26 @@ def on_compile(notify: Callable[[], None]) -> Iterator[None]:
 @cache
 def link_mujoco() -> None:
     """Let kernels call MuJoCo, send its warnings to `logging` instead of a stray log file."""
-    pattern = "libmujoco.*.dylib" if sys.platform == "darwin" else "libmujoco.so.*"
-    library = next(Path(mujoco.__file__).parent.glob(pattern))
+    patterns = {"darwin": "libmujoco.*.dylib", "win32": "mujoco.dll"}
+    library = next(Path(mujoco.__file__).parent.glob(patterns.get(sys.platform, "libmujoco.so.*")))
     llvmlite.binding.load_library_permanently(str(library))
     if mujoco.get_mju_user_warning() is None:
-        mujoco.set_mju_user_warning(logging.getLogger("leitai.mujoco").debug)
+        mujoco.set_mju_user_warning(_log_warning)
+
+
+def _log_warning(message: str) -> None:
+    level = logging.DEBUG if _EXPECTING_DIVERGENCE.get() else logging.WARNING
+    logging.getLogger("leitai.mujoco").log(level, "MuJoCo: %s", message)
+
+
+@contextmanager
+def expect_divergence() -> Iterator[None]:
+    """Keep this thread's warnings quiet, while it tries plans of which some are bound to fail."""
+    token = _EXPECTING_DIVERGENCE.set(True)
+    try:
+        yield
+    finally:
+        _EXPECTING_DIVERGENCE.reset(token)
 
 
 @cache

@@ -22,6 +22,7 @@ from leitai_combat.compiled import (
     Ints,
     Record,
     copy,
+    expect_divergence,
     kernel,
     large_kernel,
     mj_com_pos,
@@ -180,7 +181,8 @@ class Rollouts:
         if count > len(self._paths[0].valid):
             raise ValueError(f"{count} plans are more than these rollouts have room for")
         stages = (self._stage, self._glider.torso, self._near)
-        _roll(*stages, tuple(self._puppets), tuple(starts), tuple(plans), tuple(self._paths))
+        with expect_divergence():
+            _roll(*stages, tuple(self._puppets), tuple(starts), tuple(plans), tuple(self._paths))
         return [Paths._make(array[:count] for array in paths) for paths in self._paths]
 
 
