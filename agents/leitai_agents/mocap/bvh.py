@@ -1,9 +1,10 @@
 """Reading Biovision Hierarchy (BVH) files, as loosely as their many writers require."""
 
-import codecs
+import math
 import re
 from pathlib import Path
 
+import charset_normalizer
 import numpy as np
 
 from leitai_agents.mocap.clip import AXES, Clip, Joint
@@ -17,6 +18,7 @@ MAX_DEPTH = 64
 MAX_FRAMES = 200_000
 MAX_VALUE = 1e9
 FRAME_TIMES = (0.0005, 1.0)
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 _CHANNELS = [f"{axis}{kind}" for kind in ("position", "rotation", "scale") for axis in AXES]
 _SPACE = re.compile(r"(?:\s|#[^\n]*)*+")
@@ -77,15 +79,11 @@ def read_bvh(path: Path) -> Clip:
 
 
 def _decode(raw: bytes) -> str:
-    """Only joint names can hold unusual letters, so a wrong guess at a code page does no harm."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = raw.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = raw.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = raw.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
+    # At this threshold no text is turned down for looking unlike prose.
+    text = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf).best()
+    if text is None:
+        raise ValueError("not a BVH file: it is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
 
 
 def _parse(text: str) -> Clip:

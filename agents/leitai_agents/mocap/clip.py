@@ -52,6 +52,11 @@ class Clip:
         above = set(self.ancestors(second))
         return next((joint for joint in self.ancestors(first) if joint in above), None)
 
+    def turns(self, joint: int) -> bool:
+        """Whether the joint has a rotation in any frame."""
+        columns = [at for name, at in self.joints[joint].channels.items() if "rotation" in name]
+        return bool(self.values[:, columns].any())
+
     def rest_values(self) -> Floats:
         """One frame of the rest pose: the first frame with every rotation zero."""
         values = self.values[:1].copy()

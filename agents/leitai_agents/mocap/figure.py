@@ -6,6 +6,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from leitai_agents.mocap.clip import Track
 from leitai_agents.mocap.skeleton import SIDES
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
@@ -19,6 +20,7 @@ class Frame(NamedTuple):
     kind: str
     id: int
     home: Floats
+    home_rotation: Floats
 
 
 class Figure:
@@ -36,11 +38,15 @@ class Figure:
         mujoco.mj_kinematics(model, data)
         (seat,) = find_seats(model, [body])
 
+        def frame(kind: str, index: int) -> Frame:
+            position, rotation = self._locate(kind, index)
+            return Frame(kind=kind, id=index, home=position, home_rotation=rotation)
+
         def carrier(geom: int, above: int = 0) -> Frame:
             index = int(model.geom_bodyid[geom])
             for _ in range(above):
                 index = int(model.body_parentid[index])
-            return Frame("body", index, data.xpos[index].copy())
+            return frame("body", index)
 
         def left_first(names: list[str]) -> list[int]:
             return sorted(map(int, seat.geoms(names)), key=lambda geom: -data.geom_xpos[geom, 1])
@@ -51,8 +57,7 @@ class Figure:
         if len(hands) != len(SIDES) or "head" not in roles.critical:
             raise InputError(f"body {body.name}: motion capture needs a head and two hands")
         chest, head = seat.geoms([roles.chest, roles.critical["head"]])
-        root = int(model.jnt_bodyid[0])
-        self.frames = {"pelvis": Frame("body", root, data.xpos[root].copy())}
+        self.frames = {"pelvis": frame("body", int(model.jnt_bodyid[0]))}
         self.frames |= {"chest": carrier(chest), "head": carrier(head)}
         self.soles: dict[str, Floats] = {}
         """(8, 3) corners of each foot, from its ankle."""
@@ -61,7 +66,7 @@ class Figure:
             self.frames |= {
                 f"{side}_shoulder": carrier(hand, 1),
                 f"{side}_elbow": carrier(hand),
-                f"{side}_wrist": Frame("geom", hand, data.geom_xpos[hand].copy()),
+                f"{side}_wrist": frame("geom", hand),
                 f"{side}_hip": carrier(foot, 2),
                 f"{side}_knee": carrier(foot, 1),
                 f"{side}_ankle": carrier(foot),
@@ -79,6 +84,29 @@ class Figure:
         geoms = [frame.id] if frame.kind == "geom" else self.model.geom_bodyid == frame.id
         return float(self.model.geom_aabb[geoms, 3:].min(axis=1).max(initial=0))
 
+    def tracks(self, qpos: Floats) -> dict[str, Track]:
+        """Where each frame is in (frames, nq) poses, and how it has turned from home."""
+        positions = np.zeros((len(self.frames), len(qpos), 3))
+        rotations = np.zeros((len(self.frames), len(qpos), 3, 3))
+        for row, pose in enumerate(qpos):
+            self._data.qpos[:] = pose
+            mujoco.mj_kinematics(self.model, self._data)
+            for part, frame in enumerate(self.frames.values()):
+                positions[part, row], rotations[part, row] = self._locate(frame.kind, frame.id)
+        return {
+            role: Track(positions[part], rotations[part] @ frame.home_rotation.T)
+            for part, (role, frame) in enumerate(self.frames.items())
+        }
+
+    def hinges_between(self, parent: str, child: str) -> list[int]:
+        """The columns of `qpos` that turn one body's frame against another above it."""
+        model, columns = self.model, []
+        index = self.frames[child].id
+        while index not in (self.frames[parent].id, self.frames["pelvis"].id):
+            columns += model.jnt_qposadr[model.jnt_bodyid == index].tolist()
+            index = int(model.body_parentid[index])
+        return columns
+
     def lowest(self, qpos: Floats) -> Floats:
         """The height of the body's lowest point in each of (frames, nq) poses."""
         model, data = self.model, self._data
@@ -91,3 +119,10 @@ class Figure:
                 min(mujoco.mj_geomDistance(model, data, floor, g, 1e6, None) for g in geoms)
             )
         return np.array(heights)
+
+    def _locate(self, kind: str, index: int) -> tuple[Floats, Floats]:
+        data = self._data
+        places, turns = (
+            (data.xpos, data.xmat) if kind == "body" else (data.geom_xpos, data.geom_xmat)
+        )
+        return places[index].copy(), turns[index].reshape(3, 3).copy()

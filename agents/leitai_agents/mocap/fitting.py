@@ -2,7 +2,8 @@
 
 Each frame starts from the one before, and joints are limited in range and in speed, so a limb
 cannot flip to another solution. One that has wedged itself against its limits, where a performer's
-could go on, is found by solving afresh from the guard, and is moved over at that same speed.
+could go on, is found by solving afresh, and is moved over at that same speed. A fresh solve starts
+from a guess at the targets' own pose: from any fixed pose, some limbs wedge on the way.
 """
 
 import math
@@ -13,8 +14,9 @@ import mujoco
 import numpy as np
 
 from leitai_agents.mocap.clip import Track
-from leitai_agents.mocap.figure import Figure
+from leitai_agents.mocap.figure import Figure, Frame
 from leitai_agents.mocap.filters import limit_rate
+from leitai_agents.mocap.guessing import PoseGuesser
 from leitai_combat.body import ROOT_QPOS
 from leitai_combat.compiled import Floats
 
@@ -116,7 +118,8 @@ def fit(
 ) -> Floats:
     """(frames, nq). `progress` is told how many frames are fitted, and of how many."""
     solver = _Solver(figure)
-    poses = {role: _poses(track) for role, track in targets.items()}
+    guesser = PoseGuesser(figure)
+    poses = {role: _poses(targets[role], frame) for role, frame in figure.frames.items()}
     roots = np.roll(poses["pelvis"], 3, axis=1)
     iterations = min(max(math.ceil(frame_time / ITERATION_SECONDS), 2), 12)
     following = solver.limits(min(MAX_JOINT_SPEED * frame_time / iterations, MAX_STRIDE))
@@ -132,8 +135,8 @@ def fit(
             qpos[frame], cost = solver.solve(carried, iterations, following)
         if cost > STUCK_COST and (frame - searched) * frame_time > SEARCH_SECONDS:
             searched = frame
-            guard = np.concatenate([root, figure.body.guard])
-            fresh, fresh_cost = solver.solve(guard, SEARCH_ITERATIONS, searching)
+            guess = np.concatenate([root, guesser.guess(targets, frame)])
+            fresh, fresh_cost = solver.solve(guess, SEARCH_ITERATIONS, searching)
             if fresh_cost < BETTER * cost:
                 fresh[3:ROOT_QPOS] *= np.copysign(1, fresh[3:ROOT_QPOS] @ qpos[frame, 3:ROOT_QPOS])
                 qpos[frame] = fresh
@@ -143,9 +146,9 @@ def fit(
     return qpos
 
 
-def _poses(track: Track) -> Floats:
+def _poses(track: Track, frame: Frame) -> Floats:
     """(frames, 7) in mink's order: quaternion, then position."""
     quaternions = np.zeros((len(track.rotation), 4))
-    for quaternion, rotation in zip(quaternions, track.rotation, strict=True):
+    for quaternion, rotation in zip(quaternions, track.rotation @ frame.home_rotation, strict=True):
         mujoco.mju_mat2Quat(quaternion, rotation.ravel())
     return np.hstack([quaternions, track.position])

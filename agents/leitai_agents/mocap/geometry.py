@@ -28,6 +28,12 @@ def to_local(rotations: Floats, vectors: Floats) -> Floats:
     return local
 
 
+def angles(first: Floats, second: Floats) -> Floats:
+    """In radians, between directions. One of no length is square to every other."""
+    between: Floats = np.arccos((unit(first) * unit(second)).sum(axis=-1).clip(-1, 1))
+    return between
+
+
 def angle_between(first: Floats, second: Floats) -> float:
     """The angle in radians of the turn from one rotation to another."""
     return float(np.arccos(np.clip((np.trace(first.T @ second) - 1) / 2, -1, 1)))

@@ -19,7 +19,7 @@ from leitai_combat.compiled import Floats
 Tracks: TypeAlias = dict[str, Track]
 """By role. Lengths are in legs."""
 
-AGREEMENT = {"pelvis": np.radians(45), "chest": np.radians(45), "head": np.radians(65)}
+AGREEMENT = {"pelvis": np.radians(45), "chest": np.radians(45), "head": np.radians(85)}
 """How far a neutral pose's mounting may be from the motion's own."""
 
 
@@ -85,19 +85,22 @@ def _is_square(pose: Tracks) -> bool:
 
 
 def _mount_foot(tracks: Tracks, side: str, knee: Floats) -> Floats:
-    """A foot is taken to be flat when it bears an upright leg with its ankle at its lowest."""
+    """A foot is taken to be flat when it bears an upright leg with its ankle at its lowest.
+
+    One that never does is taken to be square to its shin, so that it cannot wrench the leg.
+    """
     ankle = tracks[f"{side}_ankle"]
     shin = -unit(bones(tracks, side, LEG)[1])
+    left = to_local(ankle.rotation, knee).mean(axis=0)
     floor = np.min([track.position[:, 2] for track in tracks.values()], axis=0)
     height = ankle.position[:, 2] - floor
-    bearing = (shin[:, 2] > 0.75) & (height < 0.2)
-    if bearing.any():
-        frames = bearing & (height <= np.quantile(height[bearing], 0.3) + 0.003)
-        up = np.median(to_local(ankle.rotation[frames], UP), axis=0)
-    else:
-        up = to_local(ankle.rotation, shin).mean(axis=0)
+    lower = ankle.position[:, 2] < between(tracks, "ankle")[:, 2] + 0.03
+    bearing = (shin[:, 2] > 0.75) & (height < 0.2) & lower
+    if not bearing.any():
+        return axes(to_local(ankle.rotation, shin).mean(axis=0), left)
 
-    left = to_local(ankle.rotation, knee).mean(axis=0)
+    frames = bearing & (height <= np.quantile(height[bearing], 0.3) + 0.003)
+    up = np.median(to_local(ankle.rotation[frames], UP), axis=0)
     if toe := tracks.get(f"{side}_toe"):
         forward = to_local(ankle.rotation, toe.position - ankle.position).mean(axis=0)
         if np.cross(up, forward) @ unit(left) > 0.03:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.mocap.bvh import read_bvh
 from leitai_agents.mocap.clip import Track, about
 from leitai_agents.mocap.figure import Figure
 from leitai_agents.mocap.filters import LONGEST_FLIGHT, denoise, floor_under
 from leitai_agents.mocap.geometry import UP, length, unit
+from leitai_agents.mocap.lapses import find_lapse
 from leitai_agents.mocap.performance import Performer, study
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_agents.mocap.skeleton import JointMap, find_skeleton
@@ -46,10 +46,11 @@ def retarget(
     progress: Callable[[int, int], None] | None = None,
 ) -> Retargeted:
     """Fit `body` to frames `first` to `last` of a BVH file, counted from 0 and both included."""
-    if importlib.util.find_spec("mink") is None:
+    if not all(map(importlib.util.find_spec, ("charset_normalizer", "mink"))):
         raise InputError(
             "retargeting needs the mocap extra; in a clone of Leitai, run: pip install '.[mocap]'"
         )
+    from leitai_agents.mocap.bvh import read_bvh
     from leitai_agents.mocap.fitting import fit
 
     clip = read_bvh(path)
@@ -72,7 +73,15 @@ def retarget(
             f"{path}: frame {frame} is past the limit of {MAX_METRES:g} m from the start"
         )
 
-    qpos = _polish(figure, fit(figure, targets, clip.frame_time, progress), clip.frame_time)[wanted]
+    qpos = _polish(figure, fit(figure, targets, clip.frame_time, progress), clip.frame_time)
+    if lapse := find_lapse(figure.tracks(qpos), targets, wanted, clip.frame_time):
+        raise InputError(
+            f"{path}: the body {body.name!r} cannot follow frames "
+            f"{start + lapse.frames[0]}:{start + lapse.frames[-1]}, where its {lapse.part} stays "
+            f"{math.degrees(lapse.angle):.0f}° from the clip's; take other frames with --frames, "
+            "or name the joints and the up axis with --map if they were mistaken"
+        )
+    qpos = qpos[wanted]
     qpos[:, :2] -= qpos[0, :2]
     time = np.arange(len(qpos), dtype=np.float64) * clip.frame_time
     motion = ReferenceMotion(body.name, body.joints, figure.mjcf, time, qpos)

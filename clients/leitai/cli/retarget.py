@@ -7,6 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from leitai_combat.errors import InputError
+from leitai_combat.file_kinds import FileKind
+from leitai_combat.names import printable
+from leitai_combat.outputs import check_writable
 
 
 def retarget(
@@ -33,6 +36,7 @@ def retarget(
     first, last = _parse_frames(frames)
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out}: a reference motion's name must end in .npz")
+    check_writable(out, FileKind.REFERENCE)
 
     from rich.console import Console
     from rich.progress import Progress
@@ -54,9 +58,8 @@ def retarget(
             progress=lambda done, total: bar.update(task, completed=done, total=total),
         )
     save_reference(out, motion)
-    print(f"Wrote {out}: frames {taken[0]}:{taken[-1]}, {motion.time[-1]:.2f} s")
-    for note in notes:
-        print(f"  {note}")
+    summary = f"Wrote {out}: frames {taken[0]}:{taken[-1]}, {motion.time[-1]:.2f} s"
+    print(printable("\n  ".join([summary, *notes])))
 
 
 def _parse_frames(frames: str | None) -> tuple[int | None, int | None]:

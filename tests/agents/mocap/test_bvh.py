@@ -61,12 +61,28 @@ SPELLINGS = {
     "comments": "# exported\n" + ARM.replace("MOTION", "MOTION # two frames") + "# end\n",
     "wrapped frames": ARM.replace("1.5 0 0 ", "1.5 0 0\n"),
     "end-of-file mark": ARM + "\x1a",
+    "padded with zeros": ARM + "\0" * 500,
 }
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_spelling_changes_nothing(save, spelling):
     np.testing.assert_allclose(tips(read_bvh(save(SPELLINGS[spelling]))), TIPS, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Fuß", "cp1252"),
+        ("Cœur é", "cp1252"),
+        ("Fuß", "utf-8"),
+        ("左ひじ", "utf-8"),
+        ("左ひじ", "utf-16"),
+    ],
+)
+def test_a_name_is_read_as_it_was_written(save, name, encoding):
+    clip = read_bvh(save(ARM.replace("Fore Arm", name).encode(encoding)))
+    assert clip.joints[1].name == name
 
 
 @pytest.mark.parametrize("declared", [0, 1, 3, 6])
@@ -84,6 +100,7 @@ def test_a_last_line_that_was_cut_short_is_left_out(save):
 FAULTS = {
     "not a BVH file.*nothing": "",
     "not a BVH file.*PNG": b"\x89PNG\r\n\x1a\n\0\0",
+    "not text in UTF-8, UTF-16 or Windows-1252": b"HIERARCHY \x81",
     "line 8: expected a number, but found 'two'": ARM.replace("2.5", "two"),
     "line 9: unknown channel 'wrotation'": ARM.replace("3 Xrot", "3 Wrot"),
     "line 9: the channel zrotation is given twice": ARM.replace("3 Xrot", "3 Zrot"),

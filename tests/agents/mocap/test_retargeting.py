@@ -152,7 +152,7 @@ def test_a_glove_is_kept_out_of_the_head(dialect, save):
     qpos[0, ROOT_QPOS + boxer().indices(arm)] = np.radians([77, -20, 30, 140])
     assert next(posed(qpos)).contact.dist.min() < -0.05
     fitted = retarget(save(dialect().text(qpos)), boxer()).motion.qpos
-    assert next(posed(fitted)).contact.dist.min() > -0.015
+    assert next(posed(fitted)).contact.dist.min(initial=0) > -0.015
 
 
 def test_a_map_can_say_which_way_is_up_for_someone_who_never_stands(dialect, save):
@@ -194,11 +194,12 @@ def test_the_command_writes_a_file_that_plain_mujoco_can_play(dialect, save, tmp
 @pytest.mark.parametrize(
     ("out", "frames", "message"),
     [
-        ("old.npz", "5", "expected A:B"),
-        ("old.npz", "9:3", "9:3 is not a range within 0:30"),
-        ("old.npz", "0:99", "0:99 is not a range within 0:30"),
+        ("new.npz", "5", "expected A:B"),
+        ("new.npz", "9:3", "9:3 is not a range within 0:30"),
+        ("new.npz", "0:99", "0:99 is not a range within 0:30"),
         ("clip.bvh", ":", r"must end in \.npz"),
         ("nowhere/new.npz", "0:1", "cannot be written"),
+        ("old.npz", "0:1", "which a reference motion may not replace"),
     ],
 )
 def test_bad_arguments_destroy_nothing(dialect, save, tmp_path, out, frames, message):
@@ -206,6 +207,18 @@ def test_bad_arguments_destroy_nothing(dialect, save, tmp_path, out, frames, mes
     with pytest.raises(InputError, match=message):
         run(tmp_path / "clip.bvh", tmp_path / out, "--frames", frames)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_command_replaces_its_own_output_and_refuses_another_file_first(
+    dialect, save, tmp_path
+):
+    clip = save(dialect().text())
+    for frames in ("0:1", "0:2"):
+        run(clip, tmp_path / "jab.npz", "--frames", frames)
+    assert len(load_reference(tmp_path / "jab.npz").time) == 3
+    np.savez(tmp_path / "mine.npz", weights=[1.0])
+    with pytest.raises(InputError, match="may not replace"):
+        run(tmp_path / "missing.bvh", tmp_path / "mine.npz")
 
 
 def test_impossible_skeletons_and_distances_are_refused(dialect, known, save):
@@ -217,8 +230,9 @@ def test_impossible_skeletons_and_distances_are_refused(dialect, known, save):
         retarget(save(dialect().text(qpos)), boxer())
 
 
-def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "mink", None)
+@pytest.mark.parametrize("module", ["charset_normalizer", "mink"])
+def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch, tmp_path, module):
+    monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=r"^[^\n]*pip install '\.\[mocap\]'$"):
         retarget(tmp_path / "clip.bvh", boxer())
 

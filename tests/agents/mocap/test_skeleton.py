@@ -1,10 +1,13 @@
 """Finding the limbs among joints that are named in many ways."""
 
+import dataclasses
 import re
 
+import numpy as np
 import pytest
 
 from leitai_agents.mocap.bvh import read_bvh
+from leitai_agents.mocap.clip import Joint
 from leitai_agents.mocap.skeleton import JointMap, find_skeleton, load_map
 from leitai_combat.errors import InputError
 
@@ -92,3 +95,57 @@ def test_a_map_need_only_name_what_is_not_recognised(dialect, clip_of):
 def test_a_wrong_map_says_what_is_wrong(dialect, clip_of, save, text, message):
     with pytest.raises(InputError, match=message):
         names_found(clip_of(dialect()), load_map(save(text, "map.toml")))
+
+
+def test_a_map_finds_a_name_however_its_accents_are_encoded(dialect, clip_of):
+    clip = clip_of(dialect(trunk="Hips,Spine,Spine1,Te\u0302te"))
+    assert names_found(clip, JointMap(head="T\u00eate"))["head"] == "Te\u0302te"
+
+
+@pytest.mark.parametrize("given", [JointMap(), JointMap(head="Nobody")])
+def test_names_in_a_message_cannot_act_on_a_terminal(dialect, clip_of, given):
+    clip = clip_of(dialect(**GERMAN, prefix="\x1b[2J\x9b2J\u202e"))
+    with pytest.raises(InputError, match="Kopf") as refusal:
+        names_found(clip, given)
+    assert str(refusal.value).replace("\n", "").isprintable()
+
+
+def with_helper(clip, name, under, share=0.0, carrying=None):
+    """`clip` with a joint that never turns: a marker, or a link `share` of the way to a child."""
+    joints = list(clip.joints)
+    names = [joint.name for joint in joints]
+    if carrying is None:
+        joints.append(Joint(name, names.index(under), (0, 0, 0), {}))
+    else:
+        at = names.index(carrying)
+        offset = np.array(joints[at].offset)
+        joints = [j._replace(parent=j.parent + (j.parent >= at)) if j.parent else j for j in joints]
+        joints[at] = joints[at]._replace(parent=at, offset=tuple((1 - share) * offset))
+        joints.insert(at, Joint(name, names.index(under), tuple(share * offset), {}))
+    return dataclasses.replace(clip, joints=tuple(joints))
+
+
+HELPERS = {
+    "a marker on the knee": ("L_Tibia", "LeftLeg"),
+    "a marker on the thigh": ("L_Thigh", "LeftUpLeg"),
+    "a marker for the hip, on the pelvis": ("L_Thigh", "Hips"),
+    "a marker on the ankle": ("L_Ankle", "LeftLeg"),
+    "a marker on the upper arm": ("L_UpperArm", "LeftArm"),
+    "a control for the foot, outside the leg": ("ik_foot_l", "Hips"),
+    "a spacer half-way to the hip": ("_LeftUpLeg", "Hips", 0.5, "LeftUpLeg"),
+    "a spacer at the hip": ("_LeftUpLeg", "Hips", 1.0, "LeftUpLeg"),
+    "a spacer before the shoulder": ("_LeftArm", "LeftShoulder", 0.0, "LeftArm"),
+    "a spacer before the elbow": ("_LeftForeArm", "LeftArm", 0.0, "LeftForeArm"),
+    "a spacer before the knee": ("_LeftLeg", "LeftUpLeg", 0.0, "LeftLeg"),
+    "a spacer before the ankle": ("_LeftFoot", "LeftLeg", 0.0, "LeftFoot"),
+    "a spacer before the wrist": ("_LeftHand", "LeftForeArm", 0.0, "LeftHand"),
+    "a spacer before the head": ("_Head", "Spine1", 0.0, "Head"),
+    "a twist joint in the thigh": ("LeftUpLeg.001", "LeftUpLeg", 0.5, "LeftLeg"),
+    "a twist joint in the forearm": ("LeftForeArm.001", "LeftForeArm", 0.5, "LeftHand"),
+}
+
+
+@pytest.mark.parametrize("helper", HELPERS)
+def test_a_helper_joint_is_not_taken_for_the_joint_that_it_is_named_after(dialect, clip_of, helper):
+    clip = with_helper(clip_of(dialect()), *HELPERS[helper])
+    assert names_found(clip) == names_meant(dialect())

@@ -1,0 +1,52 @@
+"""A rough pose for a frame's targets, found without iterating, so that no limit can trap it."""
+
+import numpy as np
+
+from leitai_agents.mocap.clip import Track
+from leitai_agents.mocap.figure import Figure
+from leitai_agents.mocap.skeleton import SIDES
+from leitai_combat.body import ROOT_QPOS
+from leitai_combat.compiled import Floats
+
+SAMPLES = 1000
+"""Enough to come within about 15° of any turn of a shoulder."""
+PARENTS = {"chest": "pelvis", "head": "chest"} | {
+    child: parent
+    for side in SIDES
+    for child, parent in (
+        (f"{side}_shoulder", "chest"),
+        (f"{side}_elbow", f"{side}_shoulder"),
+        (f"{side}_hip", "pelvis"),
+        (f"{side}_knee", f"{side}_hip"),
+        (f"{side}_ankle", f"{side}_knee"),
+    )
+}
+
+
+class PoseGuesser:
+    """A table of random poses. Each part takes its angles from the one that turns it most alike."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._guard = np.concatenate([figure.model.qpos0[:ROOT_QPOS], figure.body.guard])
+        self._poses = np.tile(self._guard, (SAMPLES, 1))
+        low, high = figure.body.limits.T
+        self._poses[:, ROOT_QPOS:] = np.random.default_rng(0).uniform(
+            low, high, (SAMPLES, len(low))
+        )
+        tracks = figure.tracks(self._poses)
+        self._turns = {part: _turn(tracks, part, slice(None)) for part in PARENTS}
+        self._hinges = {part: figure.hinges_between(PARENTS[part], part) for part in PARENTS}
+
+    def guess(self, targets: dict[str, Track], frame: int) -> Floats:
+        """(joints,) angles, all within their ranges."""
+        pose = self._guard.copy()
+        for part, hinges in self._hinges.items():
+            likeness = np.einsum("sij,ij->s", self._turns[part], _turn(targets, part, frame))
+            pose[hinges] = self._poses[likeness.argmax(), hinges]
+        return pose[ROOT_QPOS:]
+
+
+def _turn(tracks: dict[str, Track], part: str, frames: int | slice) -> Floats:
+    """The part's rotation against its parent."""
+    turn: Floats = tracks[PARENTS[part]].rotation[frames].mT @ tracks[part].rotation[frames]
+    return turn
