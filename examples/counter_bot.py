@@ -12,13 +12,16 @@ counter = keys | {"striker": "right_hand", "target": "head", "forward": 0.4}
 graph = leitai.make_graph("counters", extends="boxing", moves={"counter": counter})
 bot = leitai.load_strategy("guard").changed(name="counter bot", graph={"source": graph})
 
-with leitai.connect(*sys.argv[1:]) as server:  # the server's URL and a token, if it needs them
-    ticket = server.create("guard", "scripted", remote=[0], seconds=10, seed=1, mode="lockstep")
-    with server.sit(ticket.bout, 0, ticket.tokens[0], strategy=bot) as seat:
-        for seen in seat:
-            jabbing = math.hypot(*seen.opponent.velocities["left_hand"]) > 2
-            if jabbing and seen.senses["incoming_speed"] > 1.5 and seen.move == "guard":
-                seat.request("counter")
+try:
+    with leitai.connect(*sys.argv[1:]) as server:  # the server's URL and a token, if it needs them
+        ticket = server.create("guard", "scripted", remote=[0], seconds=10, seed=1, mode="lockstep")
+        with server.sit(ticket.bout, 0, ticket.tokens[0], strategy=bot) as seat:
+            for seen in seat:
+                jabbing = math.hypot(*seen.opponent.velocities["left_hand"]) > 2
+                if jabbing and seen.senses["incoming_speed"] > 1.5 and seen.move == "guard":
+                    seat.request("counter")
+except leitai.InputError as error:  # such as that no server answers
+    sys.exit(str(error))
 
 mine = seat.result.fighters[0]
 print(f"{mine.thrown} counters thrown, {mine.landed} landed, {mine.score} points")

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai.arguments import as_int, as_path, as_rules, as_strategy, check_callback
+from leitai.recording import record_replay, record_trace
+from leitai_agents.strategy import Strategy
 from leitai_combat.cores import usable_cores
+from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable
-from leitai_combat.replay import ReplayWriter
-from leitai_combat.rules import Rules, load_rules
-from leitai_combat.trace import Trace
+from leitai_combat.rules import Rules
 from leitai_server.bout import Bout
 from leitai_server.corner import Corner
 from leitai_server.result import Result
@@ -36,29 +37,30 @@ def fight(
     `teams`, such as "steps" and "2v2", replace the rules' own. `workers`
     counts planning threads, by default one for each fighter; it never changes the outcome.
     `replay` is written as the bout goes, and `trace` (an NPZ file of every step) at its end.
+    Each replaces only an earlier file of its kind, and only once the bout is over.
     Every 20 ms of the bout, `coach` is called with each seat's corner, and `progress` with the
     seconds played and their total.
     """
-    strategies = [one if isinstance(one, Strategy) else load_strategy(one) for one in fighters]
-    rules = rules if isinstance(rules, Rules) else load_rules(rules)
+    strategies, rules = list(map(as_strategy, fighters)), as_rules(rules, seconds)
     if changes := {k: v for k, v in (("arena", arena), ("teams", teams)) if v is not None}:
         rules = rules.changed(**changes)
-    rules = rules.lasting(seconds)
-    if workers is None:
-        workers = min(len(strategies), usable_cores())
-    inputs = [Path(one) for one in fighters if not isinstance(one, Strategy)]
-    outputs = [Path(path) for path in (replay, trace) if path is not None]
-    for index, path in enumerate(outputs):
-        check_writable(path, keep=inputs + outputs[:index])
+    seed = as_int("seed", seed)
+    workers = as_int("workers", min(len(fighters), usable_cores()) if workers is None else workers)
+    check_callback("coach", coach)
+    check_callback("progress", progress)
+    in_use = [Path(one) for one in fighters if not isinstance(one, Strategy)]
+    for name, path, kind in (("replay", replay, FileKind.REPLAY), ("trace", trace, FileKind.TRACE)):
+        if path is not None:
+            check_writable(as_path(name, path), kind, keep=in_use)
+            in_use.append(Path(path))
 
     with ExitStack() as stack:
         bout = stack.enter_context(Bout(strategies, rules, seed, workers))
-        writer = None if replay is None else stack.enter_context(ReplayWriter(Path(replay)))
+        if trace is not None:
+            stack.enter_context(record_trace(Path(trace), bout.arena))
+        writer = None if replay is None else stack.enter_context(record_replay(Path(replay)))
         if writer is not None:
             writer.write([bout.scene, bout.pose()])
-        if trace is not None:
-            bout.arena.trace = Trace(bout.arena.mjcf, bout.arena.data)
-            stack.callback(bout.arena.trace.save, Path(trace))
         began = time.perf_counter()
         while not bout.over:
             if coach is not None:

@@ -3,9 +3,11 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import chain, count, product, repeat
 from pathlib import Path
 from statistics import fmean, stdev
 from threading import Event, Lock
@@ -13,12 +15,14 @@ from typing import Any
 
 import msgspec
 
+from leitai.arguments import as_float, as_int, as_path, as_strategy, check_callback
+from leitai.recording import record_replay
 from leitai_agents.entry import check_entrant
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai_agents.strategy import Strategy
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import check_writable
-from leitai_combat.replay import Entry, Events, Replay, ReplayWriter, load_replay
+from leitai_combat.outputs import writing
+from leitai_combat.replay import Entry, Events, Replay, load_replay
 from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, check_rules
 from leitai_server.bout import Bout
 from leitai_server.checkpoints import recorded_strategy
@@ -42,6 +46,8 @@ class Branch(msgspec.Struct, frozen=True):
     """The standard error of the gain, paired by seed. None with one seed."""
     results: tuple[Result, ...]
     """By seed. Each covers the whole bout, the part before the checkpoint included."""
+    replays: tuple[str, ...] = ()
+    """By seed, the path of each replay that was asked for."""
 
     def to_dict(self) -> dict[str, Any]:
         plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
@@ -63,38 +69,43 @@ def fork(
 
     The first branch keeps the recorded strategy in `seat`; each of `strategies` then takes over
     its body. `seeds` is a count or the seeds. After `seconds` a fork is judged on points. The
-    folder `replays` gets a file for each. `progress` is told the forks played and their total.
+    folder `replays` gets a new file for each. `progress` is told the forks played and their total.
     """
     source = "replay" if isinstance(replay, Replay) else replay
-    record = replay if isinstance(replay, Replay) else load_replay(replay)
-    chosen = _seeds(seeds)
+    record = replay if isinstance(replay, Replay) else load_replay(as_path("replay", replay))
+    at, seat, chosen = as_float("at", at), as_int("seat", seat), _seeds(seeds)
+    seconds = None if seconds is None else as_float("seconds", seconds)
+    workers = usable_cores() if workers is None else as_int("workers", workers)
+    check_callback("progress", progress)
     if seconds is not None and not MIN_SECONDS <= seconds <= MAX_SECONDS:
         raise InputError(f"seconds: must be from {MIN_SECONDS} to {MAX_SECONDS}, not {seconds}")
-    if workers is not None and workers < 1:
+    if workers < 1:
         raise InputError(f"workers: must be 1 or more, not {workers}")
     try:
         point = _ForkPoint(record, at, seat)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     own = point.cast[seat]
-    loaded = (one if isinstance(one, Strategy) else load_strategy(one) for one in strategies)
-    takers = [own, *(one.changed(body=own.body) for one in loaded)]
+    takers = [own, *(as_strategy(one).changed(body=own.body) for one in strategies)]
     for taker in takers:
         check_entrant(taker, point.rules)
-    jobs = [
-        (taker, seed, _replay_path(replays, f"{branch}-{seed}.leitai", source), seconds)
-        for branch, taker in enumerate(takers)
-        for seed in chosen
-    ]
+    names = [f"{branch}-{seed}" for branch, seed in product(range(len(takers)), chosen)]
     results: list[Result] = []
-    with ThreadPoolExecutor(workers or usable_cores()) as pool, ExitStack() as stack:
+    with ExitStack() as stack:
+        paths = []
+        if replays is not None:
+            paths = stack.enter_context(_new_files(as_path("replays", replays), names))
+        pool = stack.enter_context(ThreadPoolExecutor(workers))
         stack.callback(point.abandoned.set)
-        for result in pool.map(lambda job: point.play(*job), jobs):
+        play = partial(point.play, seconds=seconds)
+        jobs = zip(*product(takers, chosen), strict=True)
+        for result in pool.map(play, *jobs, paths or repeat(None)):
             results.append(result)
             if progress is not None:
-                progress(len(results), len(jobs))
-    runs = [results[start : start + len(chosen)] for start in range(0, len(jobs), len(chosen))]
-    return [_compare(run, runs[0], seat, point.checkpoint.time) for run in runs]
+                progress(len(results), len(names))
+    runs = [slice(start, start + len(chosen)) for start in range(0, len(names), len(chosen))]
+    recorded, moment = results[runs[0]], point.checkpoint.time
+    return [_compare(results[run], recorded, seat, moment, paths[run]) for run in runs]
 
 
 class _ForkPoint:
@@ -126,7 +137,7 @@ class _ForkPoint:
         with ExitStack() as stack:
             write: Callable[[list[Entry]], None] = list.clear
             if path is not None:
-                write = stack.enter_context(ReplayWriter(path)).write
+                write = stack.enter_context(record_replay(path)).write
                 past = [pose for pose in self._record.poses if pose.time <= checkpoint.time]
                 write([bout.scene, *past, Events(tuple(bout.events))])
             while not bout.over:
@@ -136,22 +147,36 @@ class _ForkPoint:
 
 
 def _seeds(seeds: int | Iterable[int]) -> list[int]:
-    given = range(seeds) if isinstance(seeds, int) else seeds
-    chosen = [seed for seed, _ in zip(given, range(MAX_SEEDS + 1), strict=False)]
+    given = seeds if isinstance(seeds, Iterable) else range(as_int("seeds", seeds))
+    chosen = [as_int("seeds", seed) for seed, _ in zip(given, range(MAX_SEEDS + 1), strict=False)]
     if not 1 <= len(set(chosen)) == len(chosen) <= MAX_SEEDS:
         raise InputError(f"seeds: must be from 1 to {MAX_SEEDS} different seeds")
     return chosen
 
 
-def _replay_path(folder: str | os.PathLike[str] | None, name: str, source: Any) -> Path | None:
-    if folder is None:
-        return None
+@contextmanager
+def _new_files(folder: Path, names: Sequence[str]) -> Iterator[list[Path]]:
+    """Reserve NAME.leitai for each name; if any is taken, NAME.2.leitai for each, and so on."""
+    paths: list[Path] = []
+
+    def release() -> None:
+        while paths:
+            if (path := paths.pop()).is_file() and not path.stat().st_size:
+                path.unlink()
+
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be made: {error.strerror}") from None
-    check_writable(path := Path(folder, name), keep=[Path(source)])
-    return path
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            for ending in chain([".leitai"], (f".{run}.leitai" for run in count(2))):
+                with suppress(FileExistsError):
+                    for name in names:
+                        (path := folder / (name + ending)).touch(exist_ok=False)
+                        paths.append(path)
+                    break
+                release()
+        yield paths.copy()
+    finally:
+        release()
 
 
 def _margin(result: Result, seat: int) -> float:
@@ -160,9 +185,19 @@ def _margin(result: Result, seat: int) -> float:
     return sides.pop(cards[seat].team) - max(sides.values())
 
 
-def _compare(run: Sequence[Result], recorded: Sequence[Result], seat: int, at: float) -> Branch:
+def _compare(
+    run: Sequence[Result], recorded: Sequence[Result], seat: int, at: float, paths: list[Path]
+) -> Branch:
     margins = [_margin(result, seat) for result in run]
     gains = [new - _margin(old, seat) for new, old in zip(margins, recorded, strict=True)]
     error = round(stdev(gains) / math.sqrt(len(gains)), 2) if len(gains) > 1 else None
-    name, wins = run[0].fighters[seat].strategy, sum(seat in result.winners for result in run)
-    return Branch(name, at, wins, round(fmean(margins), 2), round(fmean(gains), 2), error, (*run,))
+    return Branch(
+        strategy=run[0].fighters[seat].strategy,
+        time=at,
+        wins=sum(seat in result.winners for result in run),
+        margin=round(fmean(margins), 2),
+        gain=round(fmean(gains), 2),
+        gain_error=error,
+        results=tuple(run),
+        replays=tuple(map(str, paths)),
+    )

@@ -20,7 +20,6 @@ class FileKind(Enum):
     FOOTWORK = "footwork weights"
     GENERATOR = "a terrain generator"
     MOTIONS = "terrain motions"
-    POLICY = "a policy's weights"
     LEARNING = "a checkpoint of `leitai learn`"
     TRAINING = "a PyTorch checkpoint"
     PNG = "a PNG picture"
@@ -57,7 +56,6 @@ _MEMBERS = {
     FileKind.FOOTWORK: {"version", "body", "joints", "homes", "weights0"},
     FileKind.GENERATOR: {"version", "body", "width", "layers"},
     FileKind.MOTIONS: {"version", "body", "severities", "frames"},
-    FileKind.POLICY: {"observations", "training_seconds", "weights_0"},
     FileKind.LEARNING: {f"arr_{index}" for index in range(9)},
     FileKind.TRAINING: {"data", "byteorder", "version"},
 }

@@ -16,6 +16,10 @@ from leitai_combat.errors import InputError
 from leitai_combat.file_kinds import FileKind, file_kind
 
 
+class WriteError(InputError, OSError):
+    """The system refused a write. `strerror` says why, without the path that the message has."""
+
+
 def check_writable(path: Path, kind: FileKind | None = None, keep: Iterable[Path] = ()) -> None:
     """Refuse an output that cannot be written, or would replace another `kind` or one of `keep`.
 
@@ -50,7 +54,7 @@ def draft(path: Path) -> Iterator[BinaryIO]:
     """A file to write to. It becomes `path` if the block ends well, and is deleted if not."""
     check_writable(path)
     with writing(path):
-        file = open_beside(path, ".leitai-{}.part")
+        file = open_beside(path, f".leitai-{secrets.token_hex(8)}.part")
         try:
             yield file
             move_into_place(file, path)
@@ -58,11 +62,15 @@ def draft(path: Path) -> Iterator[BinaryIO]:
             discard(file)
 
 
-def open_beside(path: Path, pattern: str) -> BinaryIO:
-    """A new file in the folder of `path`, with random letters for the `{}` in its name."""
+def unfinished_name(path: Path) -> str:
+    """A name of its own for as much as there is of an output, while `path` keeps the old one."""
+    return f"{path.stem[:48]}.unfinished-{secrets.token_hex(4)}{path.suffix[:8]}"
+
+
+def open_beside(path: Path, name: str) -> BinaryIO:
+    """A new file with the folder and the permissions of `path`."""
     target = _followed(path)
-    before, _, after = pattern.rpartition("{}")
-    file = target.with_name(before + secrets.token_hex(6) + after).open("xb")
+    file = target.with_name(name).open("xb")
     with suppress(OSError):  # there is no earlier file, or this file system has no permissions
         shutil.copymode(target, file.name)
     return file
@@ -93,7 +101,9 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from None
+        refusal = WriteError(f"{path}: cannot be written: {error.strerror or error}")
+        refusal.strerror = error.strerror
+        raise refusal from None
 
 
 def _followed(path: Path) -> Path:

@@ -5,19 +5,21 @@ and stops at an entry that was cut short, so the file of a crashed bout still pl
 """
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TypeAlias, get_args
+from typing import Any, BinaryIO, Self, TypeAlias, get_args
 
 import msgpack
 import msgspec
 import numpy as np
 
+from leitai_combat import outputs
 from leitai_combat.compiled import Floats, Singles
 from leitai_combat.errors import InputError
 from leitai_combat.events import Event
-from leitai_combat.file_kinds import REPLAY_SIGNATURE
+from leitai_combat.file_kinds import REPLAY_SIGNATURE, FileKind
 
 SIGNATURE = REPLAY_SIGNATURE
 VERSION = 1
@@ -106,18 +108,34 @@ _CHANNELS = tuple(kind.__struct_config__.tag for kind in get_args(Entry))
 
 
 class ReplayWriter:
-    """Appends entries to a new replay file."""
+    """Writes a replay as its bout goes, within a `with` block.
+
+    At a new path the file grows in place, for others to follow. An earlier replay stays until the
+    block ends well, and meanwhile the new one grows beside it.
+    """
 
     def __init__(self, path: Path) -> None:
-        try:
-            self._file = path.open("wb")
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+        outputs.check_writable(path, FileKind.REPLAY)
+        self.playable: Path | None = None
+        """Where the bout so far is, once it has a pose."""
+        self._path, self._in_place, self._is_whole = path, True, True
+        self._destination = path.absolute()  # a script may change its folder in mid-bout
+        with outputs.writing(path):
+            try:
+                self._file: BinaryIO = path.open("xb")
+            except FileExistsError:
+                self._file = outputs.open_beside(path, outputs.unfinished_name(path))
+                self._in_place = False
         self._file.write(SIGNATURE + msgspec.msgpack.encode(VERSION))
 
     def write(self, entries: list[Entry]) -> None:
-        self._file.writelines(map(msgspec.msgpack.encode, entries))
-        self._file.flush()
+        was_whole, self._is_whole = self._is_whole, False
+        with outputs.writing(self._path):
+            self._file.writelines(map(_encode, entries))
+            self._file.flush()
+        self._is_whole = was_whole
+        if self.playable is None and any(isinstance(entry, Pose) for entry in entries):
+            self.playable = Path(self._file.name)
 
     def __enter__(self) -> Self:
         return self
@@ -125,7 +143,30 @@ class ReplayWriter:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._file.close()
+        if error is None and self._is_whole:
+            self._finish()
+        elif self.playable is None:
+            outputs.discard(self._file)
+        else:
+            with suppress(OSError):  # what is on the disk plays
+                outputs.sync_and_close(self._file)
+
+    def _finish(self) -> None:
+        with outputs.writing(self._path):
+            if self._in_place:
+                outputs.sync_and_close(self._file)
+            else:
+                outputs.move_into_place(self._file, self._destination)
+        self.playable = self.playable and self._path
+
+
+def _encode(entry: Entry) -> bytes:
+    if len(encoded := msgspec.msgpack.encode(entry)) > MAX_ENTRY_BYTES:
+        raise InputError(
+            f"a replay's entry holds at most {MAX_ENTRY_BYTES:,} bytes, and this "
+            f"{entry.__struct_config__.tag} has {len(encoded):,}"
+        )
+    return encoded
 
 
 @dataclass(frozen=True)
@@ -171,7 +212,7 @@ def _read_entries(path: Path) -> list[Entry]:
     with path.open("rb") as file:
         if file.read(len(SIGNATURE)) != SIGNATURE:
             raise InputError(f"{path}: not a Leitai replay")
-        stream = msgpack.Unpacker(file, max_buffer_size=MAX_ENTRY_BYTES)
+        stream = msgpack.Unpacker(file, max_buffer_size=MAX_ENTRY_BYTES, strict_map_key=False)
         try:
             version = msgspec.convert(next(stream, VERSION), int)
             if version <= VERSION:

@@ -1,6 +1,8 @@
 """A fighter's corner: the way in for whoever directs it from outside."""
 
+import reprlib
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -9,7 +11,11 @@ from leitai_agents.agent import Agent
 from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.observation import Observation
-from leitai_combat.replay import Command
+from leitai_combat.replay import MAX_ENTRY_BYTES, Command
+
+MAX_MESSAGE_BYTES = MAX_ENTRY_BYTES - 2**20
+"""As msgpack. It leaves room for the rest of a replay's entry."""
+MAX_MESSAGE_DEPTH = 64
 
 
 class Corner:
@@ -42,7 +48,7 @@ class Corner:
     def request(self, *moves: str) -> None:
         """Play these moves in order, ahead of the graph's rules and the planner's choice."""
         self._agent.request(moves)
-        self._note("request", *moves)
+        self._note("request", *map(str, moves))
 
     def steer(self, forward: float, left: float, crouch: float = 0.0, seconds: float = 0.5) -> None:
         """Walk towards the opponent and to the left, in m/s, this many metres low, for a while."""
@@ -62,13 +68,14 @@ class Corner:
     def fade(self, node: str, weight: float, seconds: float | None = None) -> None:
         """Fade a node of the blend tree. `seconds`, for a full crossing, becomes its new pace."""
         self._agent.coordinator.fade(node, weight, seconds)
-        self._note("fade", node, float(weight), None if seconds is None else float(seconds))
+        self._note("fade", str(node), float(weight), None if seconds is None else float(seconds))
 
     def send(self, node: str, message: Any) -> None:
         """Send plain data, or NumPy arrays, to the controller at a node of the blend tree."""
         plain = _plain(message, node)
-        self._agent.coordinator.send(node, plain)
-        self._note("send", node, plain)
+        _check_recordable(plain, node)
+        self._agent.coordinator.send(node, _plain(plain, node))  # a copy, which it may change
+        self._note("send", str(node), plain)
 
     def _note(self, order: str, *arguments: Any) -> None:
         self._log.append(Command(self.observation.time, self.observation.seat, order, arguments))
@@ -77,5 +84,27 @@ class Corner:
 def _plain(value: Any, where: str) -> Any:
     try:
         return msgspec.to_builtins(value, enc_hook=lambda array: array.tolist())
-    except (AttributeError, TypeError):
-        raise InputError(f"{where}: must be plain data, not {value!r:.80}") from None
+    except (AttributeError, TypeError, RecursionError):
+        raise InputError(f"{where}: must be plain data, not {reprlib.repr(value)}") from None
+
+
+def _check_recordable(message: Any, node: str) -> None:
+    """Refuse plain data that a replay could not hold, or a reader not give back."""
+    level = [message]
+    for _ in range(MAX_MESSAGE_DEPTH + 1):
+        maps = [one for one in level if isinstance(one, dict)]
+        for key in (key for one in maps for key in one if type(key) not in (str, int, float)):
+            raise InputError(f"{node}: a message's keys must be text or numbers, not {key!r:.40}")
+        if any("__proto__" in one for one in maps):
+            raise InputError(f"{node}: the browser viewer cannot read a key named '__proto__'")
+        lists = [one for one in level if isinstance(one, list | tuple)]
+        if not (level := list(chain(*lists, *map(dict.values, maps)))):
+            break
+    else:
+        raise InputError(f"{node}: a message nests at most {MAX_MESSAGE_DEPTH} levels deep")
+    try:
+        size = len(msgspec.msgpack.encode(message))
+    except (OverflowError, UnicodeEncodeError) as error:
+        raise InputError(f"{node}: a replay cannot hold this message: {error}") from None
+    if size > MAX_MESSAGE_BYTES:
+        raise InputError(f"{node}: a message has at most {MAX_MESSAGE_BYTES:,} bytes, not {size:,}")

@@ -1,5 +1,6 @@
 import re
 import runpy
+import socket
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,15 @@ def run(capsys, monkeypatch, tmp_path):
         return capsys.readouterr().out
 
     return example
+
+
+@pytest.mark.parametrize("name", ["counter_bot.py", "print_hits.py", "team_bout.py"])
+def test_with_no_server_an_example_says_so_in_one_line(monkeypatch, name):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setattr("sys.argv", [name, f"http://127.0.0.1:{deaf.getsockname()[1]}"])
+        with pytest.raises(SystemExit, match=r"^.*: no Leitai server answers.*$"):
+            runpy.run_path(str(EXAMPLES / name), run_name="__main__")
 
 
 def test_a_users_controller_changes_the_bout(run):

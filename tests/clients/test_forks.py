@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -66,6 +67,40 @@ def test_a_fork_keeps_the_coachs_edits_and_can_be_forked_again(tmp_path):
     assert notes["strategy"]["weights"]["defence"] == 7
 
 
+def test_forks_into_one_folder_all_stay(recorded, tmp_path):
+    def fork(strategy, seeds):
+        return leitai.fork(recorded, strategy, at=0, seconds=0.2, seeds=seeds, replays=tmp_path)
+
+    runs = [fork("guard", 2), fork("scripted", [2, 1]), fork("guard", [7])]
+    assert [Path(path).name for run in runs for path in run[1].replays] == [
+        *("1-0.leitai", "1-1.leitai", "1-2.2.leitai", "1-1.2.leitai", "1-7.leitai")
+    ]
+    assert len(list(tmp_path.iterdir())) == 10
+    for branch in (branch for run in runs for branch in run):
+        for path, result in zip(branch.replays, branch.results, strict=True):
+            scene = leitai.load_replay(path).scene
+            assert (scene.seats[0].strategy, scene.seed) == (branch.strategy, result.seed)
+
+
+def test_an_interrupted_fork_leaves_only_replays_that_play(recorded, tmp_path):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        leitai.fork(recorded, at=0, seeds=50, workers=1, replays=tmp_path, progress=interrupt)
+    assert 0 < len([leitai.load_replay(path) for path in tmp_path.iterdir()]) < 50
+
+
+@pytest.mark.parametrize("seeds", [np.int64(2), np.arange(2)])
+def test_numpys_numbers_fork_as_pythons_do(recorded, tmp_path, seeds):
+    given = {"at": np.float32(0.5), "seat": np.int8(1), "seconds": np.float32(0.25)}
+    [numpy] = leitai.fork(recorded, **given, seeds=seeds, workers=np.int64(1), replays=tmp_path)
+    [plain] = leitai.fork(recorded, at=0.5, seat=1, seconds=0.25, seeds=2)
+    assert [one["digest"] for one in numpy.to_dict()["results"]] == [
+        one.digest for one in plain.results
+    ]
+
+
 def test_the_command_prints_the_comparison(recorded, capsys):
     main(["fork", str(recorded), "guard", "--at", "5", "--seeds", "2", "--json"])
     branches = json.loads(capsys.readouterr().out)["branches"]
@@ -81,6 +116,8 @@ def test_the_command_prints_the_comparison(recorded, capsys):
         ({"at": 7}, "at: must be from 0 to 6"),
         ({"at": float("nan")}, "at: must be from"),
         ({"seat": 2}, "seat: must be from 0 to 1"),
+        ({"seeds": [0.5]}, "seeds: must be a whole number"),
+        ({"at": "end"}, "at: must be a number"),
         ({"seeds": 0}, "seeds: must be"),
         ({"seeds": [1, 1]}, "different seeds"),
         ({"seeds": 10**12}, "seeds: must be"),

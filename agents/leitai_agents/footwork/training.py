@@ -212,8 +212,9 @@ def train_footwork(
     start: Network | None = None,
     stepper: Record | None = None,
 ) -> Iterator[Update]:
-    """Train on a level floor, yielding after each update. `out` holds the latest weights.
+    """Train on a level floor, yielding after each update.
 
+    A new `out` holds the latest weights; an earlier one is replaced only when training ends.
     It begins from the network `start`, or from nothing, and keeps the `stepper` that goes with it.
     A run that was interrupted goes on from the checkpoint beside `out`. A quarter of the fighters
     are simulated at the bout's step and the rest at the planner's, so one policy serves both.
@@ -229,6 +230,7 @@ def train_footwork(
     ]
     trainer = Trainer(lessons, start)
     first = trainer.load(checkpoint) if checkpoint.exists() else 0
+    is_new = not out.exists()
     for done in range(first + 1, updates + 1):
         for lesson in lessons:
             lesson.difficulty = min(
@@ -237,7 +239,9 @@ def train_footwork(
         # A falling ceiling on the adaptive rate lets the policy settle by the end.
         update = trainer.update(done, 2e-5 + 1.5e-3 * (1 - done / updates))
         if done % CHECKPOINT_EVERY == 0 or done == updates:
-            save_footwork(out, body, Footwork(gait, trainer.network))
             trainer.save(checkpoint, done)
+            if is_new:
+                save_footwork(out, body, Footwork(gait, trainer.network))
         yield update
+    save_footwork(out, body, Footwork(gait, trainer.network))
     checkpoint.unlink(missing_ok=True)

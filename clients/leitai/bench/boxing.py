@@ -77,6 +77,13 @@ def points_share(tapes: list[Tape]) -> float:
     return float(share(ours, ours + theirs))
 
 
+def points_share_error(tapes: list[Tape]) -> float:
+    """The standard error of `points_share`, which is a ratio of two sums over the bouts."""
+    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in tapes], 0, None).T
+    residuals = ours - points_share(tapes) / 100 * (ours + theirs)
+    return float(share(np.std(residuals, ddof=1) / np.sqrt(len(tapes)), np.mean(ours + theirs)))
+
+
 def compare(label: str, tapes: list[Tape], goal: Goal) -> Iterator[Figure]:
     """How the strategy that was named first did."""
     ours, theirs = np.array([(tape.ours.score, tape.theirs.score) for tape in tapes]).T
@@ -87,5 +94,4 @@ def compare(label: str, tapes: list[Tape], goal: Goal) -> Iterator[Figure]:
     if len(tapes) > 1:
         error = np.std(ours - theirs, ddof=1) / np.sqrt(len(tapes))
         yield Figure(f"standard error of the margin {label}", float(error), "points")
-        spread = share(float(error), 2 * float(np.mean(ours.clip(0) + theirs.clip(0))))
-        yield Figure(f"standard error of the share {label}", spread, "%")
+        yield Figure(f"standard error of the share {label}", points_share_error(tapes), "%")

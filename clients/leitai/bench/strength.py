@@ -14,6 +14,7 @@ from leitai.bench.rating_plot import draw_ratings
 from leitai.bench.rollouts import measure_rollouts, unsimplified
 from leitai.bench.series import Series
 from leitai_agents.strategy import load_strategy
+from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable, replace_file
 from leitai_combat.rules import load_rules
 from leitai_server.tournaments.ratings import rate
@@ -59,7 +60,7 @@ def measure_samplers(series: Series) -> Iterator[Figure]:
 def measure_budgets(series: Series, plot: Path | None = None) -> Iterator[Figure]:
     """A round robin of `balanced` at each budget, with no cap."""
     if plot is not None:
-        check_writable(plot)
+        check_writable(plot, FileKind.SVG)
     entries = [load_strategy().changed(planner={"rollouts_per_second": n}) for n in BUDGETS]
     won, rules = np.zeros((len(entries), len(entries))), load_rules("unlimited")
     for one, other in combinations(range(len(entries)), 2):

@@ -38,7 +38,8 @@ def fork(
     workers
         Forks played at once, by default one for each core.
     replays
-        A folder for the forks' replays, named BRANCH-SEED.leitai.
+        A folder for the forks' replays, named BRANCH-SEED.leitai. If a name is taken, this run's
+        are BRANCH-SEED.2.leitai, and so on.
     json
         Print the branches as JSON, and nothing else.
     """
@@ -72,3 +73,5 @@ def fork(
             Text(branch.strategy), f"{branch.wins} / {seeds}", f"{branch.margin:+.1f}", gain
         )
     Console(highlight=False).print(table)
+    if replays is not None:
+        print(f"Wrote {branches[0].replays[0]} to {branches[-1].replays[-1]}")

@@ -5,6 +5,7 @@ from pathlib import Path
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
+from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable
 
 
@@ -38,8 +39,8 @@ def learn(
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out}: a learned graph's name must end in .npz")
     picture = out.with_suffix(".filmstrip.png")
-    for path in (out, picture):
-        check_writable(path, keep=map(Path, sources))
+    for path, kind in ((out, FileKind.GRAPH), (picture, FileKind.PNG)):
+        check_writable(path, kind, keep=map(Path, sources))
 
     from leitai.learned import draw_report, print_report
     from leitai_agents.graphs.learning.course import ITERATIONS, checkpoint_beside, learn_graph

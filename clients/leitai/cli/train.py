@@ -10,6 +10,7 @@ from cyclopts import App
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
+from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable
 
 train = App(name="train", help="Rebuild learned weights.", help_format="markdown")
@@ -63,7 +64,8 @@ def footwork(
         out = Path("footwork.npz") if pupil.built_in else footwork_file(Source() / body).path
         if pupil.footwork is not None and not out.with_suffix(".checkpoint").exists():
             raise InputError(f"{out}: exists already; to replace it, name it with --out")
-    check_writable(out)
+    check_writable(out, FileKind.FOOTWORK)
+    check_writable(out.with_suffix(".checkpoint"), FileKind.TRAINING, keep=[out])
 
     from leitai_agents.footwork.training import train_footwork
 

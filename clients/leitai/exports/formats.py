@@ -5,17 +5,20 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from leitai.arguments import as_path, check_callback
 from leitai.exports import bvh, gif, html, mp4, npz, png
 from leitai.exports.job import STYLE_OPTIONS, Job, Options, Progress, chosen_theme
 from leitai.exports.sources import Source, load_source
 from leitai.pictures.diagram import diagram
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable, replace_file
 
 
 class Format(NamedTuple):
     name: str
+    kind: FileKind
     write: Callable[[Job], bytes]
     options: tuple[str, ...]
 
@@ -23,13 +26,16 @@ class Format(NamedTuple):
 _SPAN = ("start", "end")
 FORMATS = {
     ".png": Format(
-        "a filmstrip", png.write, ("times", *_SPAN, "frames", "columns", *STYLE_OPTIONS)
+        "a filmstrip",
+        FileKind.PNG,
+        png.write,
+        ("times", *_SPAN, "frames", "columns", *STYLE_OPTIONS),
     ),
-    ".gif": Format("a GIF", gif.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
-    ".mp4": Format("an MP4", mp4.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
-    ".html": Format("a web page", html.write, ("plans",)),
-    ".npz": Format("an NPZ", npz.write, ("plans",)),
-    ".bvh": Format("a BVH", bvh.write, (*_SPAN, "fps", "seat")),
+    ".gif": Format("a GIF", FileKind.GIF, gif.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
+    ".mp4": Format("an MP4", FileKind.MP4, mp4.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
+    ".html": Format("a web page", FileKind.REPLAY_PAGE, html.write, ("plans",)),
+    ".npz": Format("an NPZ", FileKind.ARRAYS, npz.write, ("plans",)),
+    ".bvh": Format("a BVH", FileKind.BVH, bvh.write, (*_SPAN, "fps", "seat")),
 }
 
 
@@ -55,14 +61,15 @@ def export(
     or `marks=False` to leave out the words or the bursts. Times are in seconds.
 
     While an animation is drawn, `progress` is called with the frames done and their total. An
-    existing `out` is replaced only when the new file is complete. Returns its path.
+    existing `out` is replaced only by a complete file of its own kind. Returns its path.
     """
-    path = Path(out)
+    path = as_path("out", out)
+    check_callback("progress", progress)
     form = FORMATS.get(path.suffix.lower())
     if form is None:
         raise InputError(f"{path}: {unknown('extension', path.suffix, FORMATS)}")
     files = [Path(source)] if isinstance(source, str | os.PathLike) else []
-    check_writable(path, keep=files)
+    check_writable(path, form.kind, keep=files)
     loaded = load_source(source)
     if isinstance(loaded, ControlGraph):
         if form is not FORMATS[".png"]:

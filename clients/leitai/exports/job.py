@@ -86,7 +86,7 @@ class Job:
             end = min(start + seconds, last)
         if end < start - SLACK:
             raise InputError(f"end: {end:g} s is before the start, {start:g} s")
-        return start, end
+        return float(start), float(end)
 
     def check_time(self, name: str, time: float) -> None:
         first, last = self.footage.times[[0, -1]]
@@ -99,13 +99,13 @@ class Job:
         """Frames a second of the output."""
         fps = self.options.get("fps", default)
         check_range("fps", fps, RATES)
-        return fps
+        return float(fps)
 
     def speed(self) -> float:
         """Seconds of the recording to a second of the output."""
         speed = self.options.get("speed", 1.0)
         check_range("speed", speed, SPEEDS)
-        return speed
+        return float(speed)
 
 
 def chosen_theme(options: Options) -> Theme:

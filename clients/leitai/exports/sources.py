@@ -1,15 +1,16 @@
 """Telling a replay, a reference motion and a graph apart, and loading them."""
 
 import os
-import zipfile
 from pathlib import Path
 from typing import TypeAlias
 
+from leitai.arguments import as_path
 from leitai.pictures.footage import Footage, film_reference, film_replay
 from leitai_agents.graphs.authoring import BUILT_IN, load_graph
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.mocap.reference import load_reference
 from leitai_combat.errors import InputError
+from leitai_combat.file_kinds import FileKind, file_kind
 from leitai_combat.replay import Replay, load_replay
 from leitai_combat.settings import fold
 
@@ -21,7 +22,8 @@ def load_source(source: Source) -> Footage | ControlGraph:
         return source
     if isinstance(source, Replay):
         return film_replay(source)
-    path, suffix = Path(source), Path(source).suffix.lower()
+    path = as_path("source", source)
+    suffix = path.suffix.lower()
     if fold(str(source)) in BUILT_IN and not path.is_file():
         return load_graph(str(source))
     if suffix == ".toml" or (suffix == ".npz" and _holds_a_graph(path)):
@@ -38,7 +40,6 @@ def load_source(source: Source) -> Footage | ControlGraph:
 def _holds_a_graph(path: Path) -> bool:
     """Learned graphs and reference motions are both NPZ files."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return "graph.npy" in archive.namelist()
-    except (OSError, ValueError, zipfile.BadZipFile):
+        return file_kind(path) is FileKind.GRAPH
+    except OSError:
         return False

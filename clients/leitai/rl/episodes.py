@@ -1,7 +1,6 @@
 """Bouts as episodes: all that the two environments share, by seat."""
 
 import math
-import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +9,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from leitai.arguments import as_path
+from leitai.recording import record_replay
 from leitai.rl.actions import controls_for, obedient
 from leitai.rl.options import RENDER_MODES, Options, check_whole
 from leitai.rl.reward import EnvStep, lead
@@ -18,6 +19,7 @@ from leitai.rl.sight import Sight
 from leitai_combat.compiled import Singles
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.events import Event
+from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable
 from leitai_combat.replay import ReplayWriter
 from leitai_server.bout import MAX_SEED, Bout
@@ -83,7 +85,7 @@ class Episodes:
         seed = int(random.integers(MAX_SEED) if seed is None else seed)
         self._bout = bout = Bout(self._strategies, self.options.rules, seed)
         if replay is not None:
-            self._writer = self._files.enter_context(ReplayWriter(replay))
+            self._writer = self._files.enter_context(record_replay(replay))
             self._writer.write([bout.scene, bout.pose()])
         self.live, self._events, self._steps = list(self.options.learners), (), 0
 
@@ -95,7 +97,12 @@ class Episodes:
         before, leads, corners = bout.observations, self._leads(), bout.corners()
         for seat, action in checked.items():
             self.controls[seat].order(corners[seat], action, self.options.step_seconds)
-        self._play()
+        try:
+            self._play()
+        except BaseException:
+            self._writer = None
+            with self._files:  # which keeps an earlier replay, and says where this one is
+                raise
 
         turns, now = {}, self._leads()
         for seat, action in checked.items():
@@ -184,7 +191,5 @@ def _replay_path(options: Mapping[str, Any]) -> Path | None:
         raise InputError(f"options: {unknown('option', str(name), ['replay'])}")
     if (replay := options.get("replay")) is None:
         return None
-    if not isinstance(replay, str | os.PathLike):
-        raise InputError(f"options: replay: must be the path of a file, not {replay!r:.60}")
-    check_writable(path := Path(replay))
+    check_writable(path := as_path("options: replay", replay), FileKind.REPLAY)
     return path

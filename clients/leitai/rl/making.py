@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeAlias
 
+from leitai.arguments import as_rules, as_strategy
 from leitai.rl.options import Actions, Options, check_whole
 from leitai.rl.reward import Reward
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
-from leitai_combat.rules import Rules, load_rules
+from leitai_combat.rules import Rules
 from leitai_combat.scene import MAX_SEATS
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def gym_env(
     check_whole("seat", seat, 0, len(strategies))
     strategies[seat:seat] = _load([fighter])
     rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
-    env = GymEnv(Options(tuple(strategies), (int(seat),), _rules(rules, seconds), *rest))
+    env = GymEnv(Options(tuple(strategies), (int(seat),), as_rules(rules, seconds), *rest))
     env.spec = dataclasses.replace(gymnasium.spec(GYMNASIUM_ID), kwargs=given)
     return env
 
@@ -86,21 +87,14 @@ def parallel_env(
     learners = _load(fighters if isinstance(fighters, Sequence) else ["guard"] * fighters)
     strategies, seats = (*learners, *_load(opponents)), tuple(range(len(learners)))
     rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
-    return ParallelEnv(Options(strategies, seats, _rules(rules, seconds), *rest))
+    return ParallelEnv(Options(strategies, seats, as_rules(rules, seconds), *rest))
 
 
 def _load(sources: _Source | Sequence[_Source]) -> list[Strategy]:
     listed = (
         sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
     )
-    for one in listed:
-        if not isinstance(one, Strategy | str | os.PathLike):
-            raise InputError(f"a fighter is a strategy, its name or its file, not {one!r:.60}")
-    return [one if isinstance(one, Strategy) else load_strategy(one) for one in listed]
-
-
-def _rules(rules: Rules | str | os.PathLike[str] | None, seconds: float | None) -> Rules:
-    return (rules if isinstance(rules, Rules) else load_rules(rules)).lasting(seconds)
+    return list(map(as_strategy, listed))
 
 
 def _need(library: str) -> None:

@@ -44,3 +44,7 @@ def test_training_resumes_after_an_interruption_and_writes_weights_that_need_no_
     after = load_footwork(out, boxer()).network.weights0
     assert 0 < np.abs(after - before).max() < 0.02
     assert list(tmp_path.iterdir()) == [out]
+
+    trained = out.read_bytes()
+    next(train_footwork(boxer(), out, 1, 1, 1, fighters=8))
+    assert out.read_bytes() == trained, "a training that has not ended replaces no weights"

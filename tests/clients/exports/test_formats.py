@@ -81,11 +81,26 @@ def test_a_reference_motion_is_no_bout_and_is_never_written_over(reference, name
         ("a.npz", {"start": 1}, "start: does not go with an NPZ, which takes: plans"),
     ],
 )
-def test_a_bad_option_is_named_and_spares_the_older_file(bout, tmp_path, name, options, message):
-    (tmp_path / name).write_text("older")
+def test_a_bad_option_is_named_and_spares_the_older_file(
+    bout, samples, tmp_path, name, options, message
+):
+    older = {
+        "a.png": b"\x89PNG\r\n",
+        "a.gif": b"GIF89a",
+        "a.mp4": b"\0\0\0 ftypisom",
+        "a.bvh": b"HIERARCHY\n",
+        "a.npz": (samples / "arrays-1.npz").read_bytes(),
+    }.get(name, b"older")
+    (tmp_path / name).write_bytes(older)
     with pytest.raises(InputError, match=message):
         export(bout, tmp_path / name, **options)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [older]
+
+
+def test_a_web_page_and_arrays_replace_their_own_kind(bout, samples, tmp_path):
+    for name in ("a.html", "a.npz"):
+        other = export(samples / "replay-1.leitai", tmp_path / name).read_bytes()
+        assert export(bout, tmp_path / name).read_bytes() != other
 
 
 def test_a_graph_is_only_drawn(tmp_path):
