@@ -7,7 +7,8 @@ import mujoco
 import numpy as np
 
 from leitai_agents.mocap.clip import Track
-from leitai_agents.mocap.skeleton import SIDES
+from leitai_agents.mocap.geometry import length
+from leitai_agents.mocap.skeleton import ARM, LEG, SIDES
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
@@ -42,11 +43,17 @@ class Figure:
             position, rotation = self._locate(kind, index)
             return Frame(kind=kind, id=index, home=position, home_rotation=rotation)
 
-        def carrier(geom: int, above: int = 0) -> Frame:
-            index = int(model.geom_bodyid[geom])
-            for _ in range(above):
-                index = int(model.body_parentid[index])
-            return frame("body", index)
+        def carrier(geom: int) -> Frame:
+            return frame("body", int(model.geom_bodyid[geom]))
+
+        def long_bones(end: Frame, other: Frame) -> list[Frame]:
+            """Where the two longest bones start, in the limb that has `end` but not `other`."""
+            own = sorted(self._lineage(end) - self._lineage(other))
+            chain = [frame("body", index) for index in own] + [end] * (end.kind == "geom")
+            if len(chain) < 3:
+                raise InputError(f"body {body.name}: motion capture needs elbows, knees and ankles")
+            lengths = length(np.diff([link.home for link in chain], axis=0))
+            return [chain[index] for index in sorted(np.argsort(lengths)[-2:])]
 
         def left_first(names: list[str]) -> list[int]:
             return sorted(map(int, seat.geoms(names)), key=lambda geom: -data.geom_xpos[geom, 1])
@@ -62,15 +69,12 @@ class Figure:
         self.soles: dict[str, Floats] = {}
         """(8, 3) corners of each foot, from its ankle."""
         corners = np.array(list(itertools.product((-1, 1), repeat=3)))
-        for side, hand, foot in zip(SIDES, left_first(hands), left_first(feet), strict=True):
-            self.frames |= {
-                f"{side}_shoulder": carrier(hand, 1),
-                f"{side}_elbow": carrier(hand),
-                f"{side}_wrist": frame("geom", hand),
-                f"{side}_hip": carrier(foot, 2),
-                f"{side}_knee": carrier(foot, 1),
-                f"{side}_ankle": carrier(foot),
-            }
+        wrists = [frame("geom", hand) for hand in left_first(hands)]
+        ankles = [carrier(foot) for foot in left_first(feet)]
+        for at, (side, foot) in enumerate(zip(SIDES, left_first(feet), strict=True)):
+            for limb, ends in ((ARM, wrists), (LEG, ankles)):
+                joints = [*long_bones(ends[at], ends[1 - at]), ends[at]]
+                self.frames |= {f"{side}_{part}": joints[i] for i, part in enumerate(limb)}
             box = (corners * model.geom_aabb[foot, 3:]) @ data.geom_xmat[foot].reshape(3, 3).T
             self.soles[side] = box + data.geom_xpos[foot] - carrier(foot).home
 
@@ -100,12 +104,8 @@ class Figure:
 
     def hinges_between(self, parent: str, child: str) -> list[int]:
         """The columns of `qpos` that turn one body's frame against another above it."""
-        model, columns = self.model, []
-        index = self.frames[child].id
-        while index not in (self.frames[parent].id, self.frames["pelvis"].id):
-            columns += model.jnt_qposadr[model.jnt_bodyid == index].tolist()
-            index = int(model.body_parentid[index])
-        return columns
+        bodies = self._lineage(self.frames[child]) - self._lineage(self.frames[parent])
+        return [int(at) for at in self.model.jnt_qposadr[np.isin(self.model.jnt_bodyid, [*bodies])]]
 
     def lowest(self, qpos: Floats) -> Floats:
         """The height of the body's lowest point in each of (frames, nq) poses."""
@@ -119,6 +119,14 @@ class Figure:
                 min(mujoco.mj_geomDistance(model, data, floor, g, 1e6, None) for g in geoms)
             )
         return np.array(heights)
+
+    def _lineage(self, frame: Frame) -> set[int]:
+        """The frame's body and every body above it."""
+        index = frame.id if frame.kind == "body" else int(self.model.geom_bodyid[frame.id])
+        bodies = {index}
+        while index := int(self.model.body_parentid[index]):
+            bodies.add(index)
+        return bodies
 
     def _locate(self, kind: str, index: int) -> tuple[Floats, Floats]:
         data = self._data

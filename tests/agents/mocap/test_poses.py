@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from leitai_agents.mocap.retargeting import retarget
-from leitai_combat.bodies import boxer
+from leitai_combat.bodies import boxer, load_body
 from leitai_combat.body import ROOT_QPOS
 from leitai_combat.errors import InputError
 
@@ -28,10 +28,6 @@ def pose(**degrees):
     qpos = MODEL.qpos0.copy()
     qpos[ROOT_QPOS + boxer().indices(list(degrees))] = np.radians(list(degrees.values()))
     return qpos
-
-
-def degrees_of(qpos):
-    return dict(zip(boxer().joints, np.degrees(qpos[ROOT_QPOS:]), strict=True))
 
 
 def placed(qpos):
@@ -88,11 +84,14 @@ def test_any_standing_pose_comes_back_within_15_degrees_a_bone(dialect, save, tr
     assert worst_bone(retarget(clip, boxer()).motion.qpos[0], truth) < 15
 
 
-def test_an_arm_that_hangs_back_leaves_the_shoulder_free_and_the_spine_straight():
+@pytest.mark.parametrize("name", ["boxer", "giant"])  # the giant has wrists too
+def test_an_arm_that_hangs_back_leaves_the_shoulder_free_and_the_spine_straight(name):
+    body = load_body(name)
     arm = {"right_shoulder_flex": -10, "right_shoulder_out": 9, "right_shoulder_twist": 0}
     right = arm | {"right_elbow": 10, "spine_bend": 0, "spine_side": 0, "spine_twist": 0}
-    for qpos in retarget(CLIPS / "arm_back.bvh", boxer()).motion.qpos:
-        assert {joint: degrees_of(qpos)[joint] for joint in right} == pytest.approx(right, abs=3)
+    for qpos in retarget(CLIPS / "arm_back.bvh", body).motion.qpos:
+        angles = np.degrees(qpos[ROOT_QPOS + body.indices(list(right))])
+        assert dict(zip(right, angles, strict=True)) == pytest.approx(right, abs=3)
 
 
 @pytest.mark.parametrize("name", ["leaf_tibia", "spacer_hips"])
