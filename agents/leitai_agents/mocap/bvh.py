@@ -1,11 +1,10 @@
 """Reading Biovision Hierarchy (BVH) files, as loosely as their many writers require."""
 
-import math
 import re
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
+from bs4.dammit import UnicodeDammit
 
 from leitai_agents.mocap.clip import AXES, Clip, Joint
 from leitai_combat.compiled import Floats
@@ -18,7 +17,7 @@ MAX_DEPTH = 64
 MAX_FRAMES = 200_000
 MAX_VALUE = 1e9
 FRAME_TIMES = (0.0005, 1.0)
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ("utf-8", "windows-1252")
 
 _CHANNELS = [f"{axis}{kind}" for kind in ("position", "rotation", "scale") for axis in AXES]
 _SPACE = re.compile(r"(?:\s|#[^\n]*)*+")
@@ -79,11 +78,9 @@ def read_bvh(path: Path) -> Clip:
 
 
 def _decode(raw: bytes) -> str:
-    # At this threshold no text is turned down for looking unlike prose.
-    text = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=math.inf).best()
-    if text is None:
-        raise ValueError("not a BVH file: it is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
+    """As a byte-order mark says, or else in the first of `ENCODINGS` that fits."""
+    text = UnicodeDammit(raw, user_encodings=ENCODINGS).unicode_markup or ""
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a \t\n")
 
 
 def _parse(text: str) -> Clip:

@@ -46,7 +46,7 @@ def retarget(
     progress: Callable[[int, int], None] | None = None,
 ) -> Retargeted:
     """Fit `body` to frames `first` to `last` of a BVH file, counted from 0 and both included."""
-    if not all(map(importlib.util.find_spec, ("charset_normalizer", "mink"))):
+    if not all(map(importlib.util.find_spec, ("bs4", "mink"))):
         raise InputError(
             "retargeting needs the mocap extra; in a clone of Leitai, run: pip install '.[mocap]'"
         )

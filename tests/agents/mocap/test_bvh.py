@@ -51,6 +51,7 @@ SPELLINGS = {
     "byte-order mark": ARM.encode("utf-8-sig"),
     "UTF-16": ARM.encode("utf-16"),
     "code page": ARM.replace("Fore", "Före").encode("cp1252"),
+    "another code page": ARM.replace("Fore", "前腕・左").encode("shift_jis"),
     "lower case": ARM.lower(),
     "tabs and blank lines": ARM.replace(" ", "\t ").replace("\n", " \n\n"),
     "brace after the name": ARM.replace("Arm\n{", "Arm {").replace("Site\n        {", "Site{"),
@@ -77,6 +78,7 @@ def test_spelling_changes_nothing(save, spelling):
         ("Cœur é", "cp1252"),
         ("Fuß", "utf-8"),
         ("左ひじ", "utf-8"),
+        ("妓凑胺锅", "utf-8"),
         ("左ひじ", "utf-16"),
     ],
 )
@@ -100,7 +102,6 @@ def test_a_last_line_that_was_cut_short_is_left_out(save):
 FAULTS = {
     "not a BVH file.*nothing": "",
     "not a BVH file.*PNG": b"\x89PNG\r\n\x1a\n\0\0",
-    "not text in UTF-8, UTF-16 or Windows-1252": b"HIERARCHY \x81",
     "line 8: expected a number, but found 'two'": ARM.replace("2.5", "two"),
     "line 9: unknown channel 'wrotation'": ARM.replace("3 Xrot", "3 Wrot"),
     "line 9: the channel zrotation is given twice": ARM.replace("3 Xrot", "3 Zrot"),

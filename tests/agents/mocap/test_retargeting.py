@@ -230,7 +230,7 @@ def test_impossible_skeletons_and_distances_are_refused(dialect, known, save):
         retarget(save(dialect().text(qpos)), boxer())
 
 
-@pytest.mark.parametrize("module", ["charset_normalizer", "mink"])
+@pytest.mark.parametrize("module", ["bs4", "mink"])
 def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch, tmp_path, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=r"^[^\n]*pip install '\.\[mocap\]'$"):
