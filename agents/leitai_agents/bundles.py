@@ -8,8 +8,9 @@ from leitai_agents.graphs.store import graph_bytes
 from leitai_agents.strategy import Strategy, read_strategy
 from leitai_agents.template import write_out, write_table
 from leitai_combat.errors import InputError
+from leitai_combat.names import default_name
 from leitai_combat.settings import decode_text, parse_table
-from leitai_combat.sources import Source
+from leitai_combat.sources import MAX_PATH, Source
 
 MAX_FILES = 64
 GRAPH_FILE, BODY_FILE = "graph.npz", "body.toml"
@@ -26,8 +27,10 @@ def open_bundle(bundle: Bundle, name: str) -> Strategy:
     """Check a bundle, which may come from anyone. It is called `name` unless its text says."""
     if len(bundle.files) > MAX_FILES:
         raise InputError(f"{name}: more files than the limit of {MAX_FILES}")
+    if any(len(path) > MAX_PATH for path in (name, *bundle.files)):
+        raise InputError(f"{name:.64}: a file's name is over the limit of {MAX_PATH} characters")
     text = decode_text(bundle.strategy.encode(errors="surrogatepass"), name)
-    table = {"name": name[:64]} | parse_table(text, name)
+    table = {"name": default_name(name)} | parse_table(text, name)
     return read_strategy(table, name, Source(Path(), bundle.files))
 
 

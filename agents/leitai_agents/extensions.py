@@ -1,10 +1,10 @@
 """The registers in which strategies find, by name, code that a Python user supplied."""
 
-import re
 from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 from leitai_combat.errors import InputError
+from leitai_combat.names import check_name
 from leitai_combat.settings import fold
 
 _Code = TypeVar("_Code")
@@ -20,8 +20,9 @@ class Register(dict[str, _Code]):
 
     def add(self, name: str, code: _Code) -> None:
         """A name keeps what took it first, though a notebook may define that afresh."""
-        if not (isinstance(name, str) and re.fullmatch(r"[a-z0-9_]{1,64}", fold(name))):
+        if not (isinstance(name, str) and f"_{fold(name)}".isidentifier()):
             raise InputError(f"a {self.kind}'s name is letters, digits and _, not {name!r:.80}")
+        check_name(name, f"a {self.kind}'s name")
         if not callable(code):
             raise InputError(f"the {self.kind} {name!r} must be callable, not {code!r:.80}")
         if fold(name) in self._reserved or _origin(self.get(fold(name), code)) != _origin(code):

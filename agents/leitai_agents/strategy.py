@@ -28,7 +28,8 @@ from leitai_agents.terms import OWN_TERMS, TERMS
 from leitai_combat.bodies import find_body
 from leitai_combat.body import Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+from leitai_combat.names import check_name, default_name
+from leitai_combat.settings import Settings, convert, fold, overlay, plain_table, read_table
 from leitai_combat.sources import Source
 
 VERSION = 1
@@ -42,6 +43,16 @@ register_sampler("predictive", PredictiveSampler)
 register_sampler("cem", CrossEntropySampler)
 register_sampler("mppi", PathIntegralSampler)
 
+_OTHER_FILES = {
+    ".npz": "an .npz file holds a learned graph, which a strategy names as `graph.source`, or "
+    "weights, which a role map names as `footwork`",
+    ".xml": "an .xml file holds a body, whose role map a strategy names as `body`",
+    ".zip": "a zip is an entry for a tournament; unpack it",
+    ".leitai": "this is a replay, which `leitai watch` and `leitai fork` take",
+    ".bvh": "this is a clip, from which `leitai retarget` and `leitai learn` make a graph",
+    ".py": "Python code is never run from a file's name; run the script itself",
+}
+
 _Weight = Annotated[float, Meta(ge=0, le=1000)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -54,7 +65,7 @@ class PrincipleSettings(Settings, frozen=True):
     min_speed: Annotated[float, Meta(ge=0, le=20)]
     blur: Annotated[float, Meta(ge=0, le=0.05)]
     depth: Annotated[float, Meta(ge=0, le=0.05)]
-    half_life: Annotated[float, Meta(ge=0.01)]
+    half_life: Annotated[float, Meta(ge=0.01, le=1e12)]
 
 
 class Style(Settings, frozen=True):
@@ -94,8 +105,8 @@ class GraphSettings(Settings, frozen=True):
 class Strategy(Settings, frozen=True, kw_only=True):
     """Objective weights, style and planner settings. Get one from `load_strategy`."""
 
-    version: Annotated[int, Meta(ge=1)] = VERSION
-    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
+    name: str
     description: Annotated[str, Meta(max_length=500)] = ""
     body: Any
     """A `Body`. A name or a path given here is loaded at once."""
@@ -107,10 +118,6 @@ class Strategy(Settings, frozen=True, kw_only=True):
     sampler: SamplerSettings
     graph: GraphSettings
     blend: dict[str, Node]
-
-    def __post_init__(self) -> None:
-        if not self.name.isprintable():
-            raise ValueError("name: must be printable text on one line")
 
     def load_graph(self) -> ControlGraph:
         """Its graph, fitted to its body. A whole-body planner has only a stance."""
@@ -127,7 +134,8 @@ class Strategy(Settings, frozen=True, kw_only=True):
 
     def changed(self, **changes: Any) -> "Strategy":
         """A checked copy, as in `strategy.changed(name="wary", weights={"defence": 2})`."""
-        return _checked(overlay(as_table(self), changes), self.name, Source())
+        table = overlay(as_table(self), plain_table(changes, self.name))
+        return _checked(table, self.name, Source())
 
 
 def as_table(strategy: Strategy) -> dict[str, Any]:
@@ -152,8 +160,6 @@ def read_strategy(
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{source}: version: strategy format {version} needs a newer Leitai")
     table = {"description": ""} | table
-    if isinstance(table["name"], str):
-        table["name"] = table["name"].strip()
     if source == _locate(DEFAULT, folder):
         return _checked(table, source, folder)
 
@@ -177,11 +183,13 @@ def _locate(source: str | os.PathLike[str], folder: Source) -> Source:
     file = folder / source
     if not file.path.suffix and not file.exists():
         raise InputError(f"{unknown('strategy', str(source), BUILT_IN)}, or give a .toml file")
+    if (suffix := file.path.suffix.lower()) in _OTHER_FILES:
+        raise InputError(f"{file}: {_OTHER_FILES[suffix]}; a strategy is a .toml file")
     return file
 
 
 def _load(file: Source, heirs: tuple[object, ...]) -> Strategy:
-    table = {"name": file.path.stem[:64]} | read_table(file)
+    table = {"name": default_name(file.path.stem)} | read_table(file)
     return read_strategy(table, file, file.parent, heirs)
 
 
@@ -190,6 +198,7 @@ def _checked(table: dict[str, Any], source: object, folder: Source) -> Strategy:
     strategy = convert(table, Strategy, source)
     kind, terms, where = fold(strategy.sampler.kind), (*TERMS, *OWN_TERMS), ""
     try:
+        strategy = replace(strategy, name=check_name(strategy.name, "name"))
         for term in strategy.weights.keys() - set(terms):
             raise InputError(f"weights: {unknown('term', term, terms)}")
         if kind not in SAMPLERS:

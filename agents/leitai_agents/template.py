@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def write_out(strategy: Strategy, graph: str, about: dict[str, str]) -> str:
         *(_pair(*item) for item in ({"version": VERSION} | about).items()),
         "",
     ]
-    settings, _ = (FOLDER / f"{DEFAULT}.toml").read_text(encoding="utf-8").split(_TREE)
+    settings, tree = (FOLDER / f"{DEFAULT}.toml").read_text(encoding="utf-8").split(_TREE)
     for line in settings.splitlines():
         if line.startswith("["):
             section = line[1 : line.index("]")]
@@ -51,6 +52,9 @@ def write_out(strategy: Strategy, graph: str, about: dict[str, str]) -> str:
             ]
         if section:
             lines.append(line)
+    for name, inherited in tomllib.loads(tree).items():  # what is left out would come from these
+        for field in sorted(inherited.keys() - values["blend"][name].keys()):
+            values["blend"][name][field] = getattr(strategy.blend[name], field)
     lines += [_TREE, *(_pair(name, node) for name, node in values["blend"].items())]
     return "\n".join(lines) + "\n"
 

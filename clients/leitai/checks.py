@@ -9,6 +9,7 @@ from leitai_agents.footwork.transfer import shares_legs
 from leitai_agents.footwork.weights import footwork_of, has_footwork
 from leitai_agents.graphs import authoring
 from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.graphs.store import graph_bytes, read_graph
 from leitai_agents.planner.budget import budget
 from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
 from leitai_combat import bodies
@@ -120,6 +121,7 @@ def _anatomy(path: Path) -> str:
 
 
 def _graph(graph: ControlGraph) -> str:
+    read_graph(graph_bytes(graph), graph.name, graph.body)  # as a worker would get it
     fragments = sum(len(move.cuts) for move in graph.moves)
     text = f"valid graph: {len(graph.moves)} moves, {fragments} fragments, {len(graph.rules)} rules"
     if raw := [move.name for move in graph.moves if move.whole_body and move.feedback is None]:

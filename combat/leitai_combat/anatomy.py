@@ -1,21 +1,18 @@
 """Reading a body's MJCF, which may come from anyone, into the plain form that bouts take.
 
 What belongs to a scene (a floor, lights, options, sensors) is left out, and what could hold a
-fighter up from outside is refused.
+fighter up from outside is refused. The plain form gives the same body alone and in any scene.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
 
+from leitai_combat.body_limits import MASS_SETTINGS, number_faults, text_faults
 from leitai_combat.compiled import link_mujoco
 from leitai_combat.staging import parse_mjcf
-
-MAX_JOINTS = 64
-MAX_GEOMS = 256
-MAX_MASS = 500.0
 
 _KEPT = {
     "mujoco": {"compiler", "default", "asset", "worldbody", "contact", "actuator"},
@@ -32,6 +29,12 @@ _LEFT_OUT = {
     *("option", "size", "statistic", "visual", "sensor", "keyframe", "custom"),
     *("texture", "layer", "light", "camera", "site"),
 }
+_LEFT_OUT_ATTRIBUTES = {
+    *("user", "texture", "texrepeat", "texuniform", "castshadow", "align", "simple", "fuse"),
+    *("alignfree", "coordinate", "discardvisual", "fusestatic", "fitaabb", "strippath"),
+    *("saveinertial", "usethread"),
+}
+"""Looks, and hints to the compiler that would give a body other links in one model than another."""
 _SERVO = 'give each hinge <position joint="..." kp="..." forcerange="-F F"/>'
 
 
@@ -40,24 +43,59 @@ def read_anatomy(mjcf: str) -> tuple[str, mujoco.MjModel]:
     link_mujoco()
     try:
         root = parse_mjcf(mjcf)
-        if faults := list(dict.fromkeys(_prune(root))):
-            raise ValueError("\n".join(faults))
-        _sort_actuators(root)
-        plain = ElementTree.tostring(root, encoding="unicode")
     except ElementTree.ParseError as error:
         raise ValueError(f"not valid XML: {error}") from None
+    _refuse([*_prune(root), *text_faults(root)])
+    _sort_actuators(root)
+    if any(compiler.attrib.keys() & MASS_SETTINGS for compiler in root.iter("compiler")):
+        _spell_out_masses(root)
+        _refuse(text_faults(root))
+    model = _compile(root)
+    _refuse(_faults(model))
+    _refuse(number_faults(model))
+    return ElementTree.tostring(root, encoding="unicode"), model
+
+
+def _refuse(faults: Iterable[str]) -> None:
+    if listed := "\n".join(dict.fromkeys(faults)):
+        raise ValueError(listed)
+
+
+def _compile(root: ElementTree.Element) -> mujoco.MjModel:
     try:
-        model = mujoco.MjModel.from_xml_string(plain)
+        return mujoco.MjModel.from_xml_string(ElementTree.tostring(root, encoding="unicode"))
     except (ValueError, mujoco.FatalError) as error:
         raise ValueError(" ".join(str(error).split())[:300]) from None
-    if faults := list(_faults(model)):
-        raise ValueError("\n".join(faults))
-    return plain, model
+
+
+def _spell_out_masses(root: ElementTree.Element) -> None:
+    """Give each link the `<inertial>` that the compiler's settings come to, and drop those.
+
+    A scene has one compiler for all its fighters, which would ignore them or apply them to all.
+    """
+    links = list(root.iter("body"))
+    for number, link in enumerate(links):
+        link.set("user", str(number))
+    model = _compile(root)
+    for element in list(root.iter()):
+        element[:] = [child for child in element if child.tag != "inertial"]
+        for attribute in element.attrib.keys() & {"user", *MASS_SETTINGS}:
+            del element.attrib[attribute]
+    for link in map(model.body, range(1, model.nbody)):
+        values = {
+            "pos": link.ipos,
+            "quat": link.iquat,
+            "mass": link.mass,
+            "diaginertia": link.inertia,
+        }
+        written = {name: " ".join(map(repr, array.tolist())) for name, array in values.items()}
+        links[int(link.user[0])].insert(0, ElementTree.Element("inertial", written))
 
 
 def _prune(parent: ElementTree.Element) -> Iterator[str]:
-    if parent.tag == "material":
-        parent.attrib.pop("texture", None)
+    for attribute in list(parent.attrib):
+        if attribute in _LEFT_OUT_ATTRIBUTES or attribute.startswith("{"):  # an editor's namespace
+            del parent.attrib[attribute]
     for child in list(parent):
         if child.tag in _KEPT.get(parent.tag, ()):
             yield from _prune(child)
@@ -91,21 +129,14 @@ def _faults(model: mujoco.MjModel) -> Iterator[str]:
     if roots != 1 or not model.njnt or model.jnt_type[0] != kinds.mjJNT_FREE:
         yield "<worldbody> must hold one <body>, the hips, and that must have a <freejoint/>"
         return
-    for what, count, most in (
-        ("hinges", model.njnt - 1, MAX_JOINTS),
-        ("geoms", model.ngeom, MAX_GEOMS),
-        ("kg", model.body_mass.sum(), MAX_MASS),
-    ):
-        if not count <= most:
-            yield f"it has {count:g} {what}, more than the limit of {most:g}"
     root = (model.dof_damping, model.dof_armature, model.dof_frictionloss)
     if model.body_gravcomp.any() or model.jnt_stiffness[0] or any(one[:6].any() for one in root):
         yield "nothing may hold it up: remove gravcomp, and make the root a plain <freejoint/>"
     if ((model.geom_contype | model.geom_conaffinity) & ~1).any():
         yield "contype and conaffinity must be 0 or 1; part two links with <contact><exclude>"
     on_joints = model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT
-    if not on_joints.all() or (model.actuator_trnid[:, 0] == 0).any() or model.na:
-        yield f"actuators must drive hinges directly, with no timeconst: {_SERVO}"
+    if not on_joints.all() or (model.actuator_trnid[:, 0] == 0).any():
+        yield f"actuators must drive hinges directly: {_SERVO}"
     for index in range(1, model.njnt):
         if fault := _joint_fault(model, index):
             yield f"joint {model.joint(index).name or index!r} {fault}"

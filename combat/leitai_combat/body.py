@@ -12,7 +12,7 @@ from msgspec import Meta
 
 from leitai_combat.compiled import Floats, Ints
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import Settings
+from leitai_combat.settings import Key, Settings
 
 VERSION = 1
 CRITICAL = ("head", "neck", "thorax", "abdomen")
@@ -23,36 +23,42 @@ ROOT_QPOS = 7
 ROOT_QVEL = 6
 """Its `qvel` is its root's linear (world) and angular (local) velocity, then the joints'."""
 
+MAX_JOINTS = 64
+
+_Keys = Annotated[tuple[Key, ...], Meta(max_length=MAX_JOINTS)]
+
 
 class Leg(Settings, frozen=True):
-    foot: str
-    shin: str
-    joints: tuple[str, ...]
+    foot: Key
+    shin: Key
+    joints: _Keys
 
 
 class Stance(Settings, frozen=True):
     """The ready pose: root height in metres, root yaw and joint angles in degrees."""
 
-    height: float
-    yaw: float = 0.0
-    joints: dict[str, float] = msgspec.field(default_factory=dict)
+    height: Annotated[float, Meta(ge=0, le=3)]
+    yaw: Annotated[float, Meta(ge=-360, le=360)] = 0.0
+    joints: Annotated[dict[str, float], Meta(max_length=MAX_JOINTS)] = msgspec.field(
+        default_factory=dict
+    )
 
 
 class Roles(Settings, frozen=True, kw_only=True):
     """A role map. `bodies/boxer.toml` explains each value."""
 
-    version: Annotated[int, Meta(ge=1)] = VERSION
-    name: Annotated[str, Meta(pattern=r"^\w[\w -]{0,63}\Z")]
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
+    name: str
     mjcf: str
     footwork: str = ""
     """The file of its trained footwork; by default the role map's own name with ".npz"."""
-    strikers: tuple[str, ...]
-    blockers: tuple[str, ...]
-    chest: str
-    head: str
-    neck: tuple[str, ...] = ()
+    strikers: _Keys
+    blockers: _Keys
+    chest: Key
+    head: Key
+    neck: _Keys = ()
     """The joints that turn the head to the left, and nod it down, if it has them."""
-    critical: dict[str, str]
+    critical: Annotated[dict[str, Key], Meta(max_length=MAX_JOINTS)]
     legs: tuple[Leg, Leg]
     stance: Stance
 

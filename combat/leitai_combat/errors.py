@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+_MAX_LISTED = 1500  # characters
+
 
 class InputError(ValueError):
     """A file, name or argument that cannot be used. The message says which one, and why."""
@@ -10,7 +12,9 @@ class InputError(ValueError):
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, with the nearest match and the valid choices."""
-    choices = list(valid)
+    choices, name = list(valid), str(name)[:80]
     close = difflib.get_close_matches(name, choices, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
-    return f"unknown {kind} {name[:80]!r}{hint}; choose from: {', '.join(choices)}"
+    listed = ", ".join(choices)
+    listed = listed if len(listed) <= _MAX_LISTED else f"{listed[:_MAX_LISTED]}..."
+    return f"unknown {kind} {name!r}{hint}; choose from: {listed}"

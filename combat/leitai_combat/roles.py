@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from leitai_combat.body import CRITICAL, Body, Leg, Roles, solo_model
 from leitai_combat.errors import unknown
 from leitai_combat.settings import fold
+from leitai_combat.stance import stance_faults
 
-GROUNDED = 0.02
-"""Metres within which the stance must put each sole on the floor."""
+MIN_CRITICAL_SIZE = 0.02
+"""The least radius, or half of a box's side, that a critical part may have, in metres."""
 
 _SHAPES = [int(getattr(mujoco.mjtGeom, f"mjGEOM_{name}")) for name in ("SPHERE", "CAPSULE", "BOX")]
 
@@ -82,6 +83,11 @@ def role_faults(body: Body) -> Iterator[str]:
             yield f"geom {name!r} has a role, so it must be a sphere, a capsule or a box"
         if not (geom.contype[0] and geom.conaffinity[0]):
             yield f"geom {name!r} has a role, so it must collide: set contype and conaffinity to 1"
+    for part, name in roles.critical.items():
+        geom = model.geom(name)
+        sizes = geom.size if geom.type[0] == mujoco.mjtGeom.mjGEOM_BOX else geom.size[:1]
+        if sizes.min() < MIN_CRITICAL_SIZE:
+            yield f"critical.{part}: {name!r} needs a size of {MIN_CRITICAL_SIZE:g} m or more"
     if len(np.intersect1d(body.moving(feet[0]), body.moving(feet[1]))):
         yield "legs: a joint moves both feet; the root must be the hips, from which each leg hangs"
     for leg in roles.legs:
@@ -93,29 +99,4 @@ def role_faults(body: Body) -> Iterator[str]:
     for hand in body.hands:
         if len(set(body.links(hand)) - set(body.links(roles.chest))) < 2:
             yield f"strikers: {hand!r} needs an arm of two or more links from the chest"
-    yield from _stance_faults(body)
-
-
-def _stance_faults(body: Body) -> Iterator[str]:
-    for joint, angle, limits in zip(body.joints, body.guard, body.limits, strict=True):
-        low, high = np.degrees(limits).round(3)
-        if not low <= round(np.degrees(angle), 3) <= high:
-            yield f"stance.joints.{joint}: must be from {low:g} to {high:g} degrees"
-    model = solo_model(body)
-    data = mujoco.MjData(model)
-    data.qpos = body.standing()
-    mujoco.mj_kinematics(model, data)
-    soles = [_lowest(model, data, model.geom(leg.foot).id) for leg in body.roles.legs]
-    if np.ptp(soles) > GROUNDED:
-        yield f"stance.joints: one sole is {100 * np.ptp(soles):.0f} cm above the other"
-    elif max(map(abs, soles)) > GROUNDED:
-        height = body.roles.stance.height - np.mean(soles)
-        yield f"stance.height: the feet are not on the floor; {height:.3f} would put them there"
-
-
-def _lowest(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> float:
-    size, upward = model.geom_size[geom], np.abs(data.geom_xmat[geom, 6:])
-    box = model.geom_type[geom] == mujoco.mjtGeom.mjGEOM_BOX
-    return float(
-        data.geom_xpos[geom, 2] - (size @ upward if box else size[0] + size[1] * upward[2])
-    )
+    yield from stance_faults(body)

@@ -10,7 +10,16 @@ from msgspec import Meta
 
 from leitai_combat.body import CRITICAL, Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+from leitai_combat.settings import (
+    Settings,
+    convert,
+    fold,
+    overlay,
+    plain_table,
+    python_scalar,
+    read_table,
+)
+from leitai_combat.sources import Source
 
 VERSION = 1
 MIN_SECONDS, MAX_SECONDS = 0.1, 3600
@@ -65,7 +74,7 @@ class Planning(Settings, frozen=True):
 class Rules(Settings, frozen=True, kw_only=True):
     """What scores, what hurts, what is a foul, and how much a fighter may think."""
 
-    version: Annotated[int, Meta(ge=1)] = VERSION
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
     rounds: _Count
     round_seconds: _Seconds
     ring_size: Annotated[float, Meta(ge=2.5, le=50)]
@@ -100,13 +109,14 @@ class Rules(Settings, frozen=True, kw_only=True):
         if seconds is None:
             return self
         least, most = MIN_SECONDS * self.rounds, MAX_SECONDS * self.rounds
-        if not least <= seconds <= most:
-            raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds:g}")
+        seconds = python_scalar(seconds)
+        if not (isinstance(seconds, int | float) and least <= seconds <= most):
+            raise InputError(f"seconds: must be from {least:g} to {most:g}, not {seconds!r:.40}")
         return self.changed(round_seconds=max(seconds / self.rounds, MIN_SECONDS))
 
     def changed(self, **changes: Any) -> "Rules":
         """A checked copy, as in `rules.changed(rounds=3, planning={"joint": True})`."""
-        return _checked(overlay(msgspec.to_builtins(self), changes), "rules")
+        return _checked(overlay(msgspec.to_builtins(self), plain_table(changes, "rules")), "rules")
 
 
 def load_rules(path: str | os.PathLike[str] | None = None) -> Rules:
@@ -115,13 +125,12 @@ def load_rules(path: str | os.PathLike[str] | None = None) -> Rules:
 
 
 def check_rules(changes: dict[str, Any], source: object) -> Rules:
-    return _checked(overlay(read_table(DEFAULTS), changes), source)
+    return _checked(overlay(read_table(DEFAULTS), plain_table(changes, source)), source)
 
 
 def read_changes(path: str | os.PathLike[str], folder: Path = Path()) -> dict[str, Any]:
-    if (name := fold(os.fspath(path))) in BUILT_IN:
-        return BUILT_IN[name]
-    return read_table(folder / path)
+    file = Source(folder) / path
+    return BUILT_IN.get(fold(os.fspath(path))) or read_table(file)
 
 
 def _checked(table: dict[str, Any], source: object) -> Rules:

@@ -1,22 +1,32 @@
 """Reading the TOML files that people write into frozen, typed records."""
 
-import codecs
 import math
 import re
 import tomllib
+import unicodedata
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import msgspec
+import numpy as np
+import webencodings
 from msgspec import inspect
 
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.names import MAX_KEY
 from leitai_combat.sources import Source
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 16
 
+Key = Annotated[str, msgspec.Meta(max_length=MAX_KEY)]
+"""A value that names something which a table's key defines, such as a move or a joint."""
+
 _Settings = TypeVar("_Settings", bound="Settings")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_type_info = cache(inspect.type_info)
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -30,31 +40,47 @@ def read_table(path: Path | Source) -> dict[str, Any]:
 
 
 def decode_text(raw: bytes, source: object) -> str:
-    """The text in a settings file's bytes. An error names `source`."""
+    """UTF-8, or the UTF-16 that a byte-order mark declares. An error names `source`."""
     if len(raw) > MAX_BYTES:
         raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 1024} KB")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return raw.decode("utf-16" if wide else "utf-8-sig")
+        text, _ = webencodings.decode(raw, "utf-8", errors="strict")
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{source}: line {line} is not UTF-8 text; save it as UTF-8") from None
+    return text
 
 
 def parse_table(text: str, source: object) -> dict[str, Any]:
     try:
-        table: dict[str, Any] = _fold_keys(tomllib.loads(re.sub(r"\r\n?", "\n", text)), 0)
+        table = tomllib.loads(re.sub(r"\r\n?", "\n", text))
     except RecursionError:
-        raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels") from None
+        raise InputError(f"{source}: {_TOO_DEEP}") from None
     except ValueError as error:
-        raise InputError(f"{source}: not valid TOML: {error}") from None
-    return table
+        raise InputError(f"{source}: not valid TOML: {error!s:.300}") from None
+    return plain_table(table, source)
+
+
+def plain_table(table: Mapping[str, Any], source: object) -> dict[str, Any]:
+    """The one form for a table from a file or from Python: folded keys, lists, and no NumPy."""
+    try:
+        plain: dict[str, Any] = _plain(table, 0)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return plain
+
+
+def python_scalar(value: Any) -> Any:
+    """A NumPy scalar as Python's. A float is what it prints as: `float32(0.8)` is 0.8."""
+    if isinstance(value, np.floating):
+        return float(str(value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def convert(table: dict[str, Any], kind: type[_Settings], source: object) -> _Settings:
     """Check `table` against `kind`. An error names `source`, the field and its valid values."""
     try:
-        return msgspec.convert(_tidy(table, inspect.type_info(kind), ""), kind)
+        return msgspec.convert(_tidy(table, _type_info(kind), ""), kind)
     except (InputError, msgspec.ValidationError) as error:
         problem, _, field = str(error).partition(" - at `$.")
         where = f"{field.rstrip('`')}: " if field else ""
@@ -72,27 +98,35 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 def fold(name: str) -> str:
     """Spell a key or a choice the way Leitai does: lower case, with underscores."""
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFC", name.strip().lower()))
 
 
-def _fold_keys(value: Any, depth: int) -> Any:
+def _plain(value: Any, depth: int) -> Any:
     if depth > MAX_DEPTH:
-        raise RecursionError
-    if isinstance(value, list):
-        return [_fold_keys(item, depth + 1) for item in value]
-    if not isinstance(value, dict):
-        return value
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value[()]
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(item, depth + 1) for item in value]
+    if not isinstance(value, Mapping):
+        return python_scalar(value)
     folded = {}
     for key, item in value.items():
-        if fold(key) in folded:
-            raise ValueError(f"the key {fold(key)!r} is given twice")
-        folded[fold(key)] = _fold_keys(item, depth + 1)
+        if not isinstance(key, str):
+            raise InputError(f"a key must be text, not {key!r:.80}")
+        if len(name := fold(key)) > MAX_KEY:
+            raise InputError(f"the key {key!r:.40}... is over the limit of {MAX_KEY} characters")
+        if name in folded:
+            raise InputError(f"the key {name!r} is given twice")
+        folded[name] = _plain(item, depth + 1)
     return folded
 
 
 def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
     """Catch the mistakes for which msgspec would list no choices, and fold the case of choices."""
     match kind, value:
+        case _, np.generic():
+            return _tidy(python_scalar(value), kind, where)
         case inspect.Metadata(), _:
             return _tidy(value, kind.type, where)
         case inspect.UnionType(types=(inner, inspect.NoneType())), _ if value is not None:

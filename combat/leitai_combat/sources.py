@@ -2,11 +2,16 @@
 
 import os
 import posixpath
+import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from leitai_combat.errors import InputError, unknown
+
+MAX_PATH = 4096
+"""Characters."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,12 @@ class Source:
         return str(self.path)
 
     def __truediv__(self, name: str | os.PathLike[str]) -> "Source":
-        return Source(self.path / (name.strip() if isinstance(name, str) else name), self.files)
+        if not isinstance(name, str | os.PathLike):
+            raise InputError(f"expected a built-in name or the path of a file, not {name!r:.80}")
+        if len(text := os.fspath(name)) > MAX_PATH:
+            raise InputError(f"{text:.40}...: longer than the limit of {MAX_PATH} characters")
+        path = text.strip().replace("\\", "/") if isinstance(name, str) else name
+        return Source(self.path / path, self.files)
 
     @property
     def parent(self) -> "Source":
@@ -28,7 +38,7 @@ class Source:
 
     def exists(self) -> bool:
         if self.files is None:
-            return os.path.isfile(self.path)  # noqa: PTH113 (never raises on odd names)
+            return os.path.isfile(_on_disk(self.path))  # noqa: PTH113 (never raises on odd names)
         return self._find(self.files) is not None
 
     def read(self, limit: int) -> bytes:
@@ -39,7 +49,7 @@ class Source:
                 raise InputError(f"{known}: only what came with the strategy can be named")
             return content[: limit + 1]
         try:
-            with self.path.open("rb") as file:
+            with _on_disk(self.path).open("rb") as file:
                 return file.read(limit + 1)
         except (OSError, ValueError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
@@ -55,8 +65,25 @@ class Source:
         return None
 
 
+def _on_disk(path: Path) -> Path:
+    """`path`, or else the only one that differs in letter case or in how accents are composed."""
+    if os.path.lexists(path):
+        return path
+    found = Path()
+    for part in path.parts:
+        alike = [found / part]
+        if not os.path.lexists(alike[0]):
+            with suppress(OSError, ValueError):
+                alike = [one for one in found.iterdir() if _plain(one.name) == _plain(part)]
+        if len(alike) != 1:
+            return path
+        found = alike[0]
+    return found
+
+
 def _plain(name: str) -> str:
-    return posixpath.normpath(name.strip().replace("\\", "/")).casefold()
+    path = posixpath.normpath(name.strip().replace("\\", "/"))
+    return unicodedata.normalize("NFD", path).casefold()
 
 
 def _last(name: str) -> str:

@@ -1,23 +1,26 @@
 """Authoring a graph from key poses with named joints, in TOML or in Python."""
 
+import logging
 import os
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from msgspec import Meta
 
-from leitai_agents.graphs.graph import MAX_MOVES, MAX_SECONDS, ControlGraph, Move, cut
+from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, MAX_SECONDS, ControlGraph, Move, cut
 from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
-from leitai_agents.graphs.rules import Rule
+from leitai_agents.graphs.rules import Moves, Rule
 from leitai_agents.graphs.store import open_graph
 from leitai_combat.bodies import boxer, find_body
-from leitai_combat.body import ROOT_QPOS, Body
+from leitai_combat.body import MAX_JOINTS, ROOT_QPOS, Body, kicking
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.names import MAX_KEY, check_name, printable
 from leitai_combat.scene import TICK
-from leitai_combat.settings import Settings, convert, fold, overlay, read_table
+from leitai_combat.settings import Key, Settings, convert, fold, overlay, plain_table, read_table
 from leitai_combat.sources import Source
 
 VERSION = 1
@@ -26,27 +29,30 @@ BUILT_IN = tuple(sorted(path.stem for path in LIBRARY.glob("*.toml")))
 ANY = "*"
 """In `next`, every move that leaves the legs to footwork."""
 MAX_EXTENDS = 8
+MAX_KEYS = 200
 _SAME = 1e-3  # radians or metres within which two references are one motion
 
 _Seconds = Annotated[float, Meta(ge=0, le=10)]
 _Speed = Annotated[float, Meta(ge=-0.8, le=0.8)]
+_Pose = Annotated[dict[str, float], Meta(max_length=2 * MAX_JOINTS)]
+_log = logging.getLogger(__name__)
 
 
 class KeyedMove(Settings, frozen=True):
     """Key poses in degrees. A move starts from the guard, as does any joint that a key omits."""
 
-    times: Annotated[tuple[_Seconds, ...], Meta(min_length=1, max_length=200)]
-    keys: tuple[dict[str, float], ...]
-    next: tuple[str, ...] | None = None
+    times: Annotated[tuple[_Seconds, ...], Meta(min_length=1, max_length=MAX_KEYS)]
+    keys: Annotated[tuple[_Pose, ...], Meta(max_length=MAX_KEYS)]
+    next: Moves | None = None
     """By default the graph's first move."""
-    after: tuple[str, ...] | None = None
+    after: Moves | None = None
     """The only moves whose `*` includes this one."""
     leave_from: _Seconds | None = None
     """When another move may take over; by default only at the end."""
     fragment: Annotated[float, Meta(ge=TICK, le=1)] = 0.1
     whole_body: bool = False
-    striker: str | None = None
-    target: str | None = None
+    striker: Key | None = None
+    target: Key | None = None
     forward: _Speed = 0.0
     left: _Speed = 0.0
     crouch: Annotated[float, Meta(ge=0, le=0.16)] = 0.0
@@ -54,17 +60,18 @@ class KeyedMove(Settings, frozen=True):
 
 class KeyedGraph(Settings, frozen=True):
     moves: Annotated[dict[str, KeyedMove], Meta(min_length=1, max_length=MAX_MOVES)]
-    rules: tuple[Rule, ...] = ()
+    rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)] = ()
     body: Any = None
     """The body whose joints the keys name, if not the boxer: a name, a role map or a `Body`."""
     learned: Any = None
     """The file that `leitai learn` made of the whole-body moves, which are taken from it."""
-    version: Annotated[int, Meta(ge=1)] = VERSION
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
 
 
 def make_graph(name: str, **table: Any) -> ControlGraph:
     """Build a graph from `moves`, `rules` and `extends`, given as a TOML file would give them."""
-    return _build(name, _with_parents(table, Source(), name, 0))
+    name = check_name(name, "a graph's name", MAX_KEY)
+    return _build(name, _with_parents(plain_table(table, name), Source(), name, 0))
 
 
 @lru_cache(maxsize=32)
@@ -117,7 +124,7 @@ def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) 
     """Moves are laid over those of the graph that a table `extends`; its rules come first."""
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{name}: version: graph format {version} needs a newer Leitai")
-    if isinstance(learned := table.get("learned"), str):
+    if isinstance(learned := table.get("learned"), str | os.PathLike):
         table = table | {"learned": folder / learned}
     elif learned is not None:
         raise InputError(f"{name}: learned: must be the name of a file, in quotes")
@@ -164,7 +171,22 @@ def _build(name: str, table: dict[str, Any]) -> ControlGraph:
         except InputError as error:
             raise InputError(f"{name}: learned: {error}") from None
         moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]
-    return ControlGraph(name, body, tuple(moves), keyed.rules)
+        _name_unused(learned, keyed, name)
+    return ControlGraph(name, body, tuple(moves), tuple(map(_with_folded_moves, keyed.rules)))
+
+
+def _with_folded_moves(rule: Rule) -> Rule:
+    then, during = (tuple(map(fold, moves)) for moves in (rule.then, rule.during))
+    return msgspec.structs.replace(rule, then=then, during=during)
+
+
+def _name_unused(learned: ControlGraph, keyed: KeyedGraph, name: str) -> None:
+    if unused := [move for move in map(fold, learned.names) if move not in keyed.moves]:
+        note = (
+            f"{name}: learned: these moves of {learned.name} are unused, as this graph lacks them: "
+            f"{', '.join(unused)}. To play that file whole, name it as `graph.source`."
+        )
+        _log.warning(printable(note))
 
 
 def _following(name: str, moves: dict[str, KeyedMove]) -> tuple[str, ...]:
@@ -186,7 +208,7 @@ def _following(name: str, moves: dict[str, KeyedMove]) -> tuple[str, ...]:
 
 def _as_learned(move: Move, learned: ControlGraph, name: str) -> Move:
     for known in learned.moves:
-        alike = (known.name, known.cuts) == (move.name, move.cuts)
+        alike = (fold(known.name), known.cuts) == (move.name, move.cuts)
         if alike and known.reference is not None and move.reference is not None:
             if np.abs(known.reference - move.reference).max() < _SAME:
                 return replace(move, poses=known.poses, feedback=known.feedback)
@@ -203,7 +225,8 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
     ticks = [round(time / TICK) for time in keyed.times]
     if ticks[-1] < 1 or (np.diff(ticks) < 1).any():
         raise InputError("times: must rise by 0.02 s or more from each key to the next")
-    keys = list(keyed.keys)
+    joints = {fold(joint): joint for joint in body.joints}
+    keys = [{joints.get(joint, joint): angle for joint, angle in key.items()} for key in keyed.keys]
     if ticks[0] > 0:
         ticks, keys = [0, *ticks], [{}, *keys]
     end = ticks[-1]
@@ -213,6 +236,7 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
     striker, target = (
         None if part is None else fold(part) for part in (keyed.striker, keyed.target)
     )
+    striker = next((one for one in kicking(body).roles.strikers if fold(one) == striker), striker)
     reference = whole_body_motion(ticks, keys, body) if keyed.whole_body else None
     poses = upper_body_poses(ticks, keys, body) if reference is None else reference[:, ROOT_QPOS:]
     step = (keyed.forward, keyed.left, keyed.crouch)

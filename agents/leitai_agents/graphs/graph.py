@@ -15,7 +15,9 @@ from leitai_agents.graphs.rules import Rule
 from leitai_combat.body import Body, kicking
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.names import MAX_KEY, check_name
 from leitai_combat.scene import TICK
+from leitai_combat.settings import fold
 
 MAX_MOVES = 128
 MAX_RULES = 256
@@ -78,6 +80,8 @@ class ControlGraph:
             raise InputError(f"{self.name}: rules: more than the limit of {MAX_RULES}")
         if sum(move.ticks for move in self.moves) * TICK > MAX_SECONDS:
             raise InputError(f"{self.name}: moves: longer in all than the limit of {MAX_SECONDS} s")
+        for move in self.moves:
+            check_name(move.name, f"{self.name}: a move's name", MAX_KEY)
         if problems := self._faults() or self._dead_ends():
             raise InputError(f"{self.name}: " + "; ".join(problems[:10]))
 
@@ -86,9 +90,14 @@ class ControlGraph:
         return tuple(move.name for move in self.moves)
 
     def index(self, name: str) -> int:
-        if name not in self.names:
+        """A move's place, whatever the letter case of its name."""
+        if fold(name) not in self._places:
             raise InputError(f"{self.name}: {unknown('move', name, self.names)}")
-        return self.names.index(name)
+        return self._places[fold(name)]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {fold(name): place for place, name in enumerate(self.names)}
 
     def _faults(self) -> list[str]:
         problems = [f"moves.{m.name}: {fault}" for m in self.moves if (fault := self._fault(m))]
@@ -101,7 +110,7 @@ class ControlGraph:
         roles, joints, count = kicking(self.body).roles, len(self.body.joints), len(move.cuts)
         arrays = [move.poses, np.array(move.step), *(move.feedback or ())]
         shapes = ((count, joints, FEATURES), (count, FEATURES), (count, joints))
-        if self.names.count(move.name) > 1:
+        if self.moves[self.index(move.name)] is not move or self.names.count(move.name) > 1:
             return "is defined twice"
         if move.poses.ndim != 2 or move.poses.shape[1] != joints or move.ticks < 1:
             return f"needs two or more poses of {joints} joints"

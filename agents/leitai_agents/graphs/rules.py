@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta, field
 
 from leitai_combat.scene import TICK
-from leitai_combat.settings import Settings
+from leitai_combat.settings import Key, Settings
 
 Sense: TypeAlias = Literal[
     "distance",  # metres between the hips
@@ -21,10 +21,15 @@ Sense: TypeAlias = Literal[
     "idle",  # seconds since the fighter last left the graph's first move
 ]
 
+MAX_NUMBER = 1e12
+
+Moves = Annotated[tuple[Key, ...], Meta(max_length=256)]
+_Bound = Annotated[float, Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)]
+
 
 class Bounds(Settings, frozen=True):
-    above: float = -math.inf
-    below: float = math.inf
+    above: _Bound = -math.inf
+    below: _Bound = math.inf
 
     def __post_init__(self) -> None:
         if not self.above < self.below:
@@ -34,11 +39,11 @@ class Bounds(Settings, frozen=True):
 class Rule(Settings, frozen=True, omit_defaults=True):
     """Play the moves of `then` in order, when every bound of `when` holds."""
 
-    then: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)]
+    then: Annotated[tuple[Key, ...], Meta(min_length=1, max_length=16)]
     when: dict[Sense, Bounds] = field(default_factory=dict)
-    during: tuple[str, ...] = ()
+    during: Moves = ()
     """The moves in which it applies; by default only the graph's first."""
-    rate: Annotated[float, Meta(gt=0)] | None = None
+    rate: Annotated[float, Meta(gt=0, le=MAX_NUMBER)] | None = None
     """Fire at random, this often a second, instead of at once."""
 
 

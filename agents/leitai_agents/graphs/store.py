@@ -15,9 +15,10 @@ from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, ControlGraph, Feedback, Move
 from leitai_agents.graphs.rules import Rule
 from leitai_combat.bodies import BUILT_IN, boxer, load_body
-from leitai_combat.body import ROOT_QPOS, Body
+from leitai_combat.body import MAX_JOINTS, ROOT_QPOS, Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError
+from leitai_combat.names import MAX_KEY, check_name
 from leitai_combat.outputs import replace_file
 from leitai_combat.settings import Settings, convert
 from leitai_combat.sources import Source
@@ -29,7 +30,7 @@ MAX_JSON_BYTES = 2**20
 MAX_NUMBER = 1e4
 """No angle, position or gain is larger, so that the targets made from them stay finite."""
 
-_Name = Annotated[str, Meta(min_length=1, max_length=200)]
+_Name = Annotated[str, Meta(min_length=1, max_length=MAX_KEY)]
 _Tick = Annotated[int, Meta(ge=0, le=2**20)]
 _Speed = Annotated[float, Meta(ge=-1, le=1)]
 
@@ -50,7 +51,7 @@ class _Entry(Settings, frozen=True):
 
 class _Contents(Settings, frozen=True):
     body: _Name
-    joints: tuple[_Name, ...]
+    joints: Annotated[tuple[_Name, ...], Meta(max_length=MAX_JOINTS)]
     moves: Annotated[tuple[_Entry, ...], Meta(max_length=MAX_MOVES)]
     rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)]
 
@@ -99,11 +100,12 @@ def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph
             if version > VERSION:
                 raise InputError(f"{name}: learned graph format {version} needs a newer Leitai")
             contents = convert(_read_json(archive), _Contents, name)
-            if contents.body != body.name and contents.body in BUILT_IN:
-                body = load_body(contents.body)
-            if (contents.body, contents.joints) != (body.name, body.joints):
+            made_for = check_name(contents.body, f"{name}: body")
+            if made_for != body.name and made_for in BUILT_IN:
+                body = load_body(made_for)
+            if (made_for, contents.joints) != (body.name, body.joints):
                 raise InputError(
-                    f"{name}: made for the body {contents.body!r}, not for this {body.name!r}"
+                    f"{name}: made for the body {made_for!r}, not for this {body.name!r}"
                 )
             moves = tuple(_read_move(archive, *entry, body) for entry in enumerate(contents.moves))
     except InputError:

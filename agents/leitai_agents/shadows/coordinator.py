@@ -13,13 +13,16 @@ import msgspec
 import numpy as np
 
 from leitai_agents.shadows.controller import COMPILED, REGISTER, Controller, Shadow
+from leitai_agents.shadows.messages import is_within
 from leitai_agents.shadows.tree import STANCE, Node, feeds_of, joint_weights, order, source_of
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats, kernel
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.events import Hit
+from leitai_combat.names import MAX_KEY
 from leitai_combat.observation import Observation
 from leitai_combat.scene import TICK
+from leitai_combat.settings import fold
 
 GRAPH, FOOTWORK, PLANNER, CONSTANT = range(len(COMPILED) + 1)
 """The rows of a mix, and of the shadows that it weighs; the last shadow is all ones."""
@@ -121,7 +124,7 @@ class Coordinator:
     def fade(self, node: str, weight: float, seconds: float | None = None) -> None:
         """Move a node's weight to `weight`; a full crossing takes `seconds`, or the node's own."""
         stage = self._stage(node)
-        if not 0 <= weight <= 1 or not (seconds is None or 0 <= seconds <= 60):
+        if not is_within(weight, 0, 1) or not (seconds is None or is_within(seconds, 0, 60)):
             raise InputError(f"{node}: a weight is from 0 to 1, and a fade from 0 to 60 seconds")
         stage.goal, stage.fade = float(weight), stage.fade if seconds is None else float(seconds)
 
@@ -185,9 +188,9 @@ class Coordinator:
         self._post.append((node, message))
 
     def _stage(self, node: str) -> _Stage:
-        if node not in self._stages:
+        if not isinstance(node, str) or len(node) > MAX_KEY or fold(node) not in self._stages:
             raise InputError(unknown("blend node", node, self._stages))
-        return self._stages[node]
+        return self._stages[fold(node)]
 
     def save(self) -> bytes:
         stages = [

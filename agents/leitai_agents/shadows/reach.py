@@ -33,26 +33,27 @@ class Reach(Controller):
         elif not isinstance(message, Hit):
             if not isinstance(message, dict) or set(message) != {"hand", "to"}:
                 raise InputError('reach: a message is {"hand": ..., "to": [x, y, z]}, or None')
-            if message["hand"] not in self.body.hands:
+            if str(message["hand"]) not in self.body.hands:
                 raise InputError(f"reach: {unknown('hand', str(message['hand']), self.body.hands)}")
-            self.memory |= {"hand": message["hand"], "to": point_in(message["to"], "reach")}
+            self.memory |= {"hand": str(message["hand"]), "to": point_in(message["to"], "reach")}
             self.active = True
 
     def update(self, observation: Observation, shadow: Shadow) -> None:
         """Goes on from the last tick's solution, so the arm follows a point that moves."""
         model, data, hand = self._model, self._data, self.memory["hand"]
         geom, arm = model.geom(hand).id, self._arm(hand)
+        solved = self.memory.setdefault("angles", {})
         data.qpos = observation.me.qpos
         angles = data.qpos[ROOT_QPOS:]
-        angles[arm] = self.memory.get(hand, shadow.angles[arm])
-        for joint in arm * (_PASSES if hand in self.memory else _FIRST_PASSES):
+        angles[arm] = solved.get(hand, shadow.angles[arm])
+        for joint in arm * (_PASSES if hand in solved else _FIRST_PASSES):
             mujoco.mj_kinematics(model, data)
             axis, anchor = data.xaxis[joint + 1], data.xanchor[joint + 1]
             tip, goal = data.geom_xpos[geom] - anchor, self.memory["to"] - anchor
             turn = math.atan2(axis @ np.cross(tip, goal), tip @ goal - (axis @ tip) * (axis @ goal))
             turned = angles[joint] + min(max(turn, -_MAX_TURN), _MAX_TURN)
             angles[joint] = np.clip(turned, *self.body.limits[joint])
-        self.memory[hand] = angles[arm].tolist()
+        solved[hand] = angles[arm].tolist()
         for joint in arm:
             shadow[self.body.joints[joint]] = angles[joint]
 

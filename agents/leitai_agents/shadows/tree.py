@@ -14,11 +14,13 @@ from leitai_agents.shadows.targets import Targets
 from leitai_combat.body import Body
 from leitai_combat.compiled import Floats
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import Settings, fold
+from leitai_combat.names import check_name
+from leitai_combat.settings import Key, Settings, fold
 
 STANCE = "stance"
 """The leaf of every tree: the body's ready pose."""
 MAX_NODES = 32
+MAX_PATTERNS = 128
 
 register_controller("gaze", Gaze)
 register_controller("reach", Reach)
@@ -29,14 +31,16 @@ _Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Node(Settings, frozen=True, omit_defaults=True):
-    input: str
+    input: Key
     """The node that this one is laid over, or "stance"."""
-    controller: str | None = None
+    controller: Key | None = None
     """The source; by default, the controller that has the node's name."""
-    branch: str | None = None
+    branch: Key | None = None
     """Another node, as the source in place of a controller."""
     weight: _Share = 1.0
-    joints: dict[str, _Share] = field(default_factory=dict)
+    joints: Annotated[dict[str, _Share], Meta(max_length=MAX_PATTERNS)] = field(
+        default_factory=dict
+    )
     """A weight for "legs", "upper", "trunk", "neck", a joint or a pattern like "left_*"; later
     ones win, and joints that none names get zero. If it is empty, every joint gets one."""
     fade: Annotated[float, Meta(ge=0, le=60)] = 0.5
@@ -69,6 +73,7 @@ def order(nodes: dict[str, Node], body: Body) -> list[str]:
     if not 1 <= len(nodes) <= MAX_NODES or STANCE in nodes:
         raise InputError(f"blend: needs from 1 to {MAX_NODES} nodes, and none named {STANCE!r}")
     for name, node in nodes.items():
+        check_name(name, f"blend: the node {name!r:.40}")
         try:
             _check(name, node, nodes, body)
         except InputError as error:

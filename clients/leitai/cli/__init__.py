@@ -18,6 +18,7 @@ from leitai.cli.serve import serve, watch
 from leitai.cli.tournament import tournament
 from leitai.cli.train import train
 from leitai_combat.errors import InputError
+from leitai_combat.names import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -52,7 +53,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, print_error=False, exit_on_error=False, result_action="return_none")
     except (InputError, CycloptsError) as error:
-        print(f"leitai: {error}", file=sys.stderr)
+        print(printable(f"leitai: {error}"), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         print("leitai: interrupted", file=sys.stderr)

@@ -1,8 +1,10 @@
 """`leitai new` and `leitai check`: starting and validating the files that people write."""
 
+import os
 from pathlib import Path
 
 from leitai_combat.errors import InputError
+from leitai_combat.names import check_name, default_name, printable
 
 
 def new(name: str, /, *, from_: str = "balanced") -> None:
@@ -17,20 +19,18 @@ def new(name: str, /, *, from_: str = "balanced") -> None:
     """
     from leitai_agents.strategy import load_strategy
     from leitai_agents.template import starting_point
+    from leitai_combat.outputs import replace_file
 
     if not Path(name.strip()).name:
         raise InputError("name: must not be empty")
     path = Path(name.strip())
     path = path if path.suffix.lower() == ".toml" else path.with_name(f"{path.name}.toml")
+    check_name(default_name(path.stem), "name")
     text = starting_point(load_strategy(from_), path.parent)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path}: exists already, and was left as it is") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-    print(f"Wrote {path}. Try it: leitai fight {path} balanced")
+    if os.path.lexists(path):
+        raise InputError(f"{path}: exists already, and was left as it is")
+    replace_file(path, text.encode())
+    print(printable(f"Wrote {path}. Try it: leitai fight {path} balanced"))
 
 
 def check(file: str, /, *, rules: str | None = None) -> None:
@@ -46,4 +46,4 @@ def check(file: str, /, *, rules: str | None = None) -> None:
     from leitai.checks import describe
     from leitai_combat.rules import load_rules
 
-    print(f"{file}: {describe(file, load_rules(rules))}")
+    print(printable(f"{file}: {describe(file, load_rules(rules))}"))

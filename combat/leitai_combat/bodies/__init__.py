@@ -9,6 +9,7 @@ import msgspec
 from leitai_combat.anatomy import read_anatomy
 from leitai_combat.body import VERSION, Body, Roles
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.names import check_name, default_name
 from leitai_combat.roles import match_names, role_faults
 from leitai_combat.settings import MAX_BYTES, convert, decode_text, fold, read_table
 from leitai_combat.sources import Source
@@ -50,7 +51,7 @@ def _built_in(name: str) -> Body:
 
 
 def _read_roles(file: Source) -> Roles:
-    table = {"name": file.path.stem[:64]} | read_table(file)
+    table = {"name": default_name(file.path.stem)} | read_table(file)
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{file}: version: role map format {version} needs a newer Leitai")
     required = (field.name for field in msgspec.structs.fields(Roles) if field.required)
@@ -59,7 +60,7 @@ def _read_roles(file: Source) -> Roles:
     ):
         raise InputError(f"{file}: a role map also needs {', '.join(missing)}")
     roles = convert(table, Roles, file)
-    return msgspec.structs.replace(roles, name=roles.name.strip())
+    return msgspec.structs.replace(roles, name=check_name(roles.name, f"{file}: name"))
 
 
 def _footwork_beside(file: Source, roles: Roles) -> Source:
