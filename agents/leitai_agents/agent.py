@@ -185,6 +185,10 @@ class Agent:
         self._course.age += 1
         return self.targets
 
+    def hold(self, qpos: Floats, qvel: Floats) -> Floats:
+        """In place of `act`, for a fighter whose mind has failed: the stance's targets."""
+        return self._body.guard
+
     def _is_allowed(self, move: str) -> bool:
         return self.graph.moves[self.graph.index(move)].striker in (
             None,

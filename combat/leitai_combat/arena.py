@@ -1,5 +1,6 @@
 """The simulated world of one bout."""
 
+import copy
 import hashlib
 from collections.abc import Collection, Sequence
 
@@ -16,6 +17,9 @@ from leitai_combat.terrain import ground_height
 from leitai_combat.trace import Trace
 
 _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+_WILD_STATE = 1e4
+"""A place, angle, speed or target that no sound body reaches."""
+_WILD_ACCELERATION = 1e8
 
 
 @kernel
@@ -46,6 +50,10 @@ class Arena:
         self.digest = b""
         """A running hash of every pose so far."""
         self.trace: Trace | None = None
+        self.diverged: tuple[int, ...] | None = None
+        """Once MuJoCo has met a bad number or run out of memory: the seats that are to blame,
+        which may be none. The state means nothing then, until `place` is called."""
+        self._warnings = self.data.warning.number
         self.qpos = [self.data.qpos[seat.qpos] for seat in self.seats]
         self.qvel = [self.data.qvel[seat.qvel] for seat in self.seats]
         self._ctrl = [self.data.ctrl[seat.ctrl] for seat in self.seats]
@@ -55,11 +63,6 @@ class Arena:
     @property
     def time(self) -> float:
         return round(self.steps * STEP, 3)
-
-    @property
-    def diverged(self) -> bool:
-        """Whether MuJoCo met a bad number or ran out of memory. It says so in no other way."""
-        return bool(self.data.warning.number.any())
 
     def place(self, apart: float = 1.5, out: Collection[int] = ()) -> None:
         """Stand the fighters on marks `apart`, facing the centre, and lay those who are `out` in
@@ -73,6 +76,7 @@ class Arena:
         for index in out:
             self.qpos[index][:] = self._lying(index)
         self.data.qvel = self.data.qacc_warmstart = 0
+        self._warnings[:], self.diverged = 0, None
         self.refresh()
         if self.trace is not None and self.steps:
             self.trace.restarts.append(self.steps)
@@ -86,7 +90,10 @@ class Arena:
             weaken(self.qpos[seat], target, strengths[seat], self._ctrl[seat])
         if self.trace is not None:
             self.trace.record(self.time, self.data)
+        before = self.data.qpos.copy(), self.data.qvel.copy()  # MuJoCo resets a bad state
         mujoco.mj_step(self.model, self.data)
+        if np.count_nonzero(self._warnings) and self.diverged is None:
+            self.diverged = self._find_culprits(*before, targets, strengths)
         self.steps += 1
         self.digest = hashlib.sha256(self.digest + self.data.qpos.tobytes()).digest()
 
@@ -112,6 +119,30 @@ class Arena:
         if not self.ground.slabs:
             return 0.0
         return sum(self.height_at(self.data.geom_xpos[foot]) for foot in self._feet[seat]) / 2
+
+    def _find_culprits(
+        self, qpos: Floats, qvel: Floats, targets: Sequence[Floats], strengths: Sequence[float]
+    ) -> tuple[int, ...]:
+        """The one body that went wild by itself, or those that were sound and had wild targets.
+
+        Contacts and the solver spread a bad number, so where several went wild, none is blamed.
+        """
+
+        def wild(values: Sequence[Floats], limit: float) -> tuple[int, ...]:
+            return tuple(at for at, own in enumerate(values) if not (np.abs(own) < limit).all())
+
+        seats = wild([np.r_[qpos[seat.qpos], qvel[seat.qvel]] for seat in self.seats], _WILD_STATE)
+        if not seats:
+            if driven := wild(targets, _WILD_STATE):
+                return driven
+            apart, data = copy.copy(self.model), mujoco.MjData(self.model)
+            apart.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
+            data.qpos, data.qvel = qpos, qvel
+            for seat, target, strength in zip(self.seats, targets, strengths, strict=True):
+                weaken(data.qpos[seat.qpos], target, strength, data.ctrl[seat.ctrl])
+            mujoco.mj_forward(apart, data)
+            seats = wild([data.qacc[seat.qvel] for seat in self.seats], _WILD_ACCELERATION)
+        return seats if len(seats) == 1 else ()
 
     def _lying(self, seat: int) -> Floats:
         """On its back along its own side of the ring, or on the floor beside a platform."""

@@ -14,6 +14,7 @@ Reason: TypeAlias = Literal[
     "no_contest",
     "forfeit",
     "timeout",
+    "failure",
 ]
 Offence: TypeAlias = Literal["hugging", "fleeing", "flailing"]
 

@@ -76,12 +76,18 @@ class Referee:
             for seat, card in enumerate(cards)
         ]
 
-    def review(self) -> list[Event]:
-        """Rule on the tick that has just been simulated."""
-        if self._arena.diverged:
+    def review(self, failed: Collection[int] = ()) -> list[Event]:
+        """Rule on the tick that has just been simulated, in which the seats `failed` broke down.
+
+        They are stopped, as is a seat that made the simulation diverge.
+        """
+        cards, boxing = self.standing.cards, self.standing.count_ends is None
+        diverged = self._arena.diverged
+        if culprits := [seat for seat in (*failed, *(diverged or ())) if not cards[seat].stopped]:
+            return self.rule_out(culprits, "failure")
+        if diverged is not None:
             return [self._end((), "no_contest")]
         self._arena.refresh()
-        cards, boxing = self.standing.cards, self.standing.count_ends is None
         events: list[Event] = []
         for card in cards:
             card.daze *= math.exp(-TICK / self._rules.damage.recovery_seconds)

@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from leitai_agents.agent import Agent
 from leitai_agents.entry import check_entrant
 from leitai_agents.planner.search import Contender
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy import Strategy, load_strategy
 from leitai_combat.arena import Arena
 from leitai_combat.body import kicking
 from leitai_combat.errors import InputError
@@ -24,6 +25,7 @@ from leitai_combat.rules import Rules
 from leitai_combat.scene import MAX_SEATS as MAX_SEATS
 from leitai_combat.scene import MIN_SEATS as MIN_SEATS
 from leitai_combat.scene import STEPS_PER_TICK, kit_colours
+from leitai_server.blame import Blame
 from leitai_server.checkpoints import Checkpoints
 from leitai_server.corner import Corner
 from leitai_server.inspection import Minutes
@@ -43,7 +45,8 @@ class Bout:
     """Call `tick` until `over`. The outcome depends on the strategies, rules and seed alone.
 
     `workers` counts planning threads; each fighter can use one. `seed` shapes the ground too,
-    unless that has its own.
+    unless that has its own. In a `contest`, a seat whose own controller, term or sampler raises
+    loses by "failure"; otherwise the exception reaches the caller.
     """
 
     def __init__(
@@ -53,6 +56,8 @@ class Bout:
         seed: int = 0,
         workers: int = 1,
         ground_seed: int | None = None,
+        *,
+        contest: bool = False,
     ) -> None:
         if not MIN_SEATS <= len(strategies) <= MAX_SEATS:
             raise InputError(
@@ -70,17 +75,16 @@ class Bout:
         self.rules = rules
         self.arena = Arena([one.body for one in contenders], rules.ring_size, ground, teams)
         self.referee = Referee(self.arena, rules)
-        self.agents = [
-            Agent(
-                strategy,
-                rules,
-                ground,
-                contenders[seat],
-                {other: one for other, one in enumerate(shown) if teams[other] != teams[seat]},
-                np.random.default_rng([seed, seat]),
-            )
-            for seat, strategy in enumerate(strategies)
-        ]
+        self._blame = Blame(strategies, contest)
+
+        def make_agent(seat: int, strategy: Strategy) -> Agent:
+            others = {other: one for other, one in enumerate(shown) if teams[other] != teams[seat]}
+            random = np.random.default_rng([seed, seat])
+            with self._blame.on(seat):
+                return Agent(strategy, rules, ground, contenders[seat], others, random)
+            return Agent(_stand_in(strategy), rules, ground, contenders[seat], others, random)
+
+        self.agents = [make_agent(seat, strategy) for seat, strategy in enumerate(strategies)]
         self.observations = self.referee.observe()
         self.events: list[Event] = []
         self._commands: list[Command] = []
@@ -102,6 +106,11 @@ class Bout:
     def over(self) -> bool:
         return self.referee.standing.verdict is not None
 
+    @property
+    def failures(self) -> dict[int, str]:
+        """What went wrong, for each seat that failed."""
+        return self._blame.failures
+
     def corners(self) -> list[Corner]:
         """Each seat's corner, for orders before the next tick."""
         pairs = zip(self.agents, self.observations, strict=True)
@@ -115,14 +124,18 @@ class Bout:
         entries += self._checkpoints.due(len(self.events))
         replans, began = self._think(), arena.time
         strengths = [seen.me.strength for seen in self.observations]
-        seats = list(zip(self.agents, arena.qpos, arena.qvel, strict=True))
+        failed = self.failures
+        acts = [one.hold if seat in failed else one.act for seat, one in enumerate(self.agents)]
+        seats = list(zip(acts, arena.qpos, arena.qvel, strict=True))
         for _ in range(STEPS_PER_TICK):
-            arena.step([agent.act(qpos, qvel) for agent, qpos, qvel in seats], strengths)
+            arena.step([act(qpos, qvel) for act, qpos, qvel in seats], strengths)
             self.referee.judge.feel()
         for seat, minutes in enumerate(self._minutes):
             if notes := minutes.take(replans.get(seat, {})):
                 entries.append(Inspector(began, seat, notes))
-        events = self.referee.review()
+        for seat in arena.diverged or ():
+            failed.setdefault(seat, "its targets or its body diverged")
+        events = self.referee.review(failed)
         self._hear(events)
         return [*entries, self.pose(), *([Events(tuple(events))] if events else [])]
 
@@ -201,19 +214,29 @@ class Bout:
         self.observations = self.referee.observe()
         for event in events:
             if isinstance(event, Hit):
-                self.agents[event.on].coordinator.tell(event)
+                with self._blame.on(event.on):
+                    self.agents[event.on].coordinator.tell(event)
             elif isinstance(event, Restart):
                 for agent in self.agents:
                     agent.restart()
 
     def _think(self) -> dict[int, dict[str, Any]]:
         """Each seat's notes, for those that replan."""
-        due = [seen for seen in self.observations if self.agents[seen.seat].prepare(seen)]
-        joint = self.rules.planning.joint
-        intents = {seen.seat: self.agents[seen.opponent_seat].intent() for seen in due if joint}
+        blame, due, intents = self._blame, [], {}
+        for seen in self.observations:
+            with blame.on(seen.seat):
+                if seen.seat not in blame.failures and self.agents[seen.seat].prepare(seen):
+                    due.append(seen)
+        if self.rules.planning.joint:
+            for seen in due:
+                with blame.on(seen.opponent_seat):
+                    intents[seen.seat] = self.agents[seen.opponent_seat].intent()
+            due = [seen for seen in due if seen.seat in intents]
 
         def think(seen: Observation) -> tuple[int, dict[str, Any]]:
-            return seen.seat, self.agents[seen.seat].think(seen, intents.get(seen.seat))
+            with blame.on(seen.seat):
+                return seen.seat, self.agents[seen.seat].think(seen, intents.get(seen.seat))
+            return seen.seat, {}
 
         if self._helpers is None:
             return dict(map(think, due))
@@ -228,6 +251,12 @@ def _admit(strategy: Strategy, rules: Rules) -> Contender:
         raise InputError(f"{strategy.name}: {error}") from None
     body = kicking(strategy.body) if rules.kicks else strategy.body
     return Contender(body, None if strategy.planner.whole_body else strategy.load_graph())
+
+
+def _stand_in(strategy: Strategy) -> Strategy:
+    """For a seat that failed as it was set up. It runs none of the seat's code."""
+    planner = replace(strategy.planner, rollouts_per_second=0)
+    return replace(strategy, planner=planner, blend=load_strategy("whole_body").blend)
 
 
 def _announce(

@@ -92,10 +92,10 @@ def test_each_round_starts_from_the_marks(new_bout, play):
     assert bout.referee.clock == 1
 
 
-def test_a_diverged_bout_is_a_no_contest(new_bout, play, tmp_path, monkeypatch):
+def test_a_bout_in_which_both_bodies_diverge_is_a_no_contest(new_bout, play, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bout = new_bout()
-    bout.arena.qvel[0][8] = np.nan
+    bout.arena.qvel[0][8] = bout.arena.qvel[1][8] = np.nan
     play(bout)
     assert bout.events == [Verdict(0.02, None, "no_contest")]
     assert list(tmp_path.iterdir()) == []
