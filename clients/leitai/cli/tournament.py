@@ -12,9 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from leitai_combat.errors import InputError
+from leitai_combat.names import printable
 
 if TYPE_CHECKING:
     from leitai.tournaments.report import Report
+
+UNPLAYED = 1
+"""The exit status when bouts could not be played."""
 
 _LOG_SECONDS = 30
 """Between lines of progress, when standard error is no terminal."""
@@ -38,6 +42,9 @@ def tournament(
     plans: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
+    tls_ca_file: Path | None = None,
+    tls_cert: Path | None = None,
+    tls_key: Path | None = None,
     serve: bool = False,
     host: str = "127.0.0.1",
     port: int = 8642,
@@ -45,6 +52,8 @@ def tournament(
     json: bool = False,
 ) -> None:
     """Play or resume a tournament, and print the standings.
+
+    If any bouts could not be played, it names no winner and exits with status 1.
 
     Parameters
     ----------
@@ -74,6 +83,12 @@ def tournament(
         Processes, by default one for each core. They never change a result.
     cluster
         Play on the Dask scheduler at this address.
+    tls_ca_file
+        For a tls:// address, the certificate of the cluster's authority.
+    tls_cert
+        Our own certificate, which that authority signed.
+    tls_key
+        Its private key.
     serve
         Show live bouts and standings in a browser. The final standings stay up until Ctrl-C.
     host
@@ -88,6 +103,7 @@ def tournament(
     import msgspec
 
     from leitai.tournaments.organiser import Hosting, Organiser
+    from leitai_server.tournaments.cluster import Tls
 
     if out is None and not dry_run:
         raise InputError("--out: name a folder for the results")
@@ -101,7 +117,15 @@ def tournament(
         "rules": rules,
         "replays": replays,
     }
-    hosting = Hosting(workers, cluster, plans, serve, host, port)
+    hosting = Hosting(
+        workers=workers,
+        cluster=cluster,
+        tls=Tls(ca_file=tls_ca_file, cert=tls_cert, key=tls_key),
+        plans=plans,
+        serve=serve,
+        host=host,
+        port=port,
+    )
     organiser = Organiser(folder_or_file, out, settings, hosting)
     if dry_run:
         estimate = organiser.estimate()
@@ -123,6 +147,8 @@ def tournament(
                 print("The final standings stay up until Ctrl-C.", file=sys.stderr, flush=True)
                 while True:
                     time.sleep(1)
+    if report.unplayed:
+        sys.exit(UNPLAYED)
 
 
 def _print_tables(report: "Report", out: Path | None) -> None:
@@ -133,7 +159,7 @@ def _print_tables(report: "Report", out: Path | None) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(as_tables(report))
     footer = f"{len(report.bouts)} bouts, {report.played} played now. Open {out}/site/index.html"
-    console.print(footer, style="dim", soft_wrap=True)
+    console.print(printable(footer), style="dim", soft_wrap=True)
 
 
 @contextmanager

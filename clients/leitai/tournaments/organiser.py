@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,7 +19,7 @@ from leitai.tournaments.site import RESULTS, SITE, Site, publisher
 from leitai_agents.strategy import Strategy
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
-from leitai_server.tournaments.cluster import Cluster
+from leitai_server.tournaments.cluster import Cluster, Tls
 from leitai_server.tournaments.director import Director
 from leitai_server.tournaments.jobs import Executor
 from leitai_server.tournaments.outcome import Outcome
@@ -48,8 +48,11 @@ class Hosting:
     serve: bool = False
     host: str = "127.0.0.1"
     port: int = 8642
+    tls: Tls = field(default_factory=Tls)
 
     def __post_init__(self) -> None:
+        if self.cluster is None and self.tls != Tls():
+            raise InputError("tls: is for the connection to a cluster, and none is given")
         if self.workers is None:
             return
         if not (isinstance(self.workers, int) and 1 <= self.workers <= MAX_WORKERS):
@@ -133,9 +136,10 @@ class Organiser:
         return report
 
     def _workers(self) -> AbstractContextManager[Executor]:
-        if self._hosting.cluster is not None:
-            return Cluster(self._hosting.cluster)
-        return Pool(self._hosting.workers or usable_cores(), patience(self.schedule.plan.rules))
+        hosting, seconds = self._hosting, patience(self.schedule.plan.rules)
+        if hosting.cluster is not None:
+            return Cluster(hosting.cluster, seconds, hosting.tls)
+        return Pool(hosting.workers or usable_cores(), seconds)
 
 
 def _is_same(candidate: object, folder: Path) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from leitai.tournaments.report import Standing
+from leitai.tournaments.findings import Standing
 
 WIDTH, HEIGHT = 460, 320
 """Of a scatter plot's data area."""

@@ -1,81 +1,25 @@
-"""What a tournament showed."""
+"""From a tournament's bouts to its report."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
 
-import msgspec
 import numpy as np
 
-from leitai.tournaments.cycles import Cycle, find_cycles
-from leitai.tournaments.punches import Punches, count_punches
+from leitai.tournaments.cycles import find_cycles
+from leitai.tournaments.findings import Findings, Standing
+from leitai.tournaments.punches import count_punches
+from leitai.tournaments.terminal import as_text
 from leitai_combat.compiled import Floats
 from leitai_server.tournaments.formats import Conclusion
 from leitai_server.tournaments.outcome import Outcome
-from leitai_server.tournaments.plan import Format
 from leitai_server.tournaments.ratings import RESAMPLES, rate
-from leitai_server.tournaments.roster import LeftOut
 from leitai_server.tournaments.schedule import Schedule
 
-VERSION = 1
 
-
-class Standing(msgspec.Struct, frozen=True):
-    rank: int
-    strategy: str
-    rating: float
-    low: float
-    high: float
-    """With `low`, the rating's 95% interval."""
-    won: int
-    drawn: int
-    lost: int
-    no_contests: int
-    knockouts: int
-    """Wins by knockout, technical ones included."""
-    forfeits: int
-    """Bouts in which its client took no seat."""
-    timeouts: int
-    """Bouts in which its client ran out of time."""
-    falls: int
-    fouls: int
-    punches: Punches
-
-
-@dataclass(frozen=True)
-class Report:
-    name: str
-    format: Format
-    winner: str | None
-    """Nobody, if the first place is shared or a comparison names no one."""
-    verdict: str
-    standings: tuple[Standing, ...]
-    payoff: tuple[tuple[float | None, ...], ...] = field(repr=False)
-    """The share of the points that each row took from each column, both in standing order."""
-    cycles: tuple[Cycle, ...]
-    left_out: tuple[LeftOut, ...]
-    bouts: tuple[Outcome, ...] = field(repr=False)
-    played: int = 0
-    """How many bouts this run played. The others were in the store."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain lists and dictionaries, as `leitai tournament --json` prints them."""
-        plain: dict[str, Any] = msgspec.json.decode(b"".join(self.json_chunks()))
-        return plain
-
-    def json_chunks(self) -> Iterator[bytes]:
-        """One line for each bout, so that the whole is never in memory."""
-        keys = ("name", "format", "winner", "verdict", "standings", "payoff", "cycles", "left_out")
-        head = {"version": VERSION} | {key: getattr(self, key) for key in keys}
-        yield msgspec.json.encode(head)[:-1] + b',"bouts":['
-        for index, bout in enumerate(self.bouts):
-            yield (b",\n" if index else b"\n") + msgspec.json.encode(bout)
-        yield b"\n]}\n"
+class Report(Findings):
+    """Findings that print as tables."""
 
     def __str__(self) -> str:
-        from leitai.tournaments.terminal import as_text
-
         return as_text(self)
 
 
@@ -107,7 +51,8 @@ def make_report(
         for row, column in zip(points.tolist(), points.T.tolist(), strict=True)
     )
     plan, winner = schedule.plan, conclusion.winner
-    if plan.format not in ("knockout", "compare") and standings[1].rank > 1:
+    is_whole = not any(bout.is_unplayed for bout in bouts)
+    if is_whole and plan.format not in ("knockout", "compare") and standings[1].rank > 1:
         winner = ranked[0]
     return Report(
         name=plan.name,
@@ -118,6 +63,7 @@ def make_report(
         payoff=payoff,
         cycles=tuple(find_cycles(ranked, points)),
         left_out=tuple(schedule.roster.left_out),
+        remarks=tuple(schedule.roster.remarks),
         bouts=tuple(bouts),
         played=played,
     )
@@ -155,5 +101,6 @@ def _standing(
         timeouts=sum(bout.reason == "timeout" for bout in losses + undecided),
         falls=sum(bout.fighters[seat].falls for bout, seat in bouts),
         fouls=sum(bout.fighters[seat].fouls for bout, seat in bouts),
+        failures=sum(bout.reason == "failure" for bout in losses + undecided),
         punches=count_punches(bouts),
     )

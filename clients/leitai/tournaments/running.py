@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 from leitai.tournaments.estimate import Estimate
 from leitai.tournaments.organiser import Entries, Hosting, Organiser, Progress
 from leitai.tournaments.report import Report
+from leitai_server.tournaments.cluster import Tls
 from leitai_server.tournaments.plan import Location
 
 
@@ -27,6 +28,9 @@ def tournament(
     dry_run: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
+    tls_ca_file: Location | None = None,
+    tls_cert: Location | None = None,
+    tls_key: Location | None = None,
     plans: bool = False,
     serve: bool = False,
     host: str = Hosting.host,
@@ -43,11 +47,22 @@ def tournament(
     their strategies.
 
     Bouts are played by `workers` processes, by default one for each core, or by the Dask scheduler
-    at the address `cluster`. A server listens on `host` and `port` if there are `remote` entries,
-    or to `serve` live bouts and standings. `progress` is called with the bouts done and their
-    total. A `dry_run` plays none, and returns an estimate of the time that they would take.
+    at the address `cluster`, with the `tls_` files that Dask's commands take. A server listens on
+    `host` and `port` if there are `remote` entries, or to `serve` live bouts and standings.
+    `progress` is called with the bouts done and their total. A `dry_run` plays none, and returns
+    an estimate of the time that they would take.
+
+    If any bouts could not be played, the report counts them as `unplayed`, and has no `winner`.
     """
-    hosting = Hosting(workers, cluster, plans, serve, host, port)
+    hosting = Hosting(
+        workers=workers,
+        cluster=cluster,
+        tls=Tls(ca_file=tls_ca_file, cert=tls_cert, key=tls_key),
+        plans=plans,
+        serve=serve,
+        host=host,
+        port=port,
+    )
     organiser = Organiser(entries, out, settings, hosting)
     if dry_run:
         return organiser.estimate()

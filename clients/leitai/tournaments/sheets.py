@@ -7,8 +7,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import astuple
 
+from leitai.tournaments.findings import Standing
 from leitai.tournaments.punches import Punches
-from leitai.tournaments.report import Report, Standing
+from leitai.tournaments.report import Report
 from leitai_server.result import Scorecard
 
 NAMES = ("standings.csv", "payoff.csv", "bouts.csv")

@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from leitai.tournaments.report import Report
 from leitai.tournaments.sheets import sheets
 from leitai.webpage import PACKING, linked_page, viewer_files
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import replace_file
+from leitai_combat.outputs import draft, replace_file
 from leitai_combat.replay import Replay, load_replay
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Plan
@@ -56,7 +56,8 @@ class Site:
             if bout.replay and plan.keeps_replay(bout.seed) and self._has_page(bout)
         }
         tables, wanted = sheets(report), set(replays.values())
-        _stream(self._out / RESULTS, report.json_chunks())
+        with draft(self._out / RESULTS) as file:
+            file.writelines(report.json_chunks())
         for name, content in tables.items():
             replace_file(self._out / name, content)
         viewer = {f"viewer/{name}": content for name, content in self._viewer.items()}
@@ -69,7 +70,7 @@ class Site:
                     path.unlink()
 
     def _path(self, bout: Outcome) -> str:
-        return f"bouts/{content_hash(bout.key, bout.names, self._edition)}.html"
+        return f"bouts/{content_hash(bout.key, bout.digest, bout.names, self._edition)}.html"
 
     def _has_page(self, bout: Outcome) -> bool:
         """If it is missing, make it from the stored replay, under the entries' present names."""
@@ -85,14 +86,3 @@ class Site:
             return False
         self.keep(bout, page)
         return True
-
-
-def _stream(path: Path, chunks: Iterable[bytes]) -> None:
-    """As `replace_file`, for content that is too large to hold."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            file.writelines(chunks)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None

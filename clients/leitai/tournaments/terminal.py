@@ -5,19 +5,22 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from leitai.tournaments.report import Report
+from leitai.tournaments.findings import Findings
 
 MAX_MATRIX = 16
 """Entries whose payoff matrix fits 80 columns."""
 _CYCLES = 3
 
 
-def as_tables(report: Report) -> Group:
+def as_tables(report: Findings) -> Group:
     parts: list[RenderableType] = [_standings(report)]
     if 2 < len(report.standings) <= MAX_MATRIX:
         parts.append(_payoff(report))
     parts += [Text(f"Cycle: {cycle}") for cycle in report.cycles[:_CYCLES]]
     parts += [Text(f"Left out {out.entry}: {out.reason}", "yellow") for out in report.left_out]
+    parts += [Text(f"{remark.entry}: {remark.text}", "yellow") for remark in report.remarks]
+    if failed := [f"{one.strategy} ({one.failures})" for one in report.standings if one.failures]:
+        parts.append(Text(f"Bouts lost by failure: {', '.join(failed)}.", "yellow"))
     if void := sum(not bout.counts for bout in report.bouts):
         parts.append(Text(f"Bouts with no contest, which count for nobody: {void}.", "yellow"))
     if report.verdict:
@@ -25,14 +28,14 @@ def as_tables(report: Report) -> Group:
     return Group(*parts)
 
 
-def as_text(report: Report) -> str:
+def as_text(report: Findings) -> str:
     console = Console(width=100, color_system=None)
     with console.capture() as captured:
         console.print(as_tables(report))
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 
-def _standings(report: Report) -> Table:
+def _standings(report: Findings) -> Table:
     table = _table("rating", "95%", "W-D-L", "thrown\n/min", "landed\n/min", "taken\n/min")
     for one in report.standings:
         punches = one.punches
@@ -48,7 +51,7 @@ def _standings(report: Report) -> Table:
     return table
 
 
-def _payoff(report: Report) -> Table:
+def _payoff(report: Findings) -> Table:
     """Entries go by their row's number, as ranks may be shared."""
     numbers = [str(number) for number in range(1, len(report.standings) + 1)]
     table = _table(*numbers, title="% taken from")

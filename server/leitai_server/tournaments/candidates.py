@@ -2,6 +2,7 @@
 
 import glob
 import os
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
@@ -18,7 +19,7 @@ Candidate: TypeAlias = Strategy | str | Path
 def find_candidates(given: object, folder: Path) -> list[Candidate]:
     """A lone path is a folder of entries. In a list, each item is one entry, or a pattern."""
     if isinstance(given, str | os.PathLike):
-        path = folder / os.fspath(given).strip()
+        path = _on_disk(folder, os.fspath(given).strip())
         try:
             return _sifted(path.iterdir())
         except (OSError, ValueError) as error:
@@ -37,12 +38,22 @@ def _expand(item: object, folder: Path) -> list[Candidate]:
     if isinstance(item, str) and fold(item) in BUILT_IN:
         return [fold(item)]
     name = os.fspath(item).strip()
-    if os.path.lexists(folder / name) or not set(name) & set("*?["):
-        return [folder / name]
-    matches = (folder / match for match in glob.iglob(name, root_dir=folder))  # noqa: PTH207
-    if paths := _sifted(matches):
+    if os.path.lexists(path := _on_disk(folder, name)) or not set(name) & set("*?["):
+        return [path]
+    patterns = _spellings(name)
+    matches = (match for one in patterns for match in glob.iglob(one, root_dir=folder))  # noqa: PTH207
+    if paths := _sifted({unicodedata.normalize("NFC", m): folder / m for m in matches}.values()):
         return paths
     raise InputError(f"nothing matches {name!r}")
+
+
+def _spellings(name: str) -> list[str]:
+    """Files from macOS have decomposed names, which most other systems tell from composed ones."""
+    return [name, *{unicodedata.normalize(form, name) for form in ("NFC", "NFD")} - {name}]
+
+
+def _on_disk(folder: Path, name: str) -> Path:
+    return next(filter(os.path.lexists, (folder / one for one in _spellings(name))), folder / name)
 
 
 def _is_meant(path: Path) -> bool:

@@ -1,12 +1,13 @@
 """Running a tournament: hand out the bouts that the store lacks, and store each as it ends."""
 
 import logging
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from msgspec.structs import replace
 
+from leitai_combat.names import printable
 from leitai_server.tournaments.formats import FORMATS, Conclusion, Pairing
 from leitai_server.tournaments.jobs import Executor, Job, Played
 from leitai_server.tournaments.outcome import Outcome, unfought
@@ -20,6 +21,10 @@ _LOOK_SECONDS = 1.0
 """Between looks at an executor that may have gained slots."""
 
 _log = logging.getLogger("leitai")
+
+
+class _UnplayedError(Exception):
+    """The next stage would be drawn from the results of bouts that were not played."""
 
 
 class Director:
@@ -40,23 +45,36 @@ class Director:
         self._running: dict[Future[Played], Job] = {}
         self._failures: Counter[str] = Counter()
         self._given_up: dict[str, str] = {}
+        self._twins: dict[str, list[Job]] = {}
+        """By key, the jobs that share another's bout, because their entries are alike."""
 
     def run(self) -> Conclusion:
+        """Nothing is concluded over unplayed bouts."""
         plan = self._schedule.plan
         try:
-            return FORMATS[plan.format](plan, self._schedule.roster, self._play)
+            conclusion = FORMATS[plan.format](plan, self._schedule.roster, self._play)
+            self._check_played()
+        except _UnplayedError as error:
+            return Conclusion(verdict=str(error))
         finally:
             for future in self._running:
                 future.cancel()
+        return conclusion
+
+    def _check_played(self) -> None:
+        if count := sum(outcome.is_unplayed for outcome in self.outcomes):
+            bouts = "1 bout" if count == 1 else f"{count} bouts"
+            raise _UnplayedError(f"No winner: {bouts} could not be played. Run again to go on.")
 
     def _play(self, pairings: Sequence[Pairing]) -> Iterator[Outcome]:
         """Bouts are handed out only while the format waits for one, so it may stop early."""
+        self._check_played()
         self._stage += 1
-        jobs = self._schedule.jobs(pairings)
-        unique = {job.key: job for job in reversed(jobs)}  # twins in a gauntlet share their bouts
-        waiting = deque(
-            job for job in jobs if unique[job.key] is job and job.key not in self._store
-        )
+        jobs, alike = self._schedule.jobs(pairings), defaultdict(list)
+        for job in jobs:
+            alike[job.key].append(job)
+        self._twins = {key: same[1:] for key, same in alike.items()}
+        waiting = deque(same[0] for key, same in alike.items() if key not in self._store)
         missing = {job.key for job in waiting}
         for job in jobs:
             while job.key in missing:
@@ -82,7 +100,7 @@ class Director:
             try:
                 played = future.result()
             except Exception as error:
-                if self._may_retry(job, str(error) or type(error).__name__):
+                if self._may_retry(job, printable(str(error)) or type(error).__name__):
                     waiting.appendleft(job)
                     continue
                 self._on_end(self._outcome(job), None)
@@ -91,6 +109,10 @@ class Director:
                 replay = played.replay if job.record else None
                 self._store.put(job.key, origin, played.outcome, replay)
                 self._on_end(replace(played.outcome, key=job.key), played.page)
+                if played.outcome.reason in ("failure", "no_contest"):
+                    _warn(job, played.outcome.note or "a seat failed")
+            for twin in self._twins[job.key]:
+                self._on_end(self._outcome(twin), None)
             settled.add(job.key)
         return settled
 
@@ -99,7 +121,7 @@ class Director:
         if not (again := self._failures[job.key] < ATTEMPTS):
             self._given_up[job.key] = why
         then = "playing it again" if again else "it is a no-contest until the next run"
-        _log.warning("%s, seed %d: %s; %s.", " v ".join(job.names), job.seed, why, then)
+        _warn(job, f"{why}; {then}")
         return again
 
     def _outcome(self, job: Job) -> Outcome:
@@ -107,3 +129,7 @@ class Director:
             job.names, job.seed, None, "no_contest", self._given_up[job.key]
         )
         return replace(outcome, key=job.key, stage=self._stage)
+
+
+def _warn(job: Job, what: str) -> None:
+    _log.warning("%s, seed %d: %s.", " v ".join(job.names), job.seed, what)

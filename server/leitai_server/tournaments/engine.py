@@ -9,7 +9,7 @@ import leitai_agents
 import leitai_combat
 import leitai_server
 
-_LIBRARIES = ("mujoco", "numba", "numpy")
+_LIBRARIES = ("mujoco", "numba", "numpy", "scipy")
 _SUFFIXES = (".py", ".toml", ".xml", ".npz")
 _UNUSED = {"strategies", "learning", "mocap"}
 """Folders that no bout reads. An entry's own hash covers the strategies that it extends."""
@@ -21,7 +21,8 @@ def engine_digest() -> str:
         Path(package.__path__[0]) for package in (leitai_combat, leitai_agents, leitai_server)
     )
     digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
-    for folder, pattern in ((combat, "**/*"), (agents, "**/*"), (server, "*")):
+    sources = ((combat, "**/*"), (agents, "**/*"), (server, "*"), (server, "tournaments/jobs.py"))
+    for folder, pattern in sources:
         for path in sorted(folder.glob(pattern)):
             name = path.relative_to(folder)
             if path.suffix in _SUFFIXES and not _UNUSED.intersection(name.parts):

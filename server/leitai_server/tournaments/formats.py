@@ -64,25 +64,30 @@ def swiss(plan: Plan, roster: Roster, play: Play) -> Conclusion:
 
 
 def knockout(plan: Plan, roster: Roster, play: Play) -> Conclusion:
-    """Seeded in the order of entry. Most wins go through, then most score, then the better seed."""
+    """Seeded in the order of entry. Most wins go through, then most score, then the better seed.
+
+    Where no bout of a tie counts, because both entries failed each, neither goes through.
+    """
     seeds = [0]
     while len(seeds) < len(roster.entries):  # neighbours meet, and the best seeds meet last
         seeds = [one for seed in seeds for one in (seed, 2 * len(seeds) - 1 - seed)]
     bracket = [dict(enumerate(roster.entries)).get(seed) for seed in seeds]
     reached: Counter[str] = Counter()
+    draws: list[_Draw] = []
     while True:
         reached.update(entry.name for entry in bracket if entry)
         if len(bracket) == 1:
-            break
+            return _crown(bracket[0], draws[0], reached)
         tally = {entry.name: [0.0, 0.0, -seed] for seed, entry in enumerate(roster.entries)}
         draws = list(zip(bracket[::2], bracket[1::2], strict=True))
+        idle = {entry.name for pairing in _without_byes(draws) for entry in pairing}
         for outcome in play(_without_byes(draws)):
-            for card in outcome.fighters:
+            for card in outcome.fighters if outcome.counts else ():
+                idle.discard(card.strategy)
                 tally[card.strategy][0] += outcome.points(card.strategy)
                 tally[card.strategy][1] += round(100 * card.score)
-        bracket = [max(filter(None, two), key=lambda e: tally[e.name]) for two in draws]
-    (winner, _), (loser, _) = reached.most_common(2)
-    return Conclusion(winner, f"{winner} beat {loser} in the final.", reached)
+        hopefuls = ([entry for entry in two if entry and entry.name not in idle] for two in draws)
+        bracket = [max(two, key=lambda e: tally[e.name]) if two else None for two in hopefuls]
 
 
 def compare(plan: Plan, roster: Roster, play: Play) -> Conclusion:
@@ -115,6 +120,14 @@ FORMATS: dict[Format, Callable[[Plan, Roster, Play], Conclusion]] = {
 
 _Draw: TypeAlias = tuple[Entry | None, Entry | None]
 """A pairing in which None stands for a bye."""
+
+
+def _crown(winner: Entry | None, final: _Draw, reached: dict[str, int]) -> Conclusion:
+    if winner is None:
+        return Conclusion(verdict="No winner: nobody fought the final.", reached=reached)
+    loser = final[final[0] is winner]
+    how = f"beat {loser.name}" if loser else "had no opponent"
+    return Conclusion(winner.name, f"{winner.name} {how} in the final.", reached)
 
 
 def _evened(entries: Sequence[Entry]) -> list[Entry | None]:

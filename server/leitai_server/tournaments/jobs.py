@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,15 +11,16 @@ from typing import Protocol
 from msgspec.structs import asdict, replace
 
 from leitai_agents.bundles import Bundle, open_bundle
-from leitai_agents.extensions import REGISTERS
+from leitai_agents.entry import check_entrant
 from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.replay import Entry as ReplayEntry
 from leitai_combat.replay import Replay, ReplayWriter, load_replay
 from leitai_combat.rules import Rules
+from leitai_server.blame import account_of
 from leitai_server.bout import Bout
 from leitai_server.tournaments.engine import engine_digest
-from leitai_server.tournaments.outcome import Outcome
+from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.roster import Entry
 
 
@@ -68,8 +69,22 @@ class Executor(Protocol):
 
 def play(job: Job) -> Played:
     if job.engine != engine_digest():
-        raise InputError("the worker has another version of Leitai, MuJoCo, Numba or NumPy")
-    bout = Bout([strategy_of(entry) for entry in job.entries], job.rules, job.seed)
+        raise InputError("the worker has another version of Leitai, MuJoCo, Numba, NumPy or SciPy")
+    strategies, failures = [], {}
+    for seat, entry in enumerate(job.entries):
+        try:
+            if entry.code is not None:
+                entry.code.register()
+            strategies.append(strategy_of(entry))
+            check_entrant(strategies[-1], job.rules)
+        except (ImportError, MemoryError, OSError):  # something that this machine lacks
+            raise
+        except Exception as error:
+            failures[seat] = account_of(error)
+    if failures:
+        winner = next((seat for seat in range(len(job.entries)) if seat not in failures), None)
+        return Played(unfought(job.names, job.seed, winner, "failure", _note(failures)))
+    bout = Bout(strategies, job.rules, job.seed, contest=True)
     if job.live is not None:
         with ReplayWriter(job.live) as writer:
             outcome = _fight(bout, writer.write)
@@ -86,8 +101,6 @@ def play(job: Job) -> Played:
 
 def strategy_of(entry: Entry) -> Strategy:
     assert isinstance(entry.fighter, Bundle)
-    for (kind, name), code in entry.extensions.items():
-        REGISTERS[kind].add(name, code)
     return replace(open_bundle(entry.fighter, entry.name), name=entry.name)
 
 
@@ -104,4 +117,11 @@ def _fight(bout: Bout, write: Callable[[list[ReplayEntry]], None]) -> Outcome:
     write([bout.scene, bout.pose()])
     while not bout.over:
         write(bout.tick())
-    return Outcome(**asdict(bout.result(round(time.perf_counter() - began, 2))))
+    result = bout.result(round(time.perf_counter() - began, 2))
+    diverged = "the simulation diverged" if result.reason == "no_contest" else ""
+    return Outcome(**asdict(result), note=_note(bout.failures) or diverged)
+
+
+def _note(failures: Mapping[int, str]) -> str:
+    """By seat, as entries that are alike share their bouts."""
+    return "; ".join(f"seat {seat}: {why}" for seat, why in sorted(failures.items()))

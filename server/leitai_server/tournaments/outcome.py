@@ -22,8 +22,18 @@ class Outcome(Result, frozen=True):
 
     @property
     def counts(self) -> bool:
-        """A no-contest is neither won, drawn nor lost, nor is a bout that both clients missed."""
+        """A no-contest is neither won, drawn nor lost, nor is a bout that both seats failed."""
         return self.winner is not None or self.reason == "draw"
+
+    @property
+    def is_unplayed(self) -> bool:
+        """Through no seat's fault, so that nothing may be decided without it."""
+        return self.reason == "no_contest"
+
+    @property
+    def is_final(self) -> bool:
+        """Whether a later run keeps it. What stopped the others may have been mended since."""
+        return self.reason not in ("no_contest", "forfeit", "timeout", "failure")
 
     def points(self, name: str) -> float:
         """One for a win and a half for a draw."""

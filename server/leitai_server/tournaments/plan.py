@@ -1,7 +1,6 @@
 """A tournament's settings: from its preset, then its file, then the caller's changes."""
 
 import os
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 
 from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
+from leitai_combat.names import MAX_NAME, check_name, printable
 from leitai_combat.rules import (
     Rules,
     check_rules,
@@ -80,8 +80,7 @@ class Plan(Settings, frozen=True, kw_only=True):
     compare: Compare = Compare()
 
     def __post_init__(self) -> None:
-        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in self.name):
-            raise ValueError("name: must be printable text on one line")
+        check_name(self.name, "name")
         if self.bouts is not None and self.bouts % 2:
             raise ValueError(
                 f"bouts: must be even, such as {self.bouts + 1}: "
@@ -118,7 +117,9 @@ def load_plan(source: Location | Iterable[Strategy | Location], changes: dict[st
     if (plan.format == "gauntlet") != bool(plan.opponents):
         raise InputError(f'{where}: opponents: go with format = "gauntlet", which needs some')
     try:
-        return replace(plan, name=" ".join(plan.name.split()), rules=_rules(plan))
+        return replace(
+            plan, name=check_name(" ".join(plan.name.split()), "name"), rules=_rules(plan)
+        )
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
 
@@ -168,7 +169,11 @@ def _located(table: dict[str, Any], folder: Path, own: Iterable[Path] = ()) -> d
 
 
 def _title(name: str) -> str:
-    return "".join(filter(str.isprintable, name))[:64] or "Tournament"
+    """A file's name may be one that no tournament can have."""
+    try:
+        return check_name(printable(name)[:MAX_NAME], "name")
+    except InputError:
+        return "Tournament"
 
 
 def _rules(plan: Plan) -> Rules:

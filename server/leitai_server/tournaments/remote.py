@@ -13,7 +13,7 @@ from leitai_server.serving.plans import BoutPlan, SeatPlan
 from leitai_server.tournaments.jobs import Job, Played, strategy_of
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.plan import Remote
-from leitai_server.tournaments.pool import WorkerError
+from leitai_server.tournaments.process import WorkerError
 from leitai_server.tournaments.roster import Entry
 
 ANSWER_SECONDS = 0.1

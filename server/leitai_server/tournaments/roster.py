@@ -1,12 +1,10 @@
-"""Who takes part. A broken or duplicate entry is left out, and never stops the rest."""
+"""Who takes part. A broken entry is left out, and never stops the rest."""
 
 import hashlib
-import inspect
+import logging
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -16,11 +14,15 @@ from leitai_agents.entry import check_entrant
 from leitai_agents.planner.budget import budget
 from leitai_agents.strategy import load_strategy
 from leitai_combat.errors import InputError
+from leitai_combat.names import check_name, printable
 from leitai_combat.rules import Rules
 from leitai_combat.scene import TICK
 from leitai_server.tournaments.candidates import Candidate
+from leitai_server.tournaments.own_code import OwnCode, pack_code
 from leitai_server.tournaments.plan import Plan, Remote
-from leitai_server.tournaments.submissions import read_submission
+from leitai_server.tournaments.submissions import open_submission
+
+_log = logging.getLogger("leitai")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class Entry:
     fighter: Bundle | Remote
     effort: float = 0.0
     """The steps that it plans for each second of a bout."""
-    extensions: dict[tuple[str, str], Any] = field(default_factory=dict)
+    code: OwnCode | None = None
     """The controllers, terms and sampler that it names and a Python user registered."""
 
 
@@ -40,12 +42,20 @@ class LeftOut(msgspec.Struct, frozen=True):
     reason: str
 
 
+class Remark(msgspec.Struct, frozen=True):
+    """What the organiser should know of an entry that takes part."""
+
+    entry: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Roster:
     entries: list[Entry]
     opponents: list[Entry]
     """Those whom every entry of a gauntlet meets."""
     left_out: list[LeftOut]
+    remarks: list[Remark]
 
     @property
     def everyone(self) -> list[Entry]:
@@ -58,33 +68,36 @@ class Roster:
 
 
 def enrol(plan: Plan) -> Roster:
-    """Of two duplicates the first stays. An entry may fight like one of a gauntlet's opponents."""
+    """Of two with one name or token, the first stays. Remarks are logged as they are made."""
     left_out: list[LeftOut] = []
+    remarks: list[Remark] = []
     names: dict[str, Entry] = {}
+    digests: dict[str, Entry] = {}
 
-    def admit(candidates: Iterable[Candidate | Remote]) -> list[Entry]:
-        admitted: dict[str, Entry] = {}
-        for candidate in candidates:
-            try:
-                entry = _entry(candidate, plan.rules)
-            except InputError as error:
-                reason = str(error).removeprefix(f"{candidate}: ")
-            else:
-                name = unicodedata.normalize("NFKC", entry.name).casefold()
-                if twin := admitted.get(entry.digest):
-                    reason = f"is a duplicate of {twin.name!r}"
-                elif namesake := names.get(name):
-                    reason = f"its name is taken by {namesake.name!r}"
-                else:
-                    admitted[entry.digest] = names[name] = entry
-                    continue
+    def admit(candidate: Candidate | Remote) -> Entry | None:
+        try:
+            entry, texts = _entry(candidate, plan.rules)
+            if namesake := names.get(name := unicodedata.normalize("NFKC", entry.name).casefold()):
+                raise InputError(f"its name is taken by {namesake.name!r}")
+            if (twin := digests.setdefault(entry.digest, entry)) is not entry:
+                if isinstance(candidate, Remote):
+                    raise InputError(f"its token is taken by {twin.name!r}")
+                texts.append(f"is alike in every setting to {twin.name!r}")
+        except InputError as error:
             label = candidate if isinstance(candidate, str) else candidate.name
-            left_out.append(LeftOut(_printable(label), _printable(reason)))
-        return list(admitted.values())
+            reason = str(error).removeprefix(f"{candidate}: ")
+            left_out.append(LeftOut(entry=_line(label), reason=_line(reason)))
+            return None
+        for text in map(_line, texts):
+            remarks.append(Remark(entry=entry.name, text=text))
+            _log.warning("%s: %s", entry.name, text)
+        names[name] = entry
+        return entry
 
-    opponents = admit(plan.opponents)
-    entries = admit([*plan.remote, *(one for one in plan.entries if one not in plan.opponents)])
-    return Roster(entries, opponents, left_out)
+    opponents = list(filter(None, map(admit, plan.opponents)))
+    others = [*plan.remote, *(one for one in plan.entries if one not in plan.opponents)]
+    entries = list(filter(None, map(admit, others)))
+    return Roster(entries=entries, opponents=opponents, left_out=left_out, remarks=remarks)
 
 
 def content_hash(*parts: object) -> str:
@@ -92,37 +105,36 @@ def content_hash(*parts: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(parts, order="sorted")).hexdigest()[:32]
 
 
-def _entry(candidate: Candidate | Remote, rules: Rules) -> Entry:
+def _entry(candidate: Candidate | Remote, rules: Rules) -> tuple[Entry, list[str]]:
+    """With remarks on it."""
+    remarks = []
     match candidate:
         case Remote(name=name, token=token):
-            if not (name.isprintable() and name.strip()):
-                raise InputError("name: must be printable text on one line")
-            return Entry(name.strip(), content_hash(token.strip()), candidate)
+            digest = content_hash(token.strip())
+            return Entry(name=check_name(name, "name"), digest=digest, fighter=candidate), []
         case Path():
-            strategy = read_submission(candidate)
+            submission = open_submission(candidate)
+            strategy, remarks = submission.strategy, submission.remarks
         case str():
             strategy = load_strategy(candidate)
         case _:
             strategy = candidate
     check_entrant(strategy, rules)
-    bundle, extensions = (
-        bundle_strategy(replace(strategy, name="entry", description="")),
-        strategy.extensions,
-    )
-    digest = content_hash(bundle, {" ".join(key): _code(code) for key, code in extensions.items()})
+    bundle = bundle_strategy(replace(strategy, name="entry", description=""))
+    code = pack_code(strategy.extensions) if strategy.extensions else None
+    if code and code.opaque:
+        remarks.append(f"its code uses {code.opaque}, so no later run can reuse its results")
     ticks, steps, rollouts = budget(strategy, rules)
-    return Entry(strategy.name, digest, bundle, rollouts * steps / (ticks * TICK), extensions)
+    entry = Entry(
+        name=strategy.name,
+        digest=content_hash(bundle, code and code.digest),
+        fighter=bundle,
+        effort=rollouts * steps / (ticks * TICK),
+        code=code,
+    )
+    return entry, remarks
 
 
-def _code(code: Any) -> str:
-    """Its source, which a notebook or a prompt may not keep, and the values that it closes over."""
-    closed = [cell.cell_contents for cell in getattr(code, "__closure__", None) or ()]
-    try:
-        return inspect.getsource(code) + repr(closed)
-    except (OSError, TypeError):
-        return str(getattr(code, "__qualname__", code)) + repr(closed)
-
-
-def _printable(text: str) -> str:
+def _line(text: str) -> str:
     """A file's name may hold anything, a terminal's control codes included."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:1000])
+    return printable(text[:1000]).replace("\n", "\\n")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from leitai_combat.errors import InputError
+from leitai_combat.events import Reason
 from leitai_combat.replay import Replay
 from leitai_server.tournaments.engine import engine_digest
 from leitai_server.tournaments.formats import FORMATS, Pairing
@@ -43,6 +44,11 @@ class Schedule:
             raise InputError("entries: a gauntlet needs an entry and an opponent that can fight")
         if len(roster.everyone) < 2:
             raise InputError(f"entries: a tournament needs two or more that can fight, not {count}")
+        rivals = roster.opponents or roster.entries
+        if roster.remotes and (coded := [entry.name for entry in rivals if entry.code]):
+            raise InputError(
+                f"entries: {coded[0]} uses registered code, so it cannot meet a remote entry"
+            )
 
     def jobs(self, pairings: Sequence[Pairing]) -> list[Job]:
         """Every pairing plays the same seeds, from both corners."""
@@ -68,6 +74,7 @@ class Schedule:
         """Run through the format without playing."""
         stored: list[Job] = []
         missing: list[Job] = []
+        guess: Reason = "no_contest" if self.plan.format == "compare" else "draw"
 
         def pretend(pairings: Sequence[Pairing]) -> Iterator[Outcome]:
             if len(stored) + len(missing) + 2 * len(self.plan.seeds) * len(pairings) > MAX_BOUTS:
@@ -78,7 +85,7 @@ class Schedule:
             for job in self.jobs(pairings):
                 outcome = store.get(job.key, job.names)
                 (stored if outcome else missing).append(job)
-                yield outcome or unfought(job.names, job.seed, None, "no_contest", "")
+                yield outcome or unfought(job.names, job.seed, None, guess, "")
 
         FORMATS[self.plan.format](self.plan, self.roster, pretend)
         return Forecast(stored, missing)

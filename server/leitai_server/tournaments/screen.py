@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from leitai_combat.errors import InputError
+from leitai_combat.outputs import replace_file
 from leitai_server.serving.following import follow_replay
 from leitai_server.serving.lobby import RECENT, Lobby
 from leitai_server.tournaments.jobs import Executor, Job, Played
@@ -82,4 +83,4 @@ class Screen:
         if not failed:
             self._unshown[path] = True
             if not path.exists() and (replay := future.result().replay):
-                path.write_bytes(replay)
+                replace_file(path, replay)

@@ -1,22 +1,24 @@
 """A tournament's folder: results in SQLite and replays beside them, both by content hash."""
 
-import fcntl
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import filelock
 import msgspec
 from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import replace_file
+from leitai_combat.outputs import replace_file, writing
 from leitai_server.tournaments.outcome import Outcome
 
 VERSION = 1
 DATABASE = "results.sqlite"
 REPLAYS = "replays"
 APPLICATION_ID = int.from_bytes(b"LTAI")
+_BUSY_SECONDS = 60
+"""For which a write waits for others' reads, and a read for a write."""
 
 _SCHEMA = f"""
 BEGIN;
@@ -44,42 +46,54 @@ class Origin(msgspec.Struct, frozen=True):
 
 
 class Store:
-    """Get one from `open_store` or `peek_store`."""
+    """Get one from `open_store` or `peek_store`. Of earlier runs it gives only final results."""
 
     def __init__(self, connection: sqlite3.Connection, folder: Path | None) -> None:
         self._connection, self.folder = connection, folder
         self._decoder = msgspec.json.Decoder(Outcome)
+        self._new: set[str] = set()
 
     def __contains__(self, key: str) -> bool:
-        query = "SELECT 1 FROM bouts WHERE key = ?"
-        return self._connection.execute(query, [key]).fetchone() is not None
+        return self._find(key) is not None
 
     def get(self, key: str, names: Sequence[str]) -> Outcome | None:
         """Under the entries' present names, which may have changed since."""
-        row = self._connection.execute("SELECT result FROM bouts WHERE key = ?", [key]).fetchone()
-        if row is None:
+        if (outcome := self._find(key)) is None:
             return None
-        try:
-            outcome = self._decoder.decode(row[0])
-        except msgspec.DecodeError as error:
-            raise sqlite3.DatabaseError(f"the result with key {key} is damaged: {error}") from None
         cards = zip(outcome.fighters, names, strict=True)
         fighters = tuple(replace(card, strategy=name) for card, name in cards)
         return replace(outcome, fighters=fighters, key=key, replay=self.replay_of(key))
 
     def put(self, key: str, origin: Origin, outcome: Outcome, replay: bytes | None) -> None:
         """The replay goes first, so that a crash never leaves a result without it."""
-        if replay is not None and self.folder is not None:
-            replace_file(self.folder / REPLAYS / f"{key}.leitai", replay)
+        if self.folder is not None:
+            path = self.folder / REPLAYS / f"{key}.leitai"
+            if replay is not None:
+                replace_file(path, replay)
+            elif self._read(key) is not None:  # its replay would pass for this result's
+                with writing(path):
+                    path.unlink(missing_ok=True)
         entries, result = (msgspec.json.encode(part).decode() for part in (origin.entries, outcome))
         self._connection.execute(
             "INSERT OR REPLACE INTO bouts VALUES (?, ?, ?, ?, ?, ?)",
             [key, entries, origin.rules, origin.engine, origin.seed, result],
         )
+        self._new.add(key)
 
     def replay_of(self, key: str) -> str | None:
         name = f"{REPLAYS}/{key}.leitai"
         return name if self.folder is not None and (self.folder / name).is_file() else None
+
+    def _find(self, key: str) -> Outcome | None:
+        outcome = self._read(key)
+        return outcome if outcome and (outcome.is_final or key in self._new) else None
+
+    def _read(self, key: str) -> Outcome | None:
+        row = self._connection.execute("SELECT result FROM bouts WHERE key = ?", [key]).fetchone()
+        try:
+            return None if row is None else self._decoder.decode(row[0])
+        except msgspec.DecodeError as error:
+            raise sqlite3.DatabaseError(f"the result with key {key} is damaged: {error}") from None
 
 
 @contextmanager
@@ -89,16 +103,16 @@ def open_store(folder: Path | None) -> Iterator[Store]:
         if folder is not None:
             try:
                 (folder / REPLAYS).mkdir(parents=True, exist_ok=True)
-                lock = stack.enter_context((folder / ".lock").open("wb"))
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # a dead process holds none
-            except BlockingIOError:
+                stack.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
+            except filelock.Timeout:
                 raise InputError(f"{folder}: another tournament is running there") from None
             except OSError as error:
                 raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
         connection = stack.enter_context(_connect(folder))
         if not _has_schema(connection, folder):
             connection.executescript(_SCHEMA)
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        # A write-ahead log needs shared memory, which a network file system lacks.
+        connection.execute("PRAGMA journal_mode = DELETE")
         yield Store(connection, folder)
 
 
@@ -118,7 +132,9 @@ def peek_store(folder: Path | None) -> Iterator[Store]:
 def _connect(folder: Path | None) -> Iterator[sqlite3.Connection]:
     path = ":memory:" if folder is None else folder / DATABASE
     try:
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        ) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path}: cannot be used: {error}") from None

@@ -13,6 +13,9 @@ from playwright.sync_api import expect
 
 import leitai
 from leitai.cli import main
+from leitai_agents import footwork
+from leitai_agents.shadows.controller import REGISTER
+from leitai_combat import bodies
 
 LEAGUE = Path(__file__).parents[3] / "examples" / "league"
 
@@ -69,6 +72,42 @@ def test_a_folder_becomes_standings_and_a_second_run_plays_nothing(run):
     assert "Left out broken.toml" in printed
     assert "2 bouts, 0 played now" in printed
     assert "4 bouts, 2 to play" in run(f"{line} --dry-run".replace("--bouts 2", "--bouts 4"))[1]
+
+
+def test_a_copy_and_a_file_that_is_not_used_are_remarked_on(run, caplog):
+    shutil.copy("entries/ann.toml", "entries/a_copy.toml")
+    Path("entries/sleeper/bot.py").touch()
+    for source in ("entries", "entries/sleeper"):
+        caplog.clear()
+        status, printed, _ = run(f"check {source}")
+        assert (status, "not used: bot.py" in printed + caplog.text) == (0, True)
+    status, printed, _ = run("tournament entries --out out --bouts 2 --seconds 1 --workers 1")
+    assert (status, "6 bouts, 6 played now" in printed) == (0, True)
+    assert "ann: is alike in every setting to 'a_copy'" in printed
+    assert "sleeper: holds files that are not used: bot.py" in printed
+
+
+def test_an_entry_fights_with_its_own_body_and_one_whose_controller_raises_loses(monkeypatch):
+    class Broken(leitai.Controller):
+        def update(self, observation, shadow):
+            print("what a user prints disturbs nothing")
+            raise KeyError("oops")
+
+    Path("own").mkdir()
+    for suffix in (".toml", ".xml"):
+        shutil.copy(bodies.FOLDER / f"boxer{suffix}", "own")
+    Path("own/boxer.npz").write_bytes(
+        next(Path(footwork.__path__[0]).rglob("boxer.npz")).read_bytes()
+    )
+    Path("own/mine.toml").write_text('extends = "guard"\nbody = "boxer.toml"')
+    monkeypatch.setitem(REGISTER, "broken", Broken)
+    blend = {"broken": {"input": "planner"}, "gaze": {"input": "broken"}}
+    broken = leitai.load_strategy("guard").changed(name="broken", blend=blend)
+    settings = {"bouts": 2, "seconds": 1, "rules": {"bodies": "any"}, "workers": 1}
+    report = leitai.tournament([broken, "own"], format="knockout", **settings)
+    assert (report.winner, report.left_out, report.remarks) == ("own", (), ())
+    assert [bout.note for bout in report.bouts] == [f"seat {n}: KeyError: 'oops'" for n in (0, 1)]
+    assert "Bouts lost by failure: broken (2)" in str(report)
 
 
 def test_a_terminal_that_cannot_show_a_name_still_gets_its_output(monkeypatch):
@@ -157,6 +196,7 @@ def test_check_fails_on_an_entry_that_a_run_would_leave_out(run):
         ("entries --out out --format cup", "choose from: compare, gauntlet"),
         ("entries --out out --bouts 0", "bouts"),
         ("entries --out out --workers 0", "workers: must be from 1"),
+        ("entries --out out --tls-key key.pem", "for the connection to a cluster"),
         ("entries --out out --workers 2 --cluster 127.0.0.1", "does not go with a cluster"),
     ],
 )

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 import leitai
+from leitai_agents.terms import OWN_TERMS
 
 TOKEN = "the token of a test's bot"
 
@@ -58,12 +59,21 @@ def test_a_client_that_falls_silent_is_timed_out_and_one_that_has_gone_forfeits(
     assert [(bout.reason, bout.winner) for bout in report.bouts] == [("timeout", 1), ("forfeit", 0)]
 
 
-def test_absent_clients_forfeit_and_neither_wins_between_them():
+def test_absent_clients_forfeit_until_a_rerun_and_neither_wins_between_them(tmp_path):
     remote = [{"name": name, "token": TOKEN + name, "deadline": 0.1} for name in ("ann", "bob")]
-    report = leitai.tournament(["guard"], remote=remote, bouts=2, port=0)
+    for _ in range(2):
+        report = leitai.tournament(["guard"], tmp_path, remote=remote, bouts=2, port=0)
+        assert (report.played, report.winner) == (6, "guard")
     rows = [(one.strategy, one.won, one.lost, one.forfeits) for one in report.standings]
     assert rows == [("guard", 4, 0, 0), ("ann", 0, 2, 4), ("bob", 0, 2, 4)]
     assert "ann took no seat within 0.1 s" in {bout.note for bout in report.bouts}
+
+
+def test_registered_code_is_refused_before_it_would_meet_a_remote_entry(monkeypatch):
+    monkeypatch.setitem(OWN_TERMS, "own", lambda features: features.landed)
+    coded = leitai.load_strategy("guard").changed(weights={"own": 1})
+    with pytest.raises(leitai.InputError, match="guard uses registered code"):
+        leitai.tournament([coded], remote=[{"name": "bot", "token": TOKEN}], port=0)
 
 
 def test_a_busy_port_is_named():

@@ -4,6 +4,8 @@ from concurrent.futures import Future
 
 import pytest
 
+from leitai.bench.tournament_dice import Dice
+from leitai_combat.errors import InputError
 from leitai_server.tournaments.jobs import Played
 from leitai_server.tournaments.outcome import unfought
 
@@ -50,15 +52,38 @@ def test_punches_are_counted_for_whoever_threw_them(imagine):
         ((0, "knockout"), {"won": 1, "lost": 1, "knockouts": 1}),
         ((0, "forfeit"), {"won": 1, "lost": 1, "forfeits": 1}),
         ((0, "timeout"), {"won": 1, "lost": 1, "timeouts": 1}),
+        ((0, "failure"), {"won": 1, "lost": 1, "failures": 1}),
         ((None, "forfeit"), {"no_contests": 2, "forfeits": 2}),
     ],
 )
 def test_each_way_to_end_is_told_apart(imagine, verdict, expected):
     report = imagine({"ann": 0, "bob": 0}, executor=Decree(*verdict))
-    counted = ("won", "drawn", "lost", "no_contests", "knockouts", "forfeits", "timeouts")
+    counted = ("won", "drawn", "lost", "no_contests")
+    counted += ("knockouts", "forfeits", "timeouts", "failures")
     for one in report.standings:
         assert {name: getattr(one, name) for name in counted if getattr(one, name)} == expected
     assert ([one.rank for one in report.standings], report.winner) == ([1, 1], None)
+
+
+def test_a_clear_leader_is_no_winner_while_a_bout_is_unplayed(imagine, tmp_path):
+    class Unlucky(Dice):
+        def submit(self, job):
+            void = job.names == ("low", "middle")
+            return Decree(None, "no_contest").submit(job) if void else super().submit(job)
+
+    report = imagine(ORDER, tmp_path, Unlucky(ORDER))
+    assert (report.standings[0].won, report.winner, report.unplayed) == (4, None, 1)
+    for shown in (str(report), (tmp_path / "site/index.html").read_text()):
+        assert "No winner: 1 bout could not be played" in shown
+    assert imagine(ORDER, tmp_path).winner == "high"
+
+
+def test_a_users_file_in_the_results_folder_is_not_replaced(imagine, tmp_path):
+    imagine(ORDER, tmp_path)
+    (tmp_path / "results.json").write_text("Dear diary")
+    with pytest.raises(InputError, match="may not replace"):
+        imagine(ORDER, tmp_path)
+    assert (tmp_path / "results.json").read_text() == "Dear diary"
 
 
 def test_the_winner_of_a_knockout_stands_first_and_the_finalist_second(imagine, tmp_path):
@@ -68,7 +93,9 @@ def test_the_winner_of_a_knockout_stands_first_and_the_finalist_second(imagine, 
 
 
 def test_names_stay_text_everywhere(imagine, tmp_path):
-    report = imagine({name: -4000 * at for at, name in enumerate(AWKWARD)}, tmp_path / "out")
+    ratings = {name: -4000 * at for at, name in enumerate(AWKWARD)}
+    dice = Dice({name.strip(): rating for name, rating in ratings.items()}, hits=4)
+    report = imagine(ratings, tmp_path / "out", dice)
     names = [one.strategy for one in report.standings]
     assert [name.strip() for name in names] == [name.strip() for name in AWKWARD]
     assert all(name in str(report) for name in names)

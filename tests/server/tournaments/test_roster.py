@@ -1,8 +1,12 @@
+import unicodedata
+
+import pytest
+
 from leitai_server.tournaments.plan import load_plan
-from leitai_server.tournaments.roster import enrol
+from leitai_server.tournaments.roster import Remark, enrol
 
 
-def test_broken_and_duplicate_entries_are_named_and_left_out(tmp_path):
+def test_broken_entries_are_named_and_left_out_and_a_copy_is_remarked_on(tmp_path):
     files = {
         "ann.toml": 'extends = "counter"',
         "ann (1).toml": '\ufeff# mine\r\nExtends = "Counter"\r\ndescription = "all my own"\r\n',
@@ -18,9 +22,9 @@ def test_broken_and_duplicate_entries_are_named_and_left_out(tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
     roster = enrol(load_plan(tmp_path, {}))
-    assert [entry.name for entry in roster.entries] == ["ann", "bob"]
+    assert [entry.name for entry in roster.entries] == ["ann", "ann (1)", "bob"]
+    assert roster.remarks == [Remark("ann (1)", "is alike in every setting to 'ann'")]
     expected = {
-        "ann (1).toml": "is a duplicate of 'ann'",
         "cat.toml": "its name is taken by 'bob'",
         "dan.toml": "did you mean 'defence'",
         "eve.zip": "not a sound zip file",
@@ -48,3 +52,20 @@ def test_two_remote_entries_cannot_share_a_token():
     roster = enrol(load_plan([], {"remote": remote}))
     assert list(roster.remotes) == ["ann"]
     assert [out.entry for out in roster.left_out] == ["bob"]
+
+
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "a\xa0b", "ب\u200cپ", "👩\u200d🔬", "Zoë"])
+def test_a_name_may_be_in_any_script(tmp_path, name):
+    (folder := tmp_path / name).mkdir()
+    (folder / f"{name}.toml").write_text('extends = "guard"')
+    plan = load_plan(folder, {"remote": [{"name": f"{name}2", "token": "x" * 16}]})
+    assert plan.name.split() == name.split()
+    assert [entry.name for entry in enrol(plan).entries] == [f"{name}2", name]
+
+
+@pytest.mark.parametrize("entries", ['["Zoë/Zoë.toml"]', '["Zoë/*ë.toml"]', '"Zoë"'])
+def test_a_file_name_from_macos_is_found_by_its_usual_spelling(tmp_path, entries):
+    (file := tmp_path / unicodedata.normalize("NFD", "Zoë/Zoë.toml")).parent.mkdir()
+    file.write_text('extends = "guard"')
+    (cup := tmp_path / "cup.toml").write_text(f"entries = {entries}", encoding="utf-8")
+    assert [entry.name for entry in enrol(load_plan(cup, {})).entries] == ["Zoë"]

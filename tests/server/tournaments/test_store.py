@@ -35,6 +35,17 @@ def test_a_look_makes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_store_with_a_write_ahead_log_opens_whole_and_needs_none_after(hold, field, tmp_path):
+    """As a killed run of an earlier release left it. Network file systems cannot share a log."""
+    hold(field(2), out=(live := tmp_path / "live"))
+    with closing(sqlite3.connect(live / DATABASE, isolation_level=None)) as connection:
+        connection.executescript("PRAGMA journal_mode = WAL; UPDATE bouts SET seed = 7")
+        shutil.copytree(live, left := tmp_path / "left")
+    assert hold(field(2), out=left).played == []
+    assert query(left, "SELECT seed FROM bouts") == [(7,), (7,)]
+    assert query(left, "PRAGMA journal_mode") == [("delete",)]
+
+
 def test_the_first_format_still_opens(samples, tmp_path):
     shutil.copy(samples / "results-1.sqlite", tmp_path / DATABASE)
     [(key,)] = query(tmp_path, "SELECT key FROM bouts WHERE result LIKE '%\"winner\":0%'")

@@ -1,5 +1,6 @@
 import io
 import stat
+import unicodedata
 import zipfile
 
 import pytest
@@ -7,7 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leitai_combat.errors import InputError
-from leitai_server.tournaments.submissions import MAX_BYTES, MAX_MEMBERS, read_submission
+from leitai_server.tournaments.submissions import (
+    MAX_BYTES,
+    MAX_MEMBERS,
+    open_submission,
+    read_submission,
+)
 
 STRATEGY = 'extends = "scripted"\n[graph]\nsource = "moves.toml"\n'
 MOVES = "[moves.bow]\ntimes = [0.3]\nkeys = [{ spine_bend = 20 }]\n"
@@ -102,3 +108,45 @@ def test_an_entry_reaches_no_file_outside_itself(tmp_path, reach):
         (entry / reach).symlink_to(tmp_path / "moves.toml")
     with pytest.raises(InputError, match=r"only what came with the strategy|is a link"):
         read_submission(entry)
+
+
+def unflagged(files, encoding):
+    """A zip whose names are in `encoding`, and say nothing of it."""
+    names = {name: name.encode(encoding) for name in files}
+    stand_ins = {name: str(at) * len(raw) for at, (name, raw) in enumerate(names.items())}
+    content = zipped({stand_ins[name]: text for name, text in files.items()})
+    for name, raw in names.items():
+        content = content.replace(stand_ins[name].encode(), raw)
+    return content
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_a_zip_may_have_utf_8_names_without_their_flag(read, form):
+    strategy, name = STRATEGY.replace("moves", "épée"), unicodedata.normalize(form, "épée.toml")
+    content = unflagged({"strategy.toml": strategy, name: MOVES}, "utf-8")
+    assert "bow" in read(content).graph.load().names
+
+
+def test_a_name_in_another_encoding_is_called_ambiguous_only_where_it_matters(read):
+    files = {"Zoë/strategy.toml": STRATEGY, "Zoë/moves.toml": MOVES, "Zoë/résumé.txt": ""}
+    assert "bow" in read(unflagged(files, "cp850")).graph.load().names
+    files = {"strategy.toml": STRATEGY.replace("moves", "技"), "技.toml": MOVES}
+    with pytest.raises(InputError, match="not UTF-8, and so are ambiguous"):
+        read(unflagged(files, "shift_jis"))
+
+
+def test_files_that_are_not_used_are_named(tmp_path, caplog):
+    files = {
+        "ann/strategy.toml": 'extends = "lib/parent.toml"',
+        "ann/lib/parent.toml": STRATEGY,
+        "ann/lib/Moves.toml": MOVES,
+        "ann/old/moves.toml": MOVES,
+        "ann/bot.py": "",
+        "ann/learned.npz": "",
+        "ann/README.md": "",
+        "ann/.DS_Store": "",
+    }
+    (path := tmp_path / "ann.zip").write_bytes(zipped(files))
+    assert open_submission(path).unused == ["ann/bot.py", "ann/learned.npz", "ann/old/moves.toml"]
+    read_submission(path)
+    assert "holds files that are not used: ann/bot.py" in caplog.text
