@@ -9,7 +9,6 @@ from pathlib import Path
 from leitai.arguments import as_int, as_path, as_rules, as_strategy, check_callback
 from leitai.recording import record_replay, record_trace
 from leitai_agents.strategy import Strategy
-from leitai_combat.cores import usable_cores
 from leitai_combat.file_kinds import FileKind
 from leitai_combat.outputs import check_writable
 from leitai_combat.rules import Rules
@@ -45,7 +44,7 @@ def fight(
     if changes := {k: v for k, v in (("arena", arena), ("teams", teams)) if v is not None}:
         rules = rules.changed(**changes)
     seed = as_int("seed", seed)
-    workers = as_int("workers", min(len(fighters), usable_cores()) if workers is None else workers)
+    workers = as_int("workers", len(fighters) if workers is None else workers)
     check_callback("coach", coach)
     check_callback("progress", progress)
     in_use = [Path(one) for one in fighters if not isinstance(one, Strategy)]

@@ -68,6 +68,8 @@ def viewer_files() -> dict[str, bytes]:
     try:
         return {name: (VIEWER / name).read_bytes() for name in names}
     except OSError as error:
+        if (cause := VIEWER / "missing.txt").is_file():
+            raise InputError(cause.read_text(encoding="utf-8")) from None
         raise InputError(
             f"{error.filename}: {error.strerror}; install Leitai again to build the viewer"
         ) from None

@@ -12,6 +12,7 @@ from leitai_agents.strategy import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.observation import Observation
 from leitai_combat.replay import MAX_ENTRY_BYTES, Command
+from leitai_combat.settings import fold
 
 MAX_MESSAGE_BYTES = MAX_ENTRY_BYTES - 2**20
 """As msgpack. It leaves room for the rest of a replay's entry."""
@@ -59,7 +60,7 @@ class Corner:
         """Change terms' weights in the objective, as in `corner.weigh(defence=2)`."""
         changed = self._agent.strategy.changed(weights=_plain(weights, "weights")).weights
         self._agent.weigh(changed)
-        self._note("weigh", {term: changed[term] for term in weights})
+        self._note("weigh", {term: changed[term] for term in map(fold, weights)})
 
     def set_targets(self, angles: Mapping[str, float], seconds: float = 0.5) -> None:
         """Drive these joints to these radians for a while. No joints let go at once."""

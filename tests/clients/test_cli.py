@@ -118,8 +118,10 @@ def test_bad_input_exits_2_with_one_message_and_harms_nothing(capsys, tmp_path, 
 
 def test_a_bout_needs_no_display_gl_network_or_torch(tmp_path):
     script = """
-import socket, sys
-socket.socket = None
+import sys
+def offline(event, _):
+    assert not event.startswith("socket."), event
+sys.addaudithook(offline)
 import leitai
 assert "mujoco" not in sys.modules
 leitai.fight("balanced", "guard", seconds=0.2, replay="a.leitai")

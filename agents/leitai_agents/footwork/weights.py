@@ -17,6 +17,7 @@ from leitai_combat.bodies import MAX_FOOTWORK_BYTES
 from leitai_combat.body import Body
 from leitai_combat.compiled import Record, Singles
 from leitai_combat.errors import InputError
+from leitai_combat.names import check_name
 from leitai_combat.outputs import replace_file
 from leitai_combat.sources import Source
 
@@ -55,7 +56,7 @@ def read_footwork(data: bytes, path: object, body: Body) -> Footwork:
 
             version = int(read_array(archive, "version", "i", 0))
             if version <= VERSION:
-                name = str(read_array(archive, "body", "U", 0))
+                name = check_name(str(read_array(archive, "body", "U", 0)), "body")
                 joints = tuple(read_array(archive, "joints", "U", 1))
                 height, yaw = (float(numbers(key, 0, float)) for key in ("height", "yaw"))
                 level = (numbers("homes", 2, float), numbers("angles", 3, float), height, yaw)

@@ -55,6 +55,7 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, CycloptsError) as error:
         print(printable(f"leitai: {error}"), file=sys.stderr)
         sys.exit(BAD_INPUT)
-    except KeyboardInterrupt:
-        print("leitai: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as interruption:
+        notes = getattr(interruption, "__notes__", ())  # such as where the bout so far is
+        print("leitai: interrupted", *map(printable, notes), sep="; ", file=sys.stderr)
         sys.exit(INTERRUPTED)

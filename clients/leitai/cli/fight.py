@@ -1,9 +1,5 @@
 """`leitai fight`: one headless bout."""
 
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from json import dumps
 from pathlib import Path
 from statistics import median
@@ -56,7 +52,7 @@ def fight(
     json
         Print the result as JSON, and nothing else.
     """
-    with _reporting_interruption(), progress_bar("Boxing") as progress:
+    with progress_bar("Boxing") as progress:
         result = leitai.fight(
             *fighters,
             seed=seed,
@@ -73,17 +69,6 @@ def fight(
         print(dumps(result.to_dict()))
     else:
         _print_scorecard(result)
-
-
-@contextmanager
-def _reporting_interruption() -> Iterator[None]:
-    """The notes of an interruption say where the bout so far is."""
-    try:
-        yield
-    except KeyboardInterrupt as interruption:
-        notes = getattr(interruption, "__notes__", ())
-        print("leitai: interrupted", *notes, sep="; ", file=sys.stderr)
-        sys.exit(128 + signal.SIGINT)
 
 
 def _print_scorecard(result: "Result") -> None:

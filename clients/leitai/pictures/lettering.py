@@ -6,6 +6,7 @@ from typing import TypeAlias
 from PIL import Image, ImageDraw, ImageFont
 
 from leitai.pictures.style import Colour
+from leitai_combat.names import printable
 
 Line: TypeAlias = Sequence[tuple[str, Colour]]
 """Runs of text, each with its colour."""
@@ -26,7 +27,7 @@ def write(
     It is flush left if `along` is 0, and centred if it is 0.5.
     """
     left, top, width, height = box
-    runs = [(printable(text), colour) for text, colour in line]
+    runs = [(_one_line(text), colour) for text, colour in line]
     size = 0.56 * height
     length = ImageFont.load_default(size).getlength("".join(text for text, _ in runs))
     font = ImageFont.load_default(max(size * min(0.94 * width / max(length, 1), 1), 4))
@@ -37,5 +38,5 @@ def write(
         x += font.getlength(text)
 
 
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text[:_MAX_CHARACTERS])
+def _one_line(text: str) -> str:
+    return " ".join(printable(text[:_MAX_CHARACTERS]).splitlines())
