@@ -2,11 +2,8 @@
 
 import logging
 import os
-import sys
-import threading
-import webbrowser
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from leitai_combat.errors import InputError
 
@@ -25,6 +22,7 @@ def serve(
     tokens: Path | None = None,
     bouts: int = 10,
     seats: int = 4,
+    bodies: Literal["built_in", "any"] = "built_in",
     planning_steps: int = 32_000,
     replays: Path | None = None,
     replay_megabytes: int = 1000,
@@ -35,31 +33,37 @@ def serve(
     Parameters
     ----------
     host
-        The address to listen on. Off loopback, anyone who can reach it may watch, and starting
-        or controlling a bout takes a token.
+        The address to listen on. Anyone who can reach it may watch. Starting or controlling a
+        bout takes a token.
     port
         The port to listen on, or 0 for any free one.
     demo
         Play one bout after another between built-in strategies, and open a browser.
     tokens
         A TOML file of the operator's and the players' tokens. LEITAI_TOKEN in the environment
-        gives the operator's too. Off loopback with neither, one is made up and printed.
+        gives the operator's too. With neither, one is made up and printed in the URL.
     bouts
         Bouts fought at one time, each in a process of its own. Further ones queue.
     seats
         The most fighters in one bout, from 2 to 4. Each that plans wants a core or more.
+    bodies
+        Whether clients may upload bodies of their own. The body's maker decides how hard it is
+        to hit, so allow any only among people who trust each other.
     planning_steps
         The most that a bout's rules may let each fighter simulate for a second of the bout.
         A whole-body fighter needs far more than the default.
     replays
         The folder that bouts are saved in, by default one in the user's data folder.
     replay_megabytes
-        The size past which the oldest saved bouts are deleted. No other file ever is.
+        The size of the saved bouts past which new ones are refused. Only a demo's are deleted.
     verbose
         Log each bout as it starts and ends.
     """
+    import asyncio
+
     import platformdirs
 
+    from leitai.browser import open_privately
     from leitai_server.bout import MAX_SEATS, MIN_SEATS
     from leitai_server.serving.demo import play_demo
     from leitai_server.serving.launch import run_server
@@ -80,13 +84,12 @@ def serve(
     logging.getLogger("leitai.server").setLevel(logging.DEBUG if verbose else logging.INFO)
 
     async def programme(server: "Server") -> None:
-        _announce(server.url, browse=demo)
-        if given is None and server.tokens is not None:
-            print(f"Operate it at {server.url}#token={server.tokens.operator}")
+        made_up = given is None or given.operator is None
+        url = _announce(server, with_token=made_up)
         print(f"Bouts are saved in {folder}", flush=True)
         server.lobby.pool.warm()
         if demo:
-            await play_demo(server.lobby)
+            await asyncio.gather(open_privately(url), play_demo(server.lobby))
 
     opening = open_server(
         host,
@@ -95,6 +98,7 @@ def serve(
         limits=Limits(bouts=bouts, seats=seats, planning_steps=planning_steps),
         replays=folder,
         replay_megabytes=replay_megabytes,
+        own_bodies=bodies == "any",
         featured=demo,
     )
     run_server(opening, programme)
@@ -115,22 +119,24 @@ def watch(replay_or_url: str, /, *, native: bool = False) -> None:
 
         watch_native(replay_or_url)
     elif "://" in replay_or_url:
+        from leitai.browser import open_browser
         from leitai.client.address import Address
 
         url = Address.parse(replay_or_url).page
         print(f"Watch at {url}", flush=True)
-        _open_browser(url)
+        open_browser(url)
     else:
         _watch_file(Path(replay_or_url))
 
 
 def _watch_file(path: Path) -> None:
+    from leitai.browser import open_privately
     from leitai_server.serving.launch import run_server
     from leitai_server.serving.server import open_server
 
     async def programme(server: "Server") -> None:
-        server.lobby.add_replay(path, inspect=True)
-        _announce(server.url, browse=True)
+        server.lobby.add_replay(path)
+        await open_privately(_announce(server, with_token=True))
 
     run_server(open_server(LOOPBACK, 0, read_only=True, featured=True), programme)
 
@@ -147,15 +153,10 @@ def _read_tokens(path: Path | None) -> "Tokens | None":
         raise InputError(f"LEITAI_TOKEN: {error}") from None
 
 
-def _announce(url: str, browse: bool) -> None:
+def _announce(server: "Server", with_token: bool) -> str:
+    """A token that the operator chose outlives the server, so it is never printed."""
+    url = f"{server.url}#token={server.tokens.operator}" if with_token else server.url
     print(f"Watch at {url} (Ctrl-C stops the server)", flush=True)
-    if browse:
-        # Opening can block for as long as the browser runs.
-        threading.Thread(target=_open_browser, args=(url,), daemon=True).start()
-
-
-def _open_browser(url: str) -> None:
-    """Without a display, `webbrowser` would start a text browser in this terminal."""
-    settings = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
-    if sys.platform != "linux" or any(os.environ.get(name) for name in settings):
-        webbrowser.open(url)
+    if with_token:
+        print(f"That link makes you the operator. Give others {server.url}", flush=True)
+    return url

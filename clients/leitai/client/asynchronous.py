@@ -31,7 +31,7 @@ Contender: TypeAlias = Strategy | str | os.PathLike[str]
 async def connect_async(
     url: str = DEFAULT_URL, token: str | None = None
 ) -> AsyncIterator["AsyncClient"]:
-    """Connect to the URL that `leitai serve` printed. `token` is the operator's or a player's."""
+    """As `connect`, for `async with`."""
     client = AsyncClient(Address.parse(url, token))
     try:
         await client.bouts()
@@ -49,6 +49,7 @@ class AsyncClient:
         self._connecting = asyncio.Lock()
         self._bouts: tuple[Listing, ...] = ()
         self._stirred = asyncio.Event()
+        self._receipts: dict[tuple[str, int], str] = {}
 
     async def bouts(self) -> tuple[Listing, ...]:
         """The live bouts and the last few that ended, oldest first."""
@@ -116,14 +117,15 @@ class AsyncClient:
 
         `tokens` are those of seats whose notes and commands a saved bout is to include.
         """
-        return AsyncStream(self._address, bout, history, tokens)
+        receipts = filter(None, (self._receipts.get((bout, seat)) for seat in range(MAX_SEATS)))
+        return AsyncStream(self._address, bout, history, (*tokens, *receipts))
 
     def sit(
         self, bout: str, seat: int, token: str | None = None, strategy: Contender | None = None
     ) -> AsyncSeat:
         """For `async with`. `strategy` replaces the seat's own, if the bout is still waiting."""
         source = None if strategy is None else _source(strategy)
-        return AsyncSeat(self._address, requests.Sit(bout, seat, token, source))
+        return AsyncSeat(self._address, requests.Sit(bout, seat, token, source), self._receipts)
 
     async def seats(self, strategy: Contender | None = None) -> AsyncGenerator[AsyncSeat, None]:
         """Take each seat that is kept for this player, one at a time, until the server closes."""
@@ -147,8 +149,9 @@ class AsyncClient:
                 continue
             tried.add(place := free[0])
             brought = source if own[place].state == "waiting" else None
+            request = requests.Sit(*place, strategy=brought)
             try:
-                async with AsyncSeat(self._address, requests.Sit(*place, None, brought)) as seat:
+                async with AsyncSeat(self._address, request, self._receipts) as seat:
                     yield seat
             except RequestError as error:
                 if error.code not in ("wrong_state", "unknown_bout"):

@@ -145,7 +145,10 @@ class Client(_Blocking[AsyncClient]):
 
 @contextmanager
 def connect(url: str = DEFAULT_URL, token: str | None = None) -> Iterator[Client]:
-    """Connect to the URL that `leitai serve` printed. `token` is the operator's or a player's."""
+    """Connect to the URL that `leitai serve` printed. `token` is the operator's or a player's.
+
+    A server that this user started on this machine, and that made up its token, needs none.
+    """
     inner = AsyncClient(Address.parse(url, token))
     loop, done = asyncio.new_event_loop(), asyncio.Event()
 

@@ -15,11 +15,13 @@ from websockets.frames import CloseCode
 from leitai.client.address import Address
 from leitai_combat.errors import InputError
 from leitai_combat.events import Event
+from leitai_combat.names import printable
 from leitai_combat.replay import MAX_ENTRY_BYTES
 from leitai_server.serving.access import is_loopback
 from leitai_server.serving.messages import Error, Hello, Message, Reply, Welcome
 from leitai_server.serving.protocol import VERSION, RequestError
 from leitai_server.serving.requests import Login, Request
+from leitai_server.serving.token_file import find_token
 
 BACK_OFF_SECONDS = 0.1
 """Before a request that came too fast is sent again."""
@@ -63,8 +65,8 @@ class Channel:
                     raise
                 await asyncio.sleep(RETRY_SECONDS)
         try:
-            if address.token is not None:
-                channel.access = (await channel.ask(Login(address.token), Welcome)).access
+            if token := address.token or channel._local_token():
+                channel.access = (await channel.ask(Login(token), Welcome)).access
         except BaseException:
             await channel.close()
             raise
@@ -83,12 +85,16 @@ class Channel:
             if not isinstance(reply, Error):
                 raise DisconnectedError("the server's reply does not fit the request")
             if reply.code != "too_fast":
-                raise RequestError(reply.code, reply.message)
+                raise RequestError(reply.code, printable(reply.message))
             await asyncio.sleep(BACK_OFF_SECONDS)
 
     async def close(self) -> None:
         await self._socket.close()
         await asyncio.wait([self.life])
+
+    def _local_token(self) -> str | None:
+        peer = self._socket.remote_address
+        return find_token(peer[0], peer[1], self.hello.instance) if peer else None
 
     async def _exchange(self, request: Request) -> Reply:
         number, limit = next(self._ids), self.hello.limits.upload_bytes

@@ -25,9 +25,12 @@ class AsyncSeat(Following):
     or the line was down.
     """
 
-    def __init__(self, address: Address, request: requests.Sit) -> None:
+    def __init__(
+        self, address: Address, request: requests.Sit, receipts: dict[tuple[str, int], str]
+    ) -> None:
+        """`receipts` is its client's record of the strategies that it brought, by bout and seat."""
         super().__init__(address, request.bout)
-        self.seat = request.seat
+        self.seat, self._receipts = request.seat, receipts
         self.moves: tuple[str, ...] = ()
         self.joints: tuple[str, ...] = ()
         self._request, self._lockstep, self._ousted = request, False, False
@@ -80,7 +83,10 @@ class AsyncSeat(Following):
         return await self._order(requests.Send(node, message))
 
     async def strategy(self) -> Strategy:
-        """The fighter's strategy, with all that `weigh` and `fade` have changed."""
+        """The fighter's strategy, with all that `weigh` and `fade` have changed.
+
+        An uploaded one is given only to whoever brought it.
+        """
         saved = await self._line().ask(requests.Save(), Saved)
         return open_source(Upload(saved.name, saved.text, saved.files))
 
@@ -88,12 +94,15 @@ class AsyncSeat(Following):
         if self._ousted:
             raise RequestError("forbidden", f"another connection took seat {self.seat}")
         try:
-            seated = await channel.ask(self._request, Seated)
+            receipt = self._receipts.get((self.bout, self.seat))
+            seated = await channel.ask(replace(self._request, receipt=receipt), Seated)
         except RequestError as error:
             if error.code != "wrong_state" or self._channel is None:
                 raise
             await channel.ask(requests.Watch(self.bout), Ok)  # it ended while we were away
             return
+        if seated.receipt is not None:
+            self._receipts[self.bout, self.seat] = seated.receipt
         self._request, self._lockstep = (
             replace(self._request, strategy=None),
             seated.mode == "lockstep",

@@ -17,8 +17,8 @@ def is_foreign(headers: Headers, loopback_only: bool) -> bool:
     """Whether a page that this server did not send could be behind a request.
 
     Browsers name the page in `Origin`; other clients send none. A foreign site can make its own
-    name resolve to loopback, and then the two headers agree, so a server that trusts whoever is
-    on loopback checks `Host` too.
+    name resolve to loopback, and then the two headers agree, so a server that is meant for this
+    machine alone checks `Host` too.
     """
     hosts = [host.lower() for host in headers.get_all("Host")]
     if len(hosts) != 1:

@@ -7,6 +7,7 @@ from functools import cache
 
 from leitai_agents.strategy import BUILT_IN
 from leitai_combat.errors import InputError, unknown
+from leitai_combat.names import check_name
 from leitai_combat.rules import MIN_SECONDS, Rules, load_rules
 from leitai_combat.settings import fold
 from leitai_server.serving import line
@@ -21,21 +22,22 @@ _default_rules = cache(load_rules)
 
 
 class Booker:
-    """Uploads are checked one at a time in a worker, where no bout has to wait for them."""
+    """Uploads are checked in two workers of their own, and each user's one at a time."""
 
-    def __init__(self, limits: Limits, players: Collection[str]) -> None:
+    def __init__(self, limits: Limits, players: Collection[str], own_bodies: bool) -> None:
         usual = (name for name in BUILT_IN if not built_in(name).planner.whole_body)
         self.offers = tuple(Offer(name, built_in(name).description) for name in usual)
         """The built-in strategies that can fight under the default rules."""
-        self._limits, self._players = limits, players
-        self._checkers = Pool(1)
+        self._limits, self._players, self._own_bodies = limits, players, own_bodies
+        self._checkers = Pool(2)
 
     async def plan(self, request: Create, owner: str | None) -> BoutPlan:
         rules, seats = self._rules(request), []
         rules.sides(len(request.seats))  # before the uploads, which take long to check
         for seat in request.seats:
             player = None if seat.player is None else self._player(seat.player)
-            seats.append(SeatPlan(await self.check(seat.strategy, rules), seat.remote, player))
+            fighter = await self.check(seat.strategy, rules, self._own_bodies, owner)
+            seats.append(SeatPlan(fighter, seat.remote, player))
         return BoutPlan(
             seats,
             rules,
@@ -45,12 +47,16 @@ class Booker:
             wait=request.wait,
             paused=request.paused,
             owner=owner,
+            own_bodies=self._own_bodies,
         )
 
-    async def check(self, source: Source, rules: Rules) -> Fighter:
+    async def check(
+        self, source: Source, rules: Rules, own_bodies: bool, player: str | None
+    ) -> Fighter:
+        """It takes the turn of `player`, or of the operator. Cancelling it ends the work."""
         if isinstance(source, str):
             return await asyncio.to_thread(admit, source, rules)  # it may load a graph
-        async with self._checkers.lend() as worker:
+        async with self._checkers.lend(player or "") as worker:
             answer = worker.ask(line.Check(source, rules))
             try:
                 await asyncio.wait([answer], timeout=self._limits.check_seconds)
@@ -61,6 +67,11 @@ class Booker:
             limit = self._limits.check_seconds
             raise InputError(f"{source.name}: takes longer to check than the limit of {limit:g} s")
         match answer.result():
+            case line.Checked(profile) if profile.own_body and not own_bodies:
+                raise InputError(
+                    f"{profile.name}: body: this server admits only built-in bodies, "
+                    "unless its operator starts it with --bodies any"
+                )
             case line.Checked(profile):
                 return Fighter(source, profile)
             case line.Refused(reason):
@@ -72,7 +83,7 @@ class Booker:
 
     def _player(self, name: str) -> str:
         """A file of tokens folds its names, so a request's are folded too."""
-        for spelling in (name, fold(name)):
+        for spelling in (name, fold(check_name(name, "player"))):
             if spelling in self._players:
                 return spelling
         raise InputError(f"player: this server has no player {name[:80]!r}")

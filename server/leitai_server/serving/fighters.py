@@ -26,6 +26,7 @@ class Profile(msgspec.Struct, frozen=True):
     joints: tuple[str, ...]
     moves: tuple[MoveListing, ...]
     tree: dict[str, Node]
+    own_body: bool
 
 
 class Fighter(msgspec.Struct, frozen=True):
@@ -54,7 +55,13 @@ def admit(source: Source, rules: Rules) -> Fighter:
 def profile_of(strategy: Strategy) -> Profile:
     graph = strategy.load_graph()
     moves = tuple(MoveListing(move.name, move.striker, move.target) for move in graph.moves)
-    return Profile(strategy.name, strategy.body.joints, moves, strategy.blend)
+    return Profile(
+        name=strategy.name,
+        joints=strategy.body.joints,
+        moves=moves,
+        tree=strategy.blend,
+        own_body=not strategy.body.built_in,
+    )
 
 
 def built_in(name: str) -> Strategy:

@@ -5,27 +5,29 @@ from leitai_server.serving.booking import Booker
 from leitai_server.serving.lobby import Lobby
 from leitai_server.serving.messages import Access, Hello
 from leitai_server.serving.protocol import VERSION
-from leitai_server.serving.tokens import Tokens
+from leitai_server.serving.tokens import Tokens, new_token
 
 
 class House:
-    """With no `tokens`, whoever can connect is the operator, unless it is `read_only`."""
+    """Every client is a viewer until it gives one of `tokens`."""
 
     def __init__(
-        self, lobby: Lobby, tokens: Tokens | None, *, read_only: bool, featured: bool
+        self, lobby: Lobby, tokens: Tokens, *, own_bodies: bool, read_only: bool, featured: bool
     ) -> None:
-        self.lobby, self.limits = lobby, lobby.limits
-        self.booker = Booker(lobby.limits, {} if tokens is None else tokens.players)
-        self._tokens = tokens
-        access = Access(
-            "operator" if tokens is None and not read_only else "viewer", None, read_only
+        self.lobby, self.limits, self.tokens = lobby, lobby.limits, tokens
+        self.booker = Booker(lobby.limits, tokens.players, own_bodies)
+        self.hello = Hello(
+            version=VERSION,
+            access=Access(role="viewer", read_only=read_only),
+            featured=featured,
+            strategies=self.booker.offers,
+            limits=lobby.limits,
+            arenas=ARENAS,
+            instance=new_token(),
         )
-        self.hello = Hello(VERSION, access, featured, self.booker.offers, lobby.limits, ARENAS)
 
     def identify(self, token: str) -> Access:
-        """A server that asks for no token takes any, so that one client suits every server."""
-        access = self.hello.access
-        return access if self._tokens is None else self._tokens.identify(token, access.read_only)
+        return self.tokens.identify(token, self.hello.access.read_only)
 
     async def close(self) -> None:
         await self.lobby.close()

@@ -2,8 +2,8 @@
 
 import asyncio
 import gc
-import resource
 import signal
+import sys
 from collections.abc import Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, suppress
 
@@ -30,15 +30,12 @@ def run_server(
             gc.freeze()  # or a full collection scans every import, and all bouts stall for 70 ms
             task = asyncio.create_task(perform(server))
             for number in SIGNALS:
-                loop.add_signal_handler(number, task.cancel)
+                with suppress(NotImplementedError):  # on Windows, where asyncio handles Ctrl-C
+                    loop.add_signal_handler(number, task.cancel)
             with suppress(asyncio.CancelledError):
                 await task
 
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < OPEN_FILES:
-        with suppress(ValueError, OSError):
-            most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+    _allow_open_files()
     handlers = {number: signal.getsignal(number) for number in SIGNALS}
     try:
         with asyncio.Runner(loop_factory=new_loop) as runner:
@@ -46,6 +43,18 @@ def run_server(
     finally:
         for number, handler in handlers.items():  # uvloop would leave them ignored
             signal.signal(number, handler)
+
+
+def _allow_open_files() -> None:
+    if sys.platform == "win32":
+        return
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        with suppress(ValueError, OSError):
+            most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def new_loop() -> asyncio.AbstractEventLoop:

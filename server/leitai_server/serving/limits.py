@@ -32,6 +32,10 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     bout_seconds: float = 600
     wall_seconds: float = 3600
     """For which a bout may keep its worker, however it is paused or held up."""
+    cpu_seconds: float = 60
+    """Of processor time that a bout starts with. Compiling is free."""
+    cpu_rate: float = 10
+    """The processor seconds that it gains for each fighter and each second that is played."""
     planning_steps: int = 32_000
     """The most that a bout's rules may let a fighter simulate for each second."""
     check_seconds: float = 20

@@ -50,7 +50,7 @@ class Lobby:
     def start(self, plan: BoutPlan) -> Match:
         """Queue a bout. Await the match's `outcome()`; its `seats` hold their tokens."""
         self.check_seats(len(plan.seats))
-        self.check_room(plan.owner)
+        self.check_room(plan.owner, saved=plan.replay is None and not plan.expendable)
         sides = plan.rules.sides(len(plan.seats))
         seats = [Seat(seat, team) for seat, team in zip(plan.seats, sides, strict=True)]
         seconds = plan.rules.rounds * plan.rules.round_seconds
@@ -60,7 +60,7 @@ class Lobby:
         if replay is None and self._archive is not None:
             replay = self._archive.path(bout)
         self.matches[bout] = match = Match(plan, seats, broadcast, replay)
-        match.launch(self.pool, self.limits.wall_seconds, self._on_begin, self._on_end)
+        match.launch(self.pool, self.limits, self._on_begin, self._on_end)
         return match
 
     def check_seats(self, count: int) -> None:
@@ -68,7 +68,8 @@ class Lobby:
             choice = f"from {MIN_SEATS} to {most}" if most > MIN_SEATS else MIN_SEATS
             raise RequestError("invalid", f"seats: a bout here takes {choice}, not {count}")
 
-    def check_room(self, owner: str | None) -> None:
+    def check_room(self, owner: str | None, *, saved: bool = True) -> None:
+        """For one more bout, which may be `saved` in the archive for good."""
         limits, matches = self.limits, self.matches.values()
         if self._closed:
             raise RequestError("busy", "the server is closing")
@@ -76,10 +77,12 @@ class Lobby:
             raise RequestError("busy", f"the queue is at its limit of {limits.queued_bouts} bouts")
         if owner and sum(match.plan.owner == owner for match in matches) >= limits.player_bouts:
             raise RequestError("busy", f"a player has at most {limits.player_bouts} live bouts")
+        if saved and self._archive is not None:
+            self._archive.check_room(owner)
 
-    def add_replay(self, path: Path, *, inspect: bool = False) -> str:
-        """List a replay from anywhere, and return its id. `inspect` shows its notes to everyone."""
-        recording = Recording.of_file(path, inspect=inspect)
+    def add_replay(self, path: Path) -> str:
+        """List a replay from anywhere, and return its id. Only the operator gets its notes."""
+        recording = Recording.of_file(path)
         self._guests[recording.listing.bout] = recording
         self._remember(recording)
         return recording.listing.bout
@@ -142,7 +145,7 @@ class Lobby:
     def _on_begin(self, match: Match) -> None:
         if self._archive is not None and match.plan.replay is None:
             crash = Outcome("failed", reason="the server was killed")
-            self._archive.label(_recording(match, crash), match.plan.expendable)
+            self._archive.begin(_recording(match, crash), match.plan.expendable)
 
     def _on_end(self, match: Match, outcome: Outcome) -> None:
         del self.matches[match.bout]

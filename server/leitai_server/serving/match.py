@@ -10,7 +10,9 @@ from leitai_combat.scene import TICK
 from leitai_server.result import Result
 from leitai_server.serving import line
 from leitai_server.serving.broadcast import Broadcast
+from leitai_server.serving.cpu_limit import until_overspent
 from leitai_server.serving.fighters import Fighter
+from leitai_server.serving.limits import Limits
 from leitai_server.serving.messages import Phase
 from leitai_server.serving.pacing import Pacer
 from leitai_server.serving.plans import BoutPlan, Outcome
@@ -69,29 +71,37 @@ class Match:
     def launch(
         self,
         pool: Pool,
-        wall_seconds: float,
+        limits: Limits,
         on_begin: Callable[["Match"], None],
         on_end: Callable[["Match", Outcome], None],
     ) -> None:
-        self._task = asyncio.create_task(self._run(pool, wall_seconds, on_begin))
+        self._task = asyncio.create_task(self._run(pool, limits, on_begin))
         self._task.add_done_callback(lambda _: self._conclude(on_end))
 
     def stop(self, reason: str) -> None:
         self._halt(Outcome("stopped", reason=reason))
 
-    def sit(self, number: int, occupant: Occupant, fighter: Fighter | None) -> None:
-        seat = self.seats[number]
+    def check_seating(self, brings_strategy: bool) -> None:
         if self.over:
             raise RequestError("wrong_state", "the bout is over")
-        if fighter is not None and self._phase != "waiting":
+        if brings_strategy and self._phase != "waiting":
             raise RequestError("wrong_state", "a strategy can be given only while the bout waits")
+
+    def sit(
+        self, number: int, occupant: Occupant, fighter: Fighter | None, player: str | None
+    ) -> str | None:
+        """Return the receipt for `fighter`, if the client, who may be a `player`, brings one."""
+        self.check_seating(fighter is not None)
+        seat = self.seats[number]
         if seat.occupant is not None and seat.occupant is not occupant:
             seat.occupant.unseat()
-        seat.fighter, seat.occupant, seat.ever_taken = fighter or seat.fighter, occupant, True
+        receipt = None if fighter is None else seat.bring(fighter, player)
+        seat.occupant, seat.ever_taken = occupant, True
         self.pacer.hear(number)
         if self._phase == "waiting" and not self._absent():
             self._queue()
         self._relist()
+        return receipt
 
     def vacate(self, number: int) -> None:
         self.seats[number].occupant = None
@@ -103,18 +113,19 @@ class Match:
             raise RequestError("wrong_state", f"the bout {why}")
         return self.worker.ask(question)
 
-    async def _run(self, pool: Pool, seconds: float, on_begin: Callable[["Match"], None]) -> None:
-        loop = asyncio.get_running_loop()
+    async def _run(self, pool: Pool, limits: Limits, on_begin: Callable[["Match"], None]) -> None:
+        loop, seconds = asyncio.get_running_loop(), limits.wall_seconds
         if self._phase == "waiting":
             timer = loop.call_later(self.plan.wait, self._give_up)
             try:
                 await self._arrived.wait()
             finally:
                 timer.cancel()
-        async with pool.lend() as worker:
+        async with pool.lend(self.plan.owner) as worker:
             _log.debug("Bout %s is fought by process %d", self.bout, worker.pid)
             self.worker, self.began, worker.listener = worker, True, self._hear
             timer = loop.call_later(seconds, self.stop, f"it went on for over {seconds:g} s")
+            meter = asyncio.create_task(self._limit_cpu(worker, limits))
             try:
                 self._enter("starting")
                 on_begin(self)
@@ -123,8 +134,19 @@ class Match:
                 self._outcome = Outcome("finished", result, None, self._forfeits, timeouts)
             finally:
                 timer.cancel()
+                meter.cancel()
                 self.worker = None
                 await self._wind_down(worker)
+
+    async def _limit_cpu(self, worker: Worker, limits: Limits) -> None:
+        await until_overspent(
+            worker,
+            self.plan,
+            limits,
+            played=lambda: self._ordered * TICK,
+            compiling=lambda: self._phase == "compiling",
+        )
+        self.stop("it took more processor time than this server allows")
 
     async def _fight(self, worker: Worker) -> Result:
         plan, sources = self.plan, tuple((seat.name, seat.fighter.source) for seat in self.seats)

@@ -85,6 +85,8 @@ class Hello(_Message, frozen=True):
     strategies: tuple[Offer, ...]
     limits: Limits
     arenas: tuple[str, ...] = ()
+    instance: str = ""
+    """Differs each time that a server starts."""
 
 
 class Bouts(_Message, frozen=True):
@@ -126,6 +128,8 @@ class Seated(Reply, frozen=True):
     joints: tuple[str, ...]
     moves: tuple[MoveListing, ...]
     tree: dict[str, Node]
+    receipt: str | None = None
+    """For a client that has just brought a strategy: the proof that it did."""
 
 
 class Applied(Reply, frozen=True):

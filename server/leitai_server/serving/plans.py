@@ -50,7 +50,9 @@ class BoutPlan:
     replay: Path | None = None
     """A file to write in place of one in the server's folder. The server never deletes it."""
     expendable: bool = False
-    """Whether its replay is among the first to go when the server's folder is full."""
+    """Whether its replay may be deleted when the server's folder is full."""
+    own_bodies: bool = True
+    """Whether a client may bring a body that is not built in, if the rules allow one."""
 
 
 @dataclass(frozen=True)

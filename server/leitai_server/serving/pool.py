@@ -4,12 +4,13 @@ import asyncio
 import socket
 import subprocess
 import sys
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from typing import TypeAlias
 
 import msgspec
+import psutil
 
 from leitai_server.serving import line
 
@@ -60,6 +61,14 @@ class Worker:
             answer.set_result(line.Refused("its worker has gone"))
         return answer
 
+    def cpu_seconds(self) -> float:
+        """The processor time that all its threads have used, or 0 once it has gone."""
+        try:
+            times = psutil.Process(self.pid).cpu_times()
+        except psutil.Error:
+            return 0.0
+        return float(times.user + times.system)
+
     def kill(self) -> None:
         self.alive = False
         self._process.kill()
@@ -96,10 +105,13 @@ class Worker:
 
 
 class Pool:
-    """Lends up to `size` workers, first come first served."""
+    """Lends up to `size` workers, first come first served, and at most half to any one user."""
 
     def __init__(self, size: int) -> None:
         self._places = asyncio.Semaphore(size)
+        self._shares = defaultdict[str, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(max(1, size // 2))
+        )
         self._workers: set[Worker] = set()
         self._idle: dict[Worker, asyncio.TimerHandle] = {}
 
@@ -108,9 +120,9 @@ class Pool:
         self._rest(self._start())
 
     @asynccontextmanager
-    async def lend(self) -> AsyncIterator[Worker]:
-        """The borrower leaves the worker with nothing to do, or kills it."""
-        async with self._places:
+    async def lend(self, user: str | None) -> AsyncIterator[Worker]:
+        """The borrower leaves the worker with nothing to do, or kills it. None has no share."""
+        async with nullcontext() if user is None else self._shares[user], self._places:
             worker = self._wake() or self._start()
             try:
                 yield worker

@@ -30,7 +30,7 @@ class Lock(msgspec.Struct, frozen=True):
     public: bool = False
     player: str | None = None
     key: str | None = None
-    """The `fingerprint` of the seat's token."""
+    """The `fingerprint` of the seat's token, or of the receipt for a strategy brought to it."""
 
     def opens(self, access: Access, keys: set[str]) -> bool:
         named = self.player is not None and self.player == access.player
@@ -56,8 +56,8 @@ class Recording:
     """By seat. Nobody sees the secrets of a seat that has none."""
 
     @classmethod
-    def of_file(cls, path: Path, *, inspect: bool) -> Self:
-        """Check a replay from anywhere. With `inspect`, every viewer gets its notes."""
+    def of_file(cls, path: Path) -> Self:
+        """Check a replay from anywhere. Only the operator gets its notes."""
         replay = load_replay(path)
         try:
             compile_replay_scene(replay)
@@ -81,7 +81,7 @@ class Recording:
             verdict=verdict,
             reason=ended.reason,
         )
-        return cls(listing, ended, path, (Lock(public=True),) * len(listing.seats) * inspect)
+        return cls(listing, ended, path, (Lock(),) * len(listing.seats))
 
     async def stream(self, access: Access, tokens: Iterable[str]) -> Backlog:
         """The whole bout for one client. The file is read only as fast as the client reads."""

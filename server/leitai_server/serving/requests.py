@@ -17,7 +17,7 @@ _Number = Annotated[float, Meta(ge=-1e6, le=1e6)]  # the bounds refuse NaN as we
 _Patience = Annotated[float, Meta(gt=0, le=600)]
 
 # A large request holds nothing of unbounded shape, so it is cheap to decode whatever is in it.
-_FEW = Meta(max_length=32)
+_FEW, _MANY = Meta(max_length=32), Meta(max_length=256)
 _Value: TypeAlias = bool | int | _Number | Name
 _Table: TypeAlias = Annotated[dict[Name, _Value], _FEW]
 _Section: TypeAlias = Annotated[dict[Name, _Value | _Table], _FEW]
@@ -83,7 +83,7 @@ class Stop(_Request, frozen=True):
 class Watch(_Request, frozen=True):
     bout: Name
     history: bool = False
-    tokens: Annotated[tuple[Name, ...], Meta(max_length=MAX_SEATS)] = ()
+    tokens: Annotated[tuple[Name, ...], Meta(max_length=2 * MAX_SEATS)] = ()
 
 
 class Leave(_Request, frozen=True):
@@ -96,6 +96,7 @@ class Sit(_Request, frozen=True):
     token: Name | None = None
     strategy: Name | Upload | None = None
     history: bool = False
+    receipt: Name | None = None
 
 
 class Ready(_Request, frozen=True):
@@ -107,7 +108,7 @@ class Save(_Request, frozen=True):
 
 
 class Transition(_Request, frozen=True, tag="request"):
-    moves: tuple[Name, ...]
+    moves: Annotated[tuple[Name, ...], _MANY]
 
 
 class Steer(_Request, frozen=True):
@@ -124,11 +125,11 @@ class Fade(_Request, frozen=True):
 
 
 class Weigh(_Request, frozen=True):
-    weights: dict[Name, _Number]
+    weights: Annotated[dict[Name, _Number], _MANY]
 
 
 class Targets(_Request, frozen=True):
-    angles: dict[Name, _Number]
+    angles: Annotated[dict[Name, _Number], _MANY]
     seconds: _Number = 0.5
 
 

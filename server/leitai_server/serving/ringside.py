@@ -3,7 +3,8 @@
 import logging
 import os
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +21,9 @@ from leitai_server.serving.recording import stage_of
 from leitai_server.serving.tracks import items_of
 from leitai_server.serving.view import take_views
 
+ORDER_SECONDS, ORDER_RATE = 10.0, 2.0
+"""The processor time for one seat's edits and saves: at the start, and for each second played."""
+
 _log = logging.getLogger("leitai.server")
 
 
@@ -29,19 +33,19 @@ class Ringside:
         threads = min(len(strategies), usable_cores())
         self._id, self._ticks, self._began = job.bout, 0, time.perf_counter()
         self._stack = ExitStack()
-        self._bout = self._stack.enter_context(Bout(strategies, job.rules, job.seed, threads))
+        self._bout = self._stack.enter_context(
+            Bout(strategies, job.rules, job.seed, threads, contest=True)
+        )
+        self._spent = [0.0] * len(strategies)
         self._writer = None
         if job.replay is not None:
-            try:
-                self._writer = self._stack.enter_context(
-                    ReplayWriter(Path(os.fsdecode(job.replay)))
-                )
-            except InputError as error:  # it names a path, which is not for clients
-                _log.error("%s", error)
-                raise InputError("its replay cannot be written; the log has more") from None
+            with _hiding_path():
+                path = Path(os.fsdecode(job.replay))
+                self._writer = self._stack.enter_context(ReplayWriter(path))
 
     def close(self) -> None:
-        self._stack.close()
+        with _hiding_path():
+            self._stack.close()
 
     def open(self, job: line.Begin) -> tuple[line.Staged, line.Tick]:
         bout = self._bout
@@ -70,9 +74,11 @@ class Ringside:
             case requests.Steer(forward, left, crouch, seconds):
                 corner.steer(forward, left, crouch, seconds)
             case requests.Fade(node, weight, pace):
-                corner.fade(node, weight, pace)
+                with self._charged_to(job.seat):
+                    corner.fade(node, weight, pace)
             case requests.Weigh(weights):
-                corner.weigh(**weights)
+                with self._charged_to(job.seat):
+                    corner.weigh(**weights)
             case requests.Targets(angles, seconds):
                 corner.set_targets(angles, seconds)
             case requests.Send(node, message):
@@ -81,15 +87,25 @@ class Ringside:
 
     def export(self, job: line.Export) -> line.Exported:
         corners = self._bout.corners()
-        return line.Exported({seat: as_upload(corners[seat].strategy) for seat in job.seats})
+        with nullcontext() if job.last else self._charged_to(job.seats[0]):
+            return line.Exported({seat: as_upload(corners[seat].strategy) for seat in job.seats})
+
+    @contextmanager
+    def _charged_to(self, seat: int) -> Iterator[None]:
+        """Every seat waits for this work, and too much of it would get the bout stopped."""
+        if self._spent[seat] > ORDER_SECONDS + ORDER_RATE * self._bout.arena.time:
+            raise InputError("this seat's edits and saves are past their limit of processor time")
+        began = time.thread_time()
+        try:
+            yield
+        finally:
+            self._spent[seat] += time.thread_time() - began
 
     def _report(self, entries: list[Entry], observed: tuple[int, ...]) -> line.Tick:
         bout = self._bout
-        try:
-            if self._writer is not None:
+        if self._writer is not None:
+            with _hiding_path():
                 self._writer.write(entries)
-        except OSError as error:
-            raise InputError(f"its replay cannot be written: {error.strerror}") from None
         seats = [(bout.agents[seat], bout.observations[seat]) for seat in observed]
         if bout.over:  # an observation invites orders, for which it is too late
             seats = []
@@ -98,3 +114,13 @@ class Ringside:
         events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
         outs = tuple(event.seat for event in events if isinstance(event, Out))
         return line.Tick(self._ticks, items_of(entries), views, result, outs)
+
+
+@contextmanager
+def _hiding_path() -> Iterator[None]:
+    """The replay writer's errors name its path, which is not for clients."""
+    try:
+        yield
+    except InputError as error:
+        _log.error("%s", error)
+        raise InputError("its replay cannot be written; the log has more") from None

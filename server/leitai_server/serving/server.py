@@ -3,8 +3,9 @@
 import asyncio
 import os
 import socket
+from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from leitai_server.serving.limits import Limits
 from leitai_server.serving.lobby import Lobby
 from leitai_server.serving.pages import MorePages, Pages, refusal
 from leitai_server.serving.session import Session
+from leitai_server.serving.token_file import share_token
 from leitai_server.serving.tokens import Tokens, new_token
 
 OPEN_SECONDS = 60.0
@@ -54,17 +56,19 @@ def listen(host: str, port: int) -> socket.socket:
 class Server:
     """A server that `open_server` has started."""
 
-    def __init__(
-        self, listener: socket.socket, house: House, tokens: Tokens | None, pages: Pages
-    ) -> None:
-        self.lobby, self.tokens = house.lobby, tokens
+    def __init__(self, listener: socket.socket, house: House, pages: Pages, local: bool) -> None:
+        """One that is `local` answers only to the names of this machine's loopback."""
+        self.lobby, self.tokens, self._local = house.lobby, house.tokens, local
         self._listener, self._house, self._pages = listener, house, pages
         self._callers: dict[ServerConnection, None] = {}
         """Connections that are not websockets, oldest first."""
-        self._websockets: set[ServerConnection] = set()
+        self._websockets: dict[ServerConnection, str] = {}
+        """Each with the address that it came from, oldest first."""
         host, port = listener.getsockname()[:2]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        self.address: tuple[str, int] = host, port
         self.url = f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+        """It holds no token."""
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -112,24 +116,38 @@ class Server:
 
     def _forget(self, connection: ServerConnection) -> None:
         self._callers.pop(connection, None)
-        self._websockets.discard(connection)
+        self._websockets.pop(connection, None)
+
+    def _make_room(self, address: str) -> bool:
+        """When the server is full, the address with the most connections gives up its newest."""
+        if len(self._websockets) < self._house.limits.connections:
+            return True
+        counts = Counter(self._websockets.values())
+        ((busiest, most),) = counts.most_common(1)
+        if most <= counts[address] + 1:
+            return False
+        newest = next(one for one, at in reversed(self._websockets.items()) if at == busiest)
+        self._forget(newest)
+        newest.transport.abort()
+        return True
 
     def _route(self, connection: ServerConnection, request: Request) -> Response | None:
         """Return the reply to `request`, or nothing to let it become a websocket."""
         path = request.path.partition("?")[0]
-        if is_foreign(request.headers, loopback_only=self.tokens is None):
+        address = (connection.remote_address or ("",))[0]  # it has none if it has just gone
+        if is_foreign(request.headers, loopback_only=self._local):
             response = refusal(HTTPStatus.FORBIDDEN, FOREIGN)
         elif request.method not in ("GET", "HEAD"):
             response = refusal(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are allowed.")
             response.headers["Allow"] = "GET, HEAD"
         elif path != "/ws":
             response = self._pages.get(path)
-        elif len(self._websockets) >= self._house.limits.connections:
+        elif not self._make_room(address):
             response = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The server is full.")
         else:
             # Counted from now, as many handshakes can be under way before the first one ends.
             self._callers.pop(connection, None)
-            self._websockets.add(connection)
+            self._websockets[connection] = address
             return None
         if request.method == "HEAD":
             response.body = b""
@@ -149,23 +167,33 @@ async def open_server(
     replays: Path | None = None,
     replay_megabytes: float = MEGABYTES,
     pages: MorePages | None = None,
+    own_bodies: bool = False,
     read_only: bool = False,
     featured: bool = False,
 ) -> AsyncIterator[Server]:
     """Serve within the running event loop, for the length of the block.
 
-    With no `tokens`, everyone on loopback is the operator; off loopback, an operator's token is
-    made up and left in the server's `tokens`. If `read_only`, clients can watch and take seats,
-    but only the server's `lobby` starts bouts. Bouts are saved in the folder `replays`, if one is
-    given. `featured` sends browsers straight to the newest bout.
+    If `tokens` has none for the operator, one is made up. It is left in the server's `tokens`, and
+    where this user's Python clients find it. `own_bodies` admits bodies that are not built in to
+    the bouts that clients create. If `read_only`, clients can watch and take seats, but only the
+    server's `lobby` starts bouts. Bouts are saved in the folder `replays`, if one is given.
+    `featured` sends browsers straight to the newest bout.
     """
-    with listen(host, port) as listener:
-        if tokens is None and not is_loopback(listener.getsockname()[0]):
-            tokens = Tokens(operator=new_token())
+    with listen(host, port) as listener, ExitStack() as stack:
+        local = tokens is None and is_loopback(listener.getsockname()[0])
+        given = tokens or Tokens()
+        operator, players = given.operator or new_token(), given.players
         site = Pages(pages)
-        archive = None if replays is None else Archive(replays, replay_megabytes)
-        lobby = Lobby(limits or Limits(), archive)
-        house = House(lobby, tokens, read_only=read_only, featured=featured)
-        server = Server(listener, house, tokens, site)
+        archive = None if replays is None else Archive(replays, replay_megabytes, len(players))
+        house = House(
+            Lobby(limits or Limits(), archive),
+            Tokens(operator=operator, players=players),
+            own_bodies=own_bodies,
+            read_only=read_only,
+            featured=featured,
+        )
+        server = Server(listener, house, site, local)
+        if given.operator is None:
+            stack.enter_context(share_token(*server.address, house.hello.instance, operator))
         async with server.running():
             yield server

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
 
 from websockets.asyncio.server import ServerConnection
@@ -29,6 +30,8 @@ HEAVY = (
     requests.Save,
 )
 HEAVY_COST = 5
+PROBE_SECONDS = 0.25
+"""Between tests of whether a client is still there, while its upload waits or is checked."""
 FLOOD_SECONDS = 0.002
 """For which a client that is over its rate goes unread, so that it cannot keep the server busy."""
 
@@ -72,10 +75,22 @@ class Session:
                     request = requests.decode_request(data, self._limits)
                     if isinstance(request, HEAVY):
                         await self._spend(HEAVY_COST - 1)
-                    await self._visitor.answer(request, len(data))
+                    answering = self._visitor.answer(request, len(data))
+                    slow = isinstance(request, requests.Create | requests.Sit)
+                    await (self._while_connected(answering) if slow else answering)
                 except InputError as error:
                     code = error.code if isinstance(error, RequestError) else "invalid"
                     self._outbox.put(encode(Error(code, str(error), id=requests.id_of(data))))
+
+    async def _while_connected(self, work: Coroutine[None, None, None]) -> None:
+        """A close may wait unread behind further requests, so it takes a write to notice it."""
+        task = asyncio.create_task(work)
+        try:
+            while not (await asyncio.wait([task], timeout=PROBE_SECONDS))[0]:
+                await self._connection.pong()
+        finally:
+            task.cancel()
+        await task
 
     async def _spend(self, tokens: int) -> None:
         if not self._allowance.spend(time.monotonic(), tokens):

@@ -9,6 +9,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from leitai_combat.errors import InputError
+from leitai_combat.names import check_name
 from leitai_combat.settings import Settings, convert, read_table
 from leitai_server.serving.messages import Access
 from leitai_server.serving.protocol import RequestError
@@ -34,7 +35,7 @@ def matches(given: str | None, token: str | None) -> bool:
 
 
 class Tokens(Settings, frozen=True):
-    """Standing tokens. A server that has them treats everyone else as a viewer."""
+    """Standing tokens. Whoever has none of them is a viewer."""
 
     operator: str | None = None
     players: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
@@ -42,6 +43,8 @@ class Tokens(Settings, frozen=True):
     version: Annotated[int, Meta(ge=1)] = VERSION
 
     def __post_init__(self) -> None:
+        for name in self.players:
+            check_name(name, "players")
         named = {f"players.{name}": token.strip() for name, token in self.players.items()}
         if self.operator is not None:
             named["operator"] = self.operator.strip()

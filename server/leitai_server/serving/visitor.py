@@ -4,19 +4,26 @@ import asyncio
 from collections.abc import Callable
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from leitai_server.serving import line, messages, requests
 from leitai_server.serving.broadcast import Broadcast
+from leitai_server.serving.fighters import Fighter
 from leitai_server.serving.house import House
 from leitai_server.serving.match import Match
 from leitai_server.serving.outbox import Outbox
 from leitai_server.serving.protocol import RequestError, Upload, encode
+from leitai_server.serving.view import View
+
+_NOT_YOURS = "only the client that brought this seat's strategy can do that"
 
 
 class _Place(NamedTuple):
     match: Match
     seat: int
+    receipt: str | None
+    sees_plans: bool
 
 
 class Visitor:
@@ -60,7 +67,7 @@ class Visitor:
 
     def leave(self, keep: _Place | None = None) -> None:
         """End the stream, and give up the seat unless it is `keep`."""
-        if self._place is not None and self._place != keep:
+        if self._place is not None and (keep is None or self._place[:2] != keep[:2]):
             self._place.match.vacate(self._place.seat)
         if self._watched is not None:
             self._watched.leave(self._outbox)
@@ -68,11 +75,14 @@ class Visitor:
         self._outbox.cut()
 
     def observe(self, observation: bytes) -> None:
+        if not self._seated().sees_plans:
+            view = msgspec.msgpack.decode(observation, type=View)
+            observation = encode(replace(view, weights={}, blend={}))
         self._outbox.show("observation", observation)
         self._on_observe()
 
     def unseat(self) -> None:
-        match, seat = self._seated()
+        match, seat, *_ = self._seated()
         match.broadcast.demote(self._outbox)
         self._outbox.finish(encode(messages.Unseated(match.bout, seat)))
         self._place = None
@@ -118,25 +128,44 @@ class Visitor:
             raise RequestError("invalid", f"seat: must be from 0 to {len(match.seats) - 1}")
         if not match.seats[number].admits(self._access, request.token):
             raise RequestError("forbidden", f"seat {number} needs its own token")
-        source, booker = request.strategy, self._house.booker
-        brought = None if source is None else await booker.check(source, match.plan.rules)
-        match.sit(number, self, brought)
-        own = match.seats[number].fighter.profile
-        mode = match.plan.mode
-        self._reply(
-            request, messages.Seated(match.bout, number, mode, own.joints, own.moves, own.tree)
+        seat, brought = match.seats[number], await self._check_brought(match, request)
+        issued = match.sit(number, self, brought, self._access.player)
+        held = self._place.receipt if self._place and self._place[:2] == (match, number) else None
+        receipt = issued or request.receipt or held
+        place = _Place(match, number, receipt, seat.shows_plans(self._access, receipt))
+        profile = seat.fighter.profile
+        seated = messages.Seated(
+            bout=match.bout,
+            seat=number,
+            mode=match.plan.mode,
+            joints=profile.joints,
+            moves=profile.moves,
+            tree=profile.tree if place.sees_plans else {},
+            receipt=issued,
         )
-        self._turn_to(match.broadcast, _Place(match, number), request.history)
+        self._reply(request, seated)
+        self._turn_to(match.broadcast, place, request.history)
+
+    async def _check_brought(self, match: Match, request: requests.Sit) -> Fighter | None:
+        """A guest's check takes the turn of its host, behind any other for the same seat."""
+        if request.strategy is None:
+            return None
+        plan = match.plan
+        player = plan.owner if self._access.role == "viewer" else self._access.player
+        async with match.seats[request.seat].checking:
+            match.check_seating(brings_strategy=True)
+            booker = self._house.booker
+            return await booker.check(request.strategy, plan.rules, plan.own_bodies, player)
 
     def _turn_to(self, broadcast: Broadcast, place: _Place | None, history: bool) -> None:
         self.leave(keep=place)
         self._watched = broadcast
-        broadcast.join(self._outbox, None if place is None else place.seat, history)
+        broadcast.join(self._outbox, place.seat if place and place.sees_plans else None, history)
         if place is not None and (observation := place.match.seats[place.seat].observation):
             self.observe(observation)
 
     def _ready(self, request: requests.Ready) -> None:
-        match, seat = self._seated()
+        match, seat, *_ = self._seated()
         if request.tick > match.tick:
             raise RequestError("invalid", f"tick: the bout has not reached {request.tick}")
         match.pacer.hear(seat, request.tick)
@@ -144,7 +173,9 @@ class Visitor:
 
     def _order(self, order: requests.Order, size: int) -> None:
         """The reply is not awaited, so that all the orders of one tick reach the worker in it."""
-        match, number = self._seated()
+        match, number, _, sees_plans = self._seated()
+        if not sees_plans and isinstance(order, requests.Weigh | requests.Fade | requests.Send):
+            raise RequestError("forbidden", _NOT_YOURS)
         seat, limit = match.seats[number], self._house.limits.order_bytes
         if seat.out:
             raise RequestError("wrong_state", "your fighter is out of the bout")
@@ -170,13 +201,17 @@ class Visitor:
             asked.add_done_callback(reply)
 
     async def _save(self, request: requests.Save) -> None:
-        match, seat = self._seated()
+        match, seat, receipt, _ = self._seated()
+        if not match.seats[seat].returns_strategy(self._access, receipt, match.plan.owner):
+            raise RequestError("forbidden", _NOT_YOURS)
         saved: Upload | None
         if match.over:
             await match.outcome()
             saved = match.seats[seat].last_strategy
         else:
             answer = await match.ask(line.Export((seat,)))
+            if isinstance(answer, line.Refused):
+                raise RequestError("wrong_state", answer.reason)
             saved = answer.strategies[seat] if isinstance(answer, line.Exported) else None
         if saved is None or saved.text is None:
             raise RequestError("wrong_state", "the bout ended without handing its strategy back")

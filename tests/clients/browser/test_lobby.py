@@ -99,7 +99,7 @@ def test_a_finished_bout_is_a_replay_whose_built_in_fighters_anyone_may_inspect(
     button(page, "Why?").click()
     expect(page.locator("#terms li").first).to_contain_text("attack")
 
-    stranger = visit(server)
+    stranger = visit(server.partition("#")[0])
     stranger.locator(f"#replays a[href$='{bout}']").click()
     button(stranger, "Why?").click()
     expect(stranger.locator("#rollouts li").first).to_contain_text(re.compile(r"\d\.\d\dchosen"))
@@ -113,7 +113,7 @@ def test_the_next_bout_takes_over_unless_someone_is_looking_into_this_one(
     owner = visit(server)
     first = start(owner, "guard")
     expect(owner.locator("#scoreboard")).to_be_visible()
-    idle, curious = visit(f"{server}#live"), visit(f"{server}#live")
+    idle, curious = visit(f"{server}&live"), visit(f"{server}&live")
     expect(idle.locator(".name")).to_have_text(["guard", "guard"])
     button(curious, "Why?").click()
     expect(curious.locator("#privacy")).to_contain_text("only the seat's holder")
@@ -123,7 +123,7 @@ def test_the_next_bout_takes_over_unless_someone_is_looking_into_this_one(
     owner.get_by_role("link", name="Leitai").click()
     start(owner, "scripted")
     expect(idle.locator(".name")).to_have_text(["scripted", "guard"])
-    expect(curious).to_have_url(f"{server}#bout={first}")
+    expect(curious).to_have_url(f"{server.partition('#')[0]}#bout={first}")
     expect(curious.locator(".name")).to_have_text(["guard", "guard"])
     button(curious, "Watch live").click()
     expect(curious.locator(".name")).to_have_text(["scripted", "guard"])
@@ -134,10 +134,10 @@ def test_dropped_files_fight_however_they_were_saved_and_their_names_stay_text(
     visit, server, start, stop, check_fit
 ):
     page = visit(server)
-    heir = f'\ufeffName = "{MARKUP}"\r\nExtends = " parts/Base.TOML "\r\n'.encode()
+    heir = f'\ufeffName = "{MARKUP}"\r\nExtends = " parts/B\u00e4se.TOML "\r\n'.encode()
     parent = 'extends = "guard"\n'.encode("utf-16")
     expect(button(page, "Fight")).to_be_visible()
-    drop(page, 1, {"base.toml": parent, "<b>.toml": heir, "plain.toml": b"extends = 'guard'"})
+    drop(page, 1, {"ba\u0308se.toml": parent, "<b>.toml": heir, "plain.toml": b"extends = 'guard'"})
     expect(page.get_by_label("Blue corner", exact=True)).to_have_value("<b>.toml")
     bout = start(page, blue=None)
     expect(page.locator(".name")).to_have_text(["plain", MARKUP])
@@ -197,8 +197,36 @@ def test_tokens_decide_who_may_start_and_control_a_bout(visit, leitai, start, st
         expect(page.get_by_label("Token")).to_be_visible()
 
 
+def test_signing_out_leaves_the_next_person_no_token_key_or_file(visit, server, start, stop):
+    page = visit(server)
+    other = page.context.new_page()
+    other.goto(server)
+    for tab in (page, other):
+        expect(button(tab, "Fight")).to_be_visible()
+        drop(tab, 0, {"mine.toml": b"extends = 'guard'"})
+        expect(tab.get_by_label("Red corner", exact=True)).to_have_value("mine.toml")
+    bout = start(page)
+    expect(button(page, "Take red")).to_be_visible()
+    page.get_by_role("link", name="Leitai").click()
+    button(page, "Sign out").click()
+
+    for tab in (page, other):
+        expect(tab.get_by_label("Token")).to_be_visible()
+    stored = page.evaluate("JSON.stringify(localStorage)")
+    assert bout not in stored
+    assert server.partition("#token=")[2] not in stored
+    for tab in (page, other):
+        tab.goto(server)
+        expect(tab.get_by_label("Red corner", exact=True)).to_have_value("balanced")
+        assert "mine.toml" not in tab.content()
+    page.goto(f"{server}&bout={bout}")
+    expect(button(page, "Time out")).to_be_visible()
+    assert not button(page, "Take red").is_visible()
+    stop(page)
+
+
 def test_a_link_to_no_bout_says_so(visit, server):
-    page = visit(f"{server}#bout=<b>gone")
+    page = visit(f"{server}&bout=<b>gone")
     expect(page.locator("#notice")).to_contain_text("cannot be shown")
     page.get_by_role("link", name="Leitai").click()
     expect(button(page, "Fight")).to_be_visible()
@@ -213,6 +241,8 @@ def test_a_demo_says_when_it_is_compiling_and_the_page_finds_a_restarted_server(
         page = visit(url)
         expect(page.locator("#notice")).to_contain_text("Compiling")
     expect(page.locator("#notice")).to_contain_text("Reconnecting")
-    with leitai(*serve, urlsplit(url).port):
-        expect(button(page, "Fight")).to_be_visible()
+    with leitai(*serve, urlsplit(url).port) as url:
+        expect(page.get_by_label("Token")).to_be_visible()
         expect(page.locator("#notice")).to_be_hidden()
+        page.goto(url)
+        expect(button(page, "Fight")).to_be_visible()

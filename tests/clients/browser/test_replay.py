@@ -130,14 +130,14 @@ def url(leitai, mjcf, tmp_path_factory):
 @pytest.fixture(scope="module")
 def drawn(browser, visiting, url):
     """A page with WebGL, which is costly, so tests share it."""
-    with visiting(browser, f"{url}#t=0.5") as page:
+    with visiting(browser, f"{url}&t=0.5") as page:
         expect(page.locator("#elapsed")).to_have_text("0:00.5")
         yield page
 
 
 @pytest.fixture
 def page(visit, url):
-    page = visit(f"{url}#t=0")
+    page = visit(f"{url}&t=0")
     expect(page.get_by_role("button", name="Highlights")).to_be_visible()
     return page
 

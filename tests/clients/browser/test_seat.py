@@ -2,10 +2,9 @@
 
 import re
 
-import msgpack
 from playwright.sync_api import expect
-from websockets.sync.client import connect
 
+from leitai.client import connect
 from leitai_agents.strategy import load_strategy
 from leitai_combat.replay import load_replay
 
@@ -74,7 +73,7 @@ def test_a_guest_boxes_by_touch_from_an_invitation(visit, server, replays, start
 
     guest = visit(link, has_touch=True, is_mobile=True)
     in_the_ring(guest)
-    assert guest.url == f"{server}#bout={bout}&seat=1"
+    assert guest.url == f"{server.partition('#')[0]}#bout={bout}&seat=1"
     check_fit(guest, "#pad button, #tools > *")
     button(guest, "back").tap()
     button(guest, "left hook").tap()
@@ -113,7 +112,7 @@ def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
     expect(page.locator("#privacy")).to_contain_text("only the seat's holder")
     button(page, "counter").click()
 
-    stranger = visit(f"{server}#bout={bout}&seat=0&key=a-wrong-key&why=0")
+    stranger = visit(f"{server}&bout={bout}&seat=0&key=a-wrong-key&why=0")
     expect(stranger.locator("#privacy")).to_contain_text("only the seat's holder")
     expect(stranger.locator("#toast")).to_contain_text("token")
     stop(page)
@@ -128,11 +127,8 @@ def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
 
 
 def test_a_page_in_a_lockstep_seat_answers_every_tick(visit, server, replays):
-    seats = [{"strategy": "guard", "remote": True}, {"strategy": "guard"}]
-    create = {"type": "create", "seats": seats, "seconds": 1, "mode": "lockstep", "deadline": 200}
-    with connect(f"{server.replace('http', 'ws')}ws") as line:
-        line.send(msgpack.packb(create))
-        made = next(got for got in map(msgpack.unpackb, line) if got["type"] == "created")
-    page = visit(f"{server}#bout={made['bout']}&seat=0&key={made['tokens'][0]}")
+    with connect(server) as client:
+        made = client.create("guard", "guard", remote=[0], seconds=1, mode="lockstep", deadline=200)
+    page = visit(f"{server}&bout={made.bout}&seat=0&key={made.tokens[0]}")
     expect(page.locator("#banner-title")).to_have_text(re.compile("Draw|wins"))
-    assert orders(replays, made["bout"], "timeout") == []
+    assert orders(replays, made.bout, "timeout") == []

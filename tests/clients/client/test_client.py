@@ -59,6 +59,22 @@ def test_strategy_and_rules_files_are_sent_to_the_server(server, tmp_path):
     assert server.replays(count=1)[0].bout == ticket.bout
 
 
+def test_a_guest_gets_its_strategy_back_and_its_host_does_not(server, url):
+    mine = leitai.load_strategy("guard").changed(weights={"defence": 1.234})
+    ticket = server.create("guard", "guard", seconds=0.2, **LOCKSTEP)
+    place = ticket.bout, 0, ticket.tokens[0]
+    with leitai.connect(url) as guest:
+        with guest.sit(*place, strategy=mine) as seat:
+            next(iter(seat))
+        with server.sit(*place) as seat, pytest.raises(leitai.InputError, match="brought"):
+            seat.strategy()
+        with guest.sit(*place) as seat:
+            assert seat.strategy().weights["defence"] == 1.234
+            list(seat)
+        with guest.watch(ticket.bout) as stream:
+            assert 0 in {item.seat for item in stream if hasattr(item, "notes")}
+
+
 def test_two_async_bots_share_a_bout(url, tokens):
     async def box(server, ticket, number, move):
         async with server.sit(ticket.bout, number, ticket.tokens[number]) as seat:

@@ -20,11 +20,12 @@ PATIENCE = 300  # seconds; a worker may have to compile first
 
 @contextmanager
 def serving(*arguments):
+    """Give the URL without its token, which the client finds by itself."""
     command = [sys.executable, "-m", "leitai", *map(str, arguments)]
     settings = os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""}
     with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
         try:
-            yield re.search(r"http://\S+", process.stdout.readline())[0]
+            yield re.search(r"http://[^#\s]+", process.stdout.readline())[0]
         finally:
             process.terminate()
             process.communicate()

@@ -36,11 +36,14 @@ class Client:
         options.setdefault("max_queue", None)
         self._opening = connect(f"ws://{address.netloc}/ws", proxy=None, close_timeout=0, **options)
         self._ids, self._unread = itertools.count(), []
+        self._token = address.fragment.removeprefix("token=")
         self.heard = []
 
     def __enter__(self):
         self.socket = self._opening.__enter__()
         self.hello = self.receive()
+        if self._token:
+            assert self.ask("login", token=self._token)["type"] == "welcome"
         return self
 
     def __exit__(self, *details):
@@ -128,6 +131,7 @@ class Site:
             self.server.lobby,
             options.get("replays"),
         )
+        self.operator_url = f"{self.url}#token={self.server.tokens.operator}"
 
     def start(self, function, *arguments):
         async def on_loop():
@@ -180,7 +184,7 @@ def open_site(cleanup):
 
 @pytest.fixture
 def site(open_site):
-    """A new server with no tokens. Its first bout would have to wait for a new worker."""
+    """A new server as it starts by default. Its first bout would have to wait for a new worker."""
     return open_site()
 
 
@@ -188,7 +192,7 @@ def site(open_site):
 def shared_site(tmp_path_factory):
     players = {name: TOKENS[name] for name in ("ann", "bob")}
     tokens = Tokens(operator=TOKENS["operator"], players=players)
-    site = Site(tokens=tokens, replays=tmp_path_factory.mktemp("replays"))
+    site = Site(tokens=tokens, replays=tmp_path_factory.mktemp("replays"), own_bodies=True)
     yield site
     site.close()
 

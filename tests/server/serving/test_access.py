@@ -5,6 +5,7 @@ import pytest
 from leitai_combat.errors import InputError
 from leitai_server.serving.tokens import load_tokens
 
+SECRET = {"name": "mine", "text": 'extends = "guard"\nweights.defence = 1.234'}
 ORDERS = {
     "request": {"moves": ["jab"]},
     "steer": {"forward": 0, "left": 0},
@@ -97,20 +98,66 @@ def test_a_saved_bout_keeps_an_uploads_secrets_but_not_a_built_ins(enter):
         assert secrets_seen(client) == seats
 
 
-def test_off_loopback_an_operators_token_is_made_up_and_needed(open_site, join, monkeypatch):
-    monkeypatch.setattr("leitai_server.serving.server.is_loopback", lambda host: False)
-    site = open_site()  # the socket itself stays on loopback
-    client = join(site.url)
+def test_whoever_arrives_on_loopback_needs_the_token_that_was_made_up(site, join):
+    client = join(site.url, additional_headers={"X-Forwarded-For": "192.0.2.1"})
     assert client.hello["access"]["role"] == "viewer"
     assert client.create(remote=[0])["code"] == "forbidden"
+    for guess in ("any", client.hello["instance"]):
+        assert client.ask("login", token=guess)["code"] == "forbidden"
     assert client.ask("login", token=site.server.tokens.operator)["access"]["role"] == "operator"
     assert client.create(remote=[0])["type"] == "created"
 
 
 def test_a_read_only_server_starts_no_bout_for_anyone(open_site, join):
-    client = join(open_site(read_only=True).url)
-    assert client.ask("login", token="any")["access"]["read_only"]
-    assert client.create()["code"] == "forbidden"
+    assert join(open_site(read_only=True).operator_url).create()["code"] == "forbidden"
+
+
+def test_a_host_gets_nothing_of_the_strategy_that_a_guest_brought(enter):
+    host, guest = enter("ann"), enter()
+    ticket = host.create(remote=[0])
+    receipt = guest.sit(ticket, strategy=SECRET)["receipt"]
+    assert guest.next("observation")["weights"]["defence"] == 1.234
+
+    seated = host.sit(ticket, history=True, receipt=ticket["tokens"][0])
+    seen = host.next("observation")
+    assert (seated["tree"], seated["receipt"], seen["weights"], seen["blend"]) == ({}, None, {}, {})
+    for request in ("save", "weigh", "fade", "send"):
+        assert host.ask(request, **ORDERS[request])["code"] == "forbidden"
+
+    back = enter()
+    assert back.sit(ticket, receipt=receipt)["tree"]
+    assert back.play()["state"] == "finished"
+    assert "1.234" in back.ask("save")["text"]
+    assert secrets_seen(host) == set()
+    for name, tokens, seats in (("ann", ticket["tokens"], {1}), (None, [receipt], {0, 1})):
+        (client := enter(name)).see(ticket, tokens=tokens)
+        assert secrets_seen(client) == seats
+
+
+def test_a_strategy_that_came_with_a_bout_goes_back_only_to_its_creator(enter):
+    ticket = enter("ann").create(SECRET, remote=[0])
+    for name in (None, "bob", "operator", "ann"):
+        client = enter(name)
+        client.sit(ticket)
+        client.next("observation")
+        assert client.ask("save").get("code") == (None if name == "ann" else "forbidden")
+
+
+def test_a_player_needs_no_receipt_for_what_it_brought(operator, enter):
+    ticket = operator.create({"player": "bob"})
+    enter("bob").sit(ticket, strategy=SECRET)
+    again = enter("bob")
+    again.sit(ticket)
+    again.next("observation")
+    assert "1.234" in again.ask("save")["text"]
+
+
+@pytest.mark.parametrize("name", ["チーム\u3000赤", "می\u200cشود", "👩\u200d🔬", "zoe\u0308"])
+def test_a_players_name_may_be_in_any_script(open_site, join, tmp_path, name):
+    (tmp_path / "a.toml").write_text(f'players."{name}" = "{"a" * 16}"', encoding="utf-8")
+    site = open_site(tokens=load_tokens(tmp_path / "a.toml"))
+    player = join(f"{site.url}#token={'a' * 16}")
+    assert player.sit(player.create({"player": name}, remote=[1]))["type"] == "seated"
 
 
 def test_the_first_tokens_format_opens_however_it_is_saved(samples, tmp_path):
@@ -127,6 +174,7 @@ def test_the_first_tokens_format_opens_however_it_is_saved(samples, tmp_path):
         ('operator = "short"', "operator: a token has 16 to 256"),
         (f'operator = "{"a" * 16}"\nplayers.ann = "{"a" * 16}"', "players.ann: has the same"),
         ('player.ann = "x"', "did you mean 'players'"),
+        (f'players."a\\u001b" = "{"a" * 16}"', "players: must be printable"),
         ("", "holds no token"),
         ("version = 2\njudges = 1", "needs a newer Leitai"),
     ],

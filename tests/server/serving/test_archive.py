@@ -6,13 +6,16 @@ import leitai
 from leitai_combat.errors import InputError
 from leitai_server.serving.archive import Archive
 from leitai_server.serving.messages import Ended, Listing
+from leitai_server.serving.plans import BoutPlan, SeatPlan
 from leitai_server.serving.recording import Recording
 
 
-def keep(archive, bout, expendable=False):
-    """Save a bout of 100 KB. Later letters are later bouts."""
-    archive.path(bout).write_bytes(bytes(100_000))
-    listing = Listing(bout=bout, seats=(), seconds=1, created=ord(bout), state="stopped")
+def keep(archive, bout, expendable=False, owner=None, size=100_000):
+    """Save a bout. Later letters are later bouts."""
+    archive.path(bout).write_bytes(bytes(size))
+    listing = Listing(
+        bout=bout, seats=(), seconds=1, created=ord(bout), owner=owner, state="stopped"
+    )
     archive.keep(Recording(listing, Ended(bout, "stopped"), archive.path(bout)), expendable)
 
 
@@ -53,7 +56,7 @@ def test_a_replay_that_is_gone_or_damaged_is_an_unknown_bout(open_site, join, tm
         assert str(tmp_path) not in reply["message"]
 
 
-def test_a_full_folder_loses_demo_bouts_then_old_ones_and_no_other_file(tmp_path):
+def test_a_full_folder_loses_demo_bouts_and_nothing_else(tmp_path):
     own = {"mine.leitai": "x" * 10**6, "mine.json": "{}", "notes.json": "["}
     for name, text in own.items():
         (tmp_path / name).write_text(text)
@@ -61,8 +64,46 @@ def test_a_full_folder_loses_demo_bouts_then_old_ones_and_no_other_file(tmp_path
     for bout in "abcd":
         keep(archive, bout, expendable=bout == "b")
         kept.append("".join(sorted(path.stem for path in tmp_path.glob("?.leitai"))))
-    assert kept == ["a", "ab", "ac", "cd"]
+    assert kept == ["a", "ab", "ac", "acd"]
     assert {name: (tmp_path / name).read_text() for name in own} == own
+
+
+def test_a_full_store_refuses_bouts_until_one_is_moved_out(open_site, join, tmp_path):
+    for bout in "ab":
+        keep(Archive(tmp_path), bout)
+    site = open_site(replays=tmp_path, replay_megabytes=0.15)
+    client = join(site.operator_url)
+    reply = client.create(remote=[0])
+    assert reply["code"] == "busy"
+    assert "store of bouts is full, at 0.15 MB" in reply["message"]
+    site.call(site.lobby.start, BoutPlan([SeatPlan(remote=True)] * 2, expendable=True))
+    (tmp_path / "a.leitai").rename(tmp_path / "a.kept")
+    assert client.create(remote=[0])["type"] == "created"
+
+
+def test_one_players_huge_bout_costs_nobody_else_a_bout_or_room(tmp_path):
+    archive = Archive(tmp_path, megabytes=0.6, players=2)
+    keep(archive, "a", owner="ann")
+    keep(archive, "b", owner="bob", size=10**6)
+    assert len(Archive(tmp_path).recordings) == 2
+    for owner in ("ann", None):
+        archive.check_room(owner)
+    with pytest.raises(InputError, match=r"your share .* is full, at 0\.2 MB"):
+        archive.check_room("bob")
+
+
+def test_a_second_server_on_the_folder_leaves_a_live_bout_alone(gym, operator, open_site, join):
+    operator.sit(ticket := operator.create(remote=[0]))
+    operator.play(stop=2)
+    second = open_site(replays=gym.replays, replay_megabytes=0.001)
+    second.call(keep, second.lobby._archive, "a", True)
+    viewer = join(second.url)
+    assert viewer.ask("watch", bout=ticket["bout"])["code"] == "unknown_bout"
+    operator.ask("ready", tick=2)
+    assert operator.play()["state"] == "finished"
+    second.call(keep, second.lobby._archive, "b", True)
+    assert viewer.see(ticket)["state"] == "finished"
+    assert not list(gym.replays.glob("*.lock"))
 
 
 def test_the_first_label_format_opens_and_a_newer_one_is_named(samples, tmp_path, caplog):
@@ -81,5 +122,5 @@ def test_a_folder_that_cannot_be_made_is_bad_input(tmp_path):
 
 
 def test_a_bout_whose_replay_cannot_be_written_fails_with_a_reason(gym, operator, monkeypatch):
-    monkeypatch.setattr(gym.lobby._archive, "folder", gym.replays / "gone")
+    monkeypatch.setattr(gym.lobby._archive, "folder", gym.replays / "gone" / "too")
     assert "its replay cannot be written" in operator.see(operator.create())["reason"]

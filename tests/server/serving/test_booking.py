@@ -1,3 +1,4 @@
+import asyncio
 import codecs
 
 import pytest
@@ -5,6 +6,9 @@ from msgspec.structs import replace
 
 import leitai
 from leitai_agents.graphs.graph import MAX_MOVES
+from leitai_server.serving.limits import Limits
+from leitai_server.serving.line import Check
+from leitai_server.serving.pool import Worker
 
 MOVES = """extends = "boxing"
 [moves.wave]
@@ -66,9 +70,42 @@ def test_a_bad_upload_is_refused_with_its_file_and_field(operator):
 def test_an_upload_that_is_slow_to_check_is_refused(site, join):
     booker = site.server._house.booker
     booker._limits = replace(booker._limits, check_seconds=0.001)
-    client = join(site.url)
+    client = join(site.operator_url)
     assert "takes longer to check" in client.create({"name": "a", "text": ""})["message"]
     assert client.create(remote=[0])["type"] == "created"
+
+
+@pytest.fixture
+def stall_checks(gym, monkeypatch):
+    """An upload called "slow" is never answered. Gives the workers that were asked for one."""
+    ask, workers = Worker.ask, []
+
+    def stall(worker, question):
+        if isinstance(question, Check) and question.upload.name == "slow":
+            workers.append(worker)
+            return asyncio.Future()
+        return ask(worker, question)
+
+    monkeypatch.setattr(Worker, "ask", stall)
+    monkeypatch.setattr(gym.server._house.booker, "_limits", Limits(check_seconds=600))
+    return workers
+
+
+def test_checks_are_shared_fairly_and_dropped_with_their_connection(gym, enter, stall_checks):
+    slow, quick = ({"name": name, "text": 'extends = "guard"'} for name in ("slow", "quick"))
+    ticket = enter("ann").create(remote=[0])
+    hogs, guest = [enter("ann") for _ in range(3)], enter()
+    for hog in hogs * 6:
+        hog.send("create", seats=[{"strategy": slow}] * 2)
+    guest.send("sit", bout=ticket["bout"], seat=0, token=ticket["tokens"][0], strategy=slow)
+    gym.wait_until(lambda: stall_checks)
+    assert enter("bob").create(quick, remote=[0])["type"] == "created"
+    assert len(stall_checks) == 1
+
+    for client in (*hogs, guest):
+        client.socket.close()
+    assert enter("ann").create(quick, remote=[0])["type"] == "created"
+    assert not any(worker.alive for worker in stall_checks)
 
 
 def test_an_uploads_rollouts_are_capped_by_the_rules(operator):

@@ -98,7 +98,7 @@ def test_watching_another_bout_ends_the_first_stream(site, join):
 
 
 def test_old_bouts_leave_the_list_and_live_ones_stay(site, join):
-    live, client = site.stage_bout(), join(site.url)
+    live, client = site.stage_bout(), join(site.operator_url)
     for _ in range(RECENT + 3):
         bout = client.create(remote=[0])["bout"]
         client.ask("stop", bout=bout)

@@ -144,6 +144,17 @@ def test_a_body_that_the_rules_bar_or_that_names_a_file_is_refused_at_once(opera
     assert (reply["code"], "include" in reply["message"]) == ("invalid", True)
 
 
+def test_a_server_admits_only_built_in_bodies_unless_a_bouts_plan_says_otherwise(site, join):
+    client = join(site.operator_url)
+    assert "--bodies any" in client.create(own_body(), rules={"bodies": "any"})["message"]
+    ticket = client.create("giant", remote=[0, 1])
+    assert "--bodies any" in client.sit(ticket, strategy=own_body())["message"]
+    seats = [SeatPlan("guard", remote=True, token="a-seats-token")] * 2
+    bout = site.call(site.lobby.start, BoutPlan(seats)).bout
+    reply = client.ask("sit", bout=bout, seat=0, token="a-seats-token", strategy=own_body())
+    assert reply["type"] == "seated"
+
+
 def test_a_whole_body_fighter_takes_a_server_that_allows_its_planning(gym, operator, monkeypatch):
     assert "whole_body" not in [offer["name"] for offer in operator.hello["strategies"]]
     assert "whole_body: planner.whole_body: takes" in operator.create("whole_body")["message"]

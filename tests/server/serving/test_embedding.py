@@ -40,7 +40,7 @@ def test_an_outcome_says_who_never_came(gym):
 
 
 def test_a_replay_is_shown_live_while_another_process_writes_it(site, join, tmp_path):
-    whole, growing, viewer = tmp_path / "a.leitai", tmp_path / "b.leitai", join(site.url)
+    whole, growing, viewer = tmp_path / "a.leitai", tmp_path / "b.leitai", join(site.operator_url)
     result = leitai.fight("scripted", "guard", seconds=0.4, replay=whole)
     data = whole.read_bytes()
     growing.write_bytes(data[:-2001])

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
+from urllib.request import url2pathname
 
 import mujoco
 import pytest
@@ -28,9 +30,10 @@ def leitai(cleanup, tmp_path):
 
     def start(*arguments, **settings):
         saving = ["--replays", tmp_path / "replays"] if arguments[0] == "serve" else []
+        usual = {"BROWSER": "true", "LEITAI_TOKEN": "", "XDG_STATE_HOME": str(tmp_path)}
         process = subprocess.Popen(
             [sys.executable, "-m", "leitai", *map(str, (*arguments, *saving))],
-            env=os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""} | settings,
+            env=os.environ | usual | settings,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -44,7 +47,7 @@ def leitai(cleanup, tmp_path):
 
 
 def url_of(process):
-    return re.search(r"http://127\.0\.0\.1:\d+/", process.stdout.readline())[0]
+    return re.search(r"http://127\.0\.0\.1:\d+/\S*", process.stdout.readline())[0]
 
 
 def errors_once_all_have_exited(process):
@@ -67,7 +70,11 @@ def test_the_demo_opens_a_browser_on_a_bout_and_sigterm_ends_it_cleanly(leitai, 
     browser.chmod(0o755)
     process = leitai("serve", "--demo", "--port", 0, BROWSER=str(browser))
     client = join(url := url_of(process))
-    assert next(line for line in process.stdout if "opened" in line) == f"opened {url}\n"
+    opened = next(line for line in process.stdout if "opened" in line).split()[1]
+    page = Path(url2pathname(opened.removeprefix("file://")))
+    assert "token" not in opened
+    assert f"url={url}" in page.read_text()
+    assert page.parent.stat().st_mode & 0o077 == 0
     (listing,) = client.until(lambda message: message.get("bouts"))["bouts"]
     assert [seat["strategy"] for seat in listing["seats"]] == ["balanced", "balanced"]
     assert client.hello["featured"]
@@ -81,6 +88,7 @@ def test_the_demo_opens_a_browser_on_a_bout_and_sigterm_ends_it_cleanly(leitai, 
     }
     assert process.returncode == 0
     assert load_replay(tmp_path / "replays" / f"{listing['bout']}.leitai").times[-1] > 0
+    assert not page.parent.exists()
 
 
 def test_a_killed_server_leaves_no_worker_and_a_replay_that_it_lists(
@@ -138,12 +146,15 @@ def test_a_flag_out_of_range_is_named(flags, tmp_path):
 
 
 def test_watch_sends_a_whole_replay_with_its_notes_and_starts_no_bout(leitai, join, tmp_path):
-    client = join(url_of(leitai("watch", record(tmp_path / "a.leitai", poses=1200))))
+    url = url_of(leitai("watch", record(tmp_path / "a.leitai", poses=1200)))
+    client, stranger = join(url), join(url.partition("#")[0])
     (listing,) = client.next("bouts")["bouts"]
     assert client.see(listing)["reason"] == "it was cut short"
     assert len(client.all("poses")) == 1200
     assert client.all("notes")[0]["notes"] == {"plan": "secret"}
     assert client.create()["code"] == "forbidden"
+    stranger.see(listing)
+    assert stranger.all("notes") == []
 
 
 def test_watch_refuses_a_replay_that_would_read_a_file(tmp_path):

@@ -7,7 +7,11 @@ import pytest
 import leitai
 from leitai_server.serving.broadcast import Broadcast
 from leitai_server.serving.limits import Limits
+from leitai_server.serving.line import Advance, Begin, Export, Obey
 from leitai_server.serving.match import Match
+from leitai_server.serving.pool import Pool
+from leitai_server.serving.requests import Weigh
+from leitai_server.serving.ringside import Ringside
 from leitai_server.serving.visitor import Visitor
 
 
@@ -49,6 +53,46 @@ def test_a_bout_cannot_keep_its_worker_for_ever(operator, limit):
     assert operator.see(operator.create(paused=True))["reason"] == "it went on for over 0.1 s"
 
 
+def test_a_bout_is_stopped_past_its_limit_of_processor_time(operator, limit):
+    limit(cpu_seconds=0.05, cpu_rate=0)
+    ended = operator.see(operator.create(seconds=600))
+    assert (ended["state"], "more processor time" in ended["reason"]) == ("stopped", True)
+
+
+def test_one_seat_cannot_spend_the_bouts_processor_time(monkeypatch):
+    monkeypatch.setattr("leitai_server.serving.ringside.ORDER_SECONDS", 0)
+    ringside = Ringside(Begin("a", (("guard", "guard"),) * 2, leitai.load_rules(), 1, None, ()))
+    ringside.obey(Obey(0, Weigh({"defence": 2})))
+    with pytest.raises(leitai.InputError, match="limit of processor time"):
+        ringside.obey(Obey(0, Weigh({"defence": 3})))
+    ringside.obey(Obey(1, Weigh({"defence": 3})))
+    assert ringside.export(Export((0,), last=True)).strategies[0].text
+    ringside.close()
+
+
+def test_a_seat_whose_own_controller_fails_loses_a_served_bout(monkeypatch):
+    def fail(seen):
+        raise leitai.InputError("its controller has no answer")
+
+    ringside = Ringside(Begin("a", (("guard", "guard"),) * 2, leitai.load_rules(), 1, None, ()))
+    monkeypatch.setattr(ringside._bout.agents[0], "prepare", fail)
+    result = ringside.advance(Advance(())).result
+    assert (result.winner, result.reason) == (1, "failure")
+    ringside.close()
+
+
+def test_one_player_holds_at_most_half_of_the_workers(gym, enter, monkeypatch):
+    monkeypatch.setattr(gym.lobby, "pool", pool := Pool(2))
+    ann, bob = enter("ann"), enter("bob")
+    tickets = [client.create(paused=True) for client in (ann, ann, bob)]
+    matches = [gym.lobby.matches[ticket["bout"]] for ticket in tickets]
+    gym.wait_until(lambda: sum(match.began for match in matches) == 2)
+    assert [match.began for match in matches] == [True, False, True]
+    for match in reversed(matches):
+        gym.call(match.stop, "the test is over")
+    gym.call(pool.close)
+
+
 def test_killing_a_worker_ends_only_its_bout_with_a_reason_and_a_replay(gym, operator, enter):
     clients = enter(), enter()
     tickets = [operator.create(remote=[0]) for _ in clients]
@@ -67,7 +111,7 @@ def test_killing_a_worker_ends_only_its_bout_with_a_reason_and_a_replay(gym, ope
 
 
 def test_bouts_queue_for_a_worker_and_are_fought_in_order(open_site, join):
-    client = join(open_site(limits=Limits(bouts=1)).url)
+    client = join(open_site(limits=Limits(bouts=1)).operator_url)
     first, dropped, last = client.create(paused=True), client.create(), client.create()
     client.listed(last["bout"], state="queued")
     client.ask("stop", bout=dropped["bout"])

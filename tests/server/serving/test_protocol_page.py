@@ -109,6 +109,7 @@ def test_a_client_written_from_the_page_plays_a_bout_and_can_draw_it(gym):
 
 def test_the_pages_own_example_runs(site, capsys, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("LEITAI_TOKEN", site.server.tokens.operator)
     code = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
     exec(code.replace("127.0.0.1:8642", site.url.split("/")[2]), {})
     assert int(re.fullmatch(r"(\d+) punches thrown\n", capsys.readouterr().out)[1]) > 0

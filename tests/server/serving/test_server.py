@@ -1,5 +1,7 @@
 import http.client
 import socket
+import subprocess
+import sys
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -71,7 +73,7 @@ def test_an_origin_must_be_the_host(host, origin, on_loopback, foreign):
 
 
 def test_bad_messages_earn_typed_errors_and_the_client_stays(site, join):
-    client = join(site.url)
+    client = join(site.operator_url)
     for data in ("text", b"", b"\xc1", b"\x93\x01"):
         client.socket.send(data)
         assert client.next("error")["code"] == "malformed"
@@ -88,7 +90,7 @@ def test_a_flood_is_slowed_and_costs_others_nothing(open_site, join):
     for _ in range(100):
         client.send("stop", bout="none")
     codes = [client.next("error")["code"] for _ in range(100)]
-    assert codes[:5] == ["unknown_bout"] * 5
+    assert codes[:5] == ["forbidden"] * 5
     assert codes.count("too_fast") > 50
     other = join(site.url)
     other.send("list", id=1)
@@ -114,6 +116,27 @@ def test_a_full_server_turns_viewers_away_but_stays_healthy(open_site, join):
     assert fetch(site, "/healthz")[0] == 200
     site.wait_until(lambda: len(site.server._websockets) < 2)
     assert join(site.url).hello
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="loopback has one address elsewhere")
+def test_one_address_cannot_keep_every_connection(open_site, join):
+    site = open_site(limits=Limits(connections=2))
+    first, last = (join(site.url, source_address=("127.0.0.2", 0)) for _ in range(2))
+    assert join(site.url).ask("list")["type"] == "replays"
+    with pytest.raises(ConnectionClosed):
+        last.next("error")
+    with pytest.raises(InvalidStatus, match="503"):
+        join(site.url, source_address=("127.0.0.2", 0))
+    assert first.ask("list")["type"] == "replays"
+
+
+def test_the_server_imports_without_the_modules_that_windows_lacks():
+    code = """
+import sys, filelock, psutil, mujoco, numba
+sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "uvloop"]))
+import leitai_server.serving.launch, leitai_server.serving.following
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_compression_is_off(site, join):

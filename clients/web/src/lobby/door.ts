@@ -1,5 +1,5 @@
 import { element, setText } from "../overlay/dom.ts";
-import { token } from "../server/keyring.ts";
+import { forgetAll, holdsAny, onForgotten } from "../server/keyring.ts";
 import type { Session } from "../server/session.ts";
 
 /** Signing in with a token, and out again. */
@@ -8,7 +8,11 @@ export class Door {
   #token = element("token", HTMLInputElement);
 
   constructor(private session: Session) {
-    element("sign-out").onclick = () => session.signOut();
+    element("sign-out").onclick = () => {
+      forgetAll();
+      startAfresh();
+    };
+    onForgotten(startAfresh);
     this.#form.onsubmit = (event) => {
       event.preventDefault();
       setText(element("door-refusal"), "");
@@ -22,7 +26,13 @@ export class Door {
   update(): void {
     const { access } = this.session;
     this.#form.hidden = access?.role !== "viewer" || access.read_only;
-    element("identity").hidden = !token() || !access || access.role === "viewer";
-    setText(element("who"), access?.player ?? "Operator");
+    element("identity").hidden = !holdsAny() || !access;
+    setText(element("who"), access?.player ?? (access?.role === "operator" ? "Operator" : "Guest"));
   }
+}
+
+/** A new page has none of the dropped files, seats and notes of whoever has signed out. */
+function startAfresh(): void {
+  history.replaceState(null, "", "#lobby");
+  location.reload();
 }

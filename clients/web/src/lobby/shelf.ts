@@ -7,9 +7,15 @@ const REFERENCE =
 /** A body's file, whose footwork is by default the .npz file of the same name. */
 const ROLE_MAP = /^\s*["']?mjcf["']?\s*=/im;
 
+interface Dropped {
+  bytes: Uint8Array;
+  /** Of a .toml file. */
+  text: string;
+}
+
 /** The files that have been dropped on the page: strategies, and all that they name. */
 export class Shelf {
-  #files = new Map<string, Uint8Array>();
+  #files = new Map<string, Dropped>();
 
   get strategies(): string[] {
     return [...this.#files.keys()].filter((name) => /\.toml$/i.test(name));
@@ -33,21 +39,21 @@ export class Shelf {
     for (const file of needed) for (const other of this.#references(file)) needed.add(other);
     return {
       name,
-      files: Object.fromEntries([...this.#files].filter(([file]) => needed.has(file))),
+      files: Object.fromEntries([...needed].map((file) => [file, this.#files.get(file)!.bytes])),
     };
   }
 
   #references(name: string): string[] {
     if (!this.strategies.includes(name)) return [];
-    const text = decode(this.#files.get(name)!);
+    const { text } = this.#files.get(name)!;
     const paths = [...text.matchAll(REFERENCE)].map((match) => match[1]!);
     if (ROLE_MAP.test(text)) paths.push(name.replace(/toml$/i, "npz"));
-    const named = paths.map((path) => path.trim().split(/[/\\]/).at(-1)!.toLowerCase());
-    return [...this.#files.keys()].filter((file) => named.includes(file.toLowerCase()));
+    const named = paths.map((path) => fold(path.trim().split(/[/\\]/).at(-1)!));
+    return [...this.#files.keys()].filter((file) => named.includes(fold(file)));
   }
 }
 
-async function readFile(file: File, mostBytes: number): Promise<Uint8Array> {
+async function readFile(file: File, mostBytes: number): Promise<Dropped> {
   if (!/\.(toml|npz|xml)$/i.test(file.name)) {
     throw new Error(
       `${file.name}: a strategy is a .toml file, and a graph a .toml or .npz file; ` +
@@ -57,10 +63,21 @@ async function readFile(file: File, mostBytes: number): Promise<Uint8Array> {
   if (file.size > mostBytes) {
     throw new Error(`${file.name}: larger than the limit of ${Math.floor(mostBytes / 1024)} KB`);
   }
-  return new Uint8Array(await file.arrayBuffer());
+  const text = /\.toml$/i.test(file.name) ? await readText(file) : "";
+  return { bytes: new Uint8Array(await file.arrayBuffer()), text };
 }
 
-function decode(bytes: Uint8Array): string {
-  const wide = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : undefined;
-  return new TextDecoder(wide).decode(bytes);
+/** Unlike `File.text`, a `FileReader` heeds a UTF-16 byte-order mark. */
+function readText(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
+}
+
+/** macOS spells a file's name with separate accents, and an editor with joined ones. */
+function fold(name: string): string {
+  return name.normalize().toLowerCase();
 }

@@ -38,11 +38,6 @@ export class Connection {
     return reply.promise as Promise<Requests[Type][1]>;
   }
 
-  /** Start afresh, as a stranger to the server. */
-  reopen(): void {
-    this.#socket.close();
-  }
-
   #open(): WebSocket {
     const url = new URL("ws", location.href);
     url.protocol = url.protocol.replace("http", "ws");

@@ -2,6 +2,7 @@
 
 const TOKEN = "leitai.token";
 const KEYS = "leitai.keys";
+const SIGNED_OUT = "leitai.signed-out";
 /** The oldest keys are forgotten past this many. */
 const MOST_KEYS = 500;
 
@@ -13,6 +14,22 @@ export function token(): string | undefined {
 
 export function keepToken(token: string | undefined): void {
   write(TOKEN, token ?? "");
+}
+
+export function holdsAny(): boolean {
+  return token() !== undefined || keys().length > 0;
+}
+
+/** Forget the token and every key. */
+export function forgetAll(): void {
+  write(KEYS, "[]");
+  keepToken(undefined);
+  write(SIGNED_OUT, String(Date.now()));
+}
+
+/** Listen for `forgetAll` in this browser's other pages. */
+export function onForgotten(listener: () => void): void {
+  addEventListener("storage", ({ key }) => key === SIGNED_OUT && listener());
 }
 
 /** By seat. */

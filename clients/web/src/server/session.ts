@@ -39,11 +39,6 @@ export class Session {
     this.onChange();
   }
 
-  signOut(): void {
-    keepToken(undefined);
-    this.#connection.reopen();
-  }
-
   #receive(message: Message): void {
     if (message.type === "hello") {
       this.#greet(message);
