@@ -94,7 +94,7 @@ def replays(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(leitai, replays):
     """The operator's URL of a server, whose bouts are saved in `replays`."""
-    with leitai("serve", "--port", 0, "--replays", replays) as url:
+    with leitai("serve", "--port", 0, "--replays", replays, "--bodies", "any") as url:
         yield url
 
 

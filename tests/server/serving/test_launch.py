@@ -146,7 +146,7 @@ def test_a_flag_out_of_range_is_named(flags, tmp_path):
 
 
 def test_watch_sends_a_whole_replay_with_its_notes_and_starts_no_bout(leitai, join, tmp_path):
-    url = url_of(leitai("watch", record(tmp_path / "a.leitai", poses=1200)))
+    url = url_of(leitai("watch", record(tmp_path / "a.leitai", poses=1200), HOME=str(tmp_path)))
     client, stranger = join(url), join(url.partition("#")[0])
     (listing,) = client.next("bouts")["bouts"]
     assert client.see(listing)["reason"] == "it was cut short"
