@@ -10,11 +10,14 @@ from leitai_agents.planner.search import Planner
 from leitai_agents.sampler.gaussian import PredictiveSampler
 from leitai_agents.sampler.interface import SAMPLERS
 from leitai_agents.shadows.controller import REGISTER, Controller
+from leitai_agents.shadows.reach import Reach
 from leitai_agents.strategy import load_strategy
 from leitai_agents.terms import OWN_TERMS
 from leitai_combat.events import Hit, Out
 from leitai_combat.rules import load_rules
 from leitai_server.bout import Bout
+from leitai_server.serving import line, requests
+from leitai_server.serving.ringside import Ringside
 
 
 def divide(*_):
@@ -86,6 +89,17 @@ def test_a_controller_that_raises_on_being_hit_loses(having, play, monkeypatch):
     monkeypatch.setattr(bout.referee.judge, "decide", lambda bell: [blows.pop()] if blows else [])
     play(bout)
     assert verdict(bout) == (0, "failure")
+
+
+def test_on_a_server_a_seat_whose_order_makes_its_controller_raise_loses(monkeypatch):
+    monkeypatch.setattr(Reach, "update", divide)
+    seats = (("ann", "guard"), ("bob", "guard"))
+    ringside = Ringside(line.Begin("bout", seats, load_rules(), 0, None, ()))
+    order = requests.Send(node="reach", message={"hand": "left_hand", "to": [0, 0, 1.5]})
+    ringside.obey(line.Obey(0, order))
+    result = ringside.advance(line.Advance(())).result
+    ringside.close()
+    assert (result.winner, result.reason) == (1, "failure")
 
 
 def test_a_researcher_sees_their_own_exception(having):

@@ -66,7 +66,10 @@ def open_venue(
     reserve = max((remote.deadline for remote in remotes.values()), default=0)
     answering = ANSWER_SECONDS * rules.rounds * rules.round_seconds / TICK + 2 * reserve
     limits = Limits(
-        bouts=usable_cores(), queued_bouts=MAX_ENTRIES, wall_seconds=patience(rules) + answering
+        bouts=usable_cores(),
+        queued_bouts=MAX_ENTRIES,
+        wall_seconds=patience(rules) + answering,
+        cpu_seconds=patience(rules),
     )
     opening = open_server(
         host,
