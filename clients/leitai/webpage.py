@@ -14,10 +14,9 @@ import msgspec
 import numpy as np
 
 from leitai.pictures.lineup import Lineup
-from leitai_combat.errors import InputError
 from leitai_combat.replay import Replay
 from leitai_combat.staging import compile_replay_scene
-from leitai_server.serving.pages import VIEWER
+from leitai_server.serving.pages import read_viewer
 from leitai_server.serving.stage import describe_stage
 
 PACKING = 1
@@ -64,15 +63,7 @@ def linked_page(replay: Replay, viewer_url: str, *, plans: bool = False) -> byte
 
 def viewer_files() -> dict[str, bytes]:
     """The files that linked pages share, by name."""
-    names = ("viewer.js", "viewer.css", "icon.svg", "licences.txt")
-    try:
-        return {name: (VIEWER / name).read_bytes() for name in names}
-    except OSError as error:
-        if (cause := VIEWER / "missing.txt").is_file():
-            raise InputError(cause.read_text(encoding="utf-8")) from None
-        raise InputError(
-            f"{error.filename}: {error.strerror}; install Leitai again to build the viewer"
-        ) from None
+    return {name: file for name, file in read_viewer().items() if name != "index.html"}
 
 
 def _page(replay: Replay, plans: bool, head: str, foot: str) -> bytes:

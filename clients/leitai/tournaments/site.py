@@ -35,8 +35,12 @@ def publisher(plans: bool) -> Callable[[Replay], bytes]:
 class Site:
     def __init__(self, out: Path, plans: bool) -> None:
         self._out, self._folder = out, out / SITE
-        self._viewer = viewer_files()
-        self._edition = content_hash(PACKING, plans, self._viewer["viewer.js"])
+        try:
+            self._viewer = viewer_files()
+        except InputError as error:
+            self._viewer = {}
+            _log.warning("the site will have no replays: %s", error)
+        self._edition = content_hash(PACKING, plans, self._viewer.get("viewer.js", b""))
         self._publish = publisher(plans)
         try:
             for name in _OWN_FOLDERS:
@@ -53,7 +57,10 @@ class Site:
         replays = {
             (bout.key, bout.names): self._path(bout)
             for bout in report.bouts
-            if bout.replay and plan.keeps_replay(bout.seed) and self._has_page(bout)
+            if self._viewer
+            and bout.replay
+            and plan.keeps_replay(bout.seed)
+            and self._has_page(bout)
         }
         tables, wanted = sheets(report), set(replays.values())
         with draft(self._out / RESULTS) as file:

@@ -1,5 +1,6 @@
 """The server's plain HTTP replies: the viewer's files and the health check."""
 
+import logging
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
@@ -23,6 +24,18 @@ _FILES = {
 }
 
 
+def read_viewer() -> dict[str, bytes]:
+    """The viewer's files by name, or an error that says why the install has none."""
+    if (cause := VIEWER / "missing.txt").is_file():
+        raise InputError(cause.read_text(encoding="utf-8"))
+    try:
+        return {name: (VIEWER / name).read_bytes() for name, _ in _FILES.values()}
+    except OSError as error:
+        raise InputError(
+            f"{error.filename}: {error.strerror}; install Leitai again to build the viewer"
+        ) from None
+
+
 class Page(NamedTuple):
     body: bytes
     kind: str = "text/html"
@@ -40,16 +53,17 @@ class Pages:
     def __init__(self, more: MorePages | None = None) -> None:
         self._more = more
         self._pages = {"/healthz": Page(b"ok\n", _TEXT)}
-        for path, (name, kind) in _FILES.items():
-            try:
-                self._pages[path] = Page((VIEWER / name).read_bytes(), kind)
-            except OSError as error:
-                raise InputError(
-                    f"{VIEWER / name}: {error.strerror}; install Leitai again to build the viewer"
-                ) from None
+        try:
+            files = read_viewer()
+            self._pages |= {path: Page(files[name], kind) for path, (name, kind) in _FILES.items()}
+        except InputError as error:  # programs can still connect
+            logging.getLogger("leitai").warning("%s", error)
 
     def get(self, path: str) -> Response:
         page = (self._more and self._more(path)) or self._pages.get(path)
+        if page is None and path in _FILES:
+            why = "This Leitai was installed without its viewer. The server's log says why."
+            return refusal(HTTPStatus.SERVICE_UNAVAILABLE, why)
         if page is None:
             return refusal(HTTPStatus.NOT_FOUND, "There is no such page.")
         return _response(HTTPStatus.OK, page)

@@ -22,7 +22,7 @@ class ReplayTail:
             self._file = path.open("rb", buffering=0)
         except OSError as error:
             raise InputError(f"its replay cannot be read: {error.strerror}") from None
-        self._stream = msgpack.Unpacker(max_buffer_size=MAX_ENTRY_BYTES)
+        self._stream = msgpack.Unpacker(max_buffer_size=MAX_ENTRY_BYTES, strict_map_key=False)
         self._signature = b""
         self._version: int | None = None
 

@@ -167,7 +167,9 @@ def test_a_port_out_of_range_is_bad_input(port):
         listen("127.0.0.1", port)
 
 
-def test_an_install_without_the_viewer_says_so(monkeypatch, tmp_path):
+def test_an_install_without_the_viewer_says_so(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr("leitai_server.serving.pages.VIEWER", tmp_path)
-    with pytest.raises(InputError, match="install"):
-        Pages()
+    (tmp_path / "missing.txt").write_text("there was no npm registry")
+    pages = Pages()
+    assert (pages.get("/").status_code, pages.get("/healthz").status_code) == (503, 200)
+    assert "no npm registry" in caplog.text
