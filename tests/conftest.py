@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.rules import load_rules
 from leitai_server.bout import Bout
 

@@ -8,30 +8,39 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from leitai_agents.control.checkpoint import restore_control, store_control
+from leitai_agents.control.move_plans import (
+    CROUCH,
+    FORWARD,
+    GOAL,
+    RESIDUAL,
+    TOP_SPEED,
+    bounds,
+    carry_on,
+)
+from leitai_agents.control.spline_plans import shift_knots
+from leitai_agents.control.step import build_control_model, control, new_control_state
 from leitai_agents.footwork.gait import MAX_CROUCH
+from leitai_agents.graphs.conditions import SenseReader
 from leitai_agents.graphs.feedback import Scratch
 from leitai_agents.graphs.graph import Move
 from leitai_agents.graphs.player import NONE
 from leitai_agents.graphs.rules import first_to_fire
-from leitai_agents.motor import build_rig, control, new_motor
 from leitai_agents.planner.budget import budget
-from leitai_agents.planner.forecast import Intent
-from leitai_agents.planner.moves import MovePlanner
-from leitai_agents.planner.plan import CROUCH, FORWARD, GOAL, RESIDUAL, TOP_SPEED, bounds, carry_on
+from leitai_agents.planner.move_planner import MovePlanner
+from leitai_agents.planner.opponent.forecast import Intent
 from leitai_agents.planner.search import Contender, Planner
-from leitai_agents.planner.splines import shift_knots
-from leitai_agents.planner.whole_body import WholeBodyPlanner
-from leitai_agents.posture import note_posture, take_posture
-from leitai_agents.senses import Senses
+from leitai_agents.planner.spline_planner import SplinePlanner
 from leitai_agents.shadows.coordinator import Coordinator
-from leitai_agents.strategy import Strategy
-from leitai_combat.compiled import Floats, specialise
+from leitai_agents.strategy.schema import Strategy
+from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError
-from leitai_combat.ground import Ground
-from leitai_combat.observation import Observation
+from leitai_combat.files.settings import fold
+from leitai_combat.jit.kernels import specialise
 from leitai_combat.rules import Rules
-from leitai_combat.scene import STEP, TICK
-from leitai_combat.settings import fold
+from leitai_combat.world.ground import Ground
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import STEP, TICK
 
 MAX_REQUESTS = 16
 MAX_STEER_SECONDS = 60
@@ -72,12 +81,12 @@ class Agent:
         self._body, self._random, self._sampled = me.body, random, me.graph is None
         self.coordinator = Coordinator(strategy.blend, self._body)
         self._scratch = Scratch(self._body, ground)
-        self._rig = build_rig(self._body, me.score, self._scratch)
+        self._rig = build_control_model(self._body, me.score, self._scratch)
         self._planners = _make_planners(strategy, rules, ground, me, opponents, random)
         self.planner = next(iter(self._planners.values()), None)
         """The one for the opponent of the moment."""
         self._still = self.planner.rest if self.planner and self._sampled else carry_on(self._body)
-        self._motors = new_motor(self._body)
+        self._motors = new_control_state(self._body)
         self._motor, self._plan = self._motors[0], self._still.copy()
         self.targets: Floats = self._motor["targets"]
         self._course = _Course()
@@ -136,7 +145,7 @@ class Agent:
 
     def restart(self) -> None:
         """Take up the guard afresh, because the referee has placed the fighters."""
-        self._motors[:], self._plan = new_motor(self._body), self._still.copy()
+        self._motors[:], self._plan = new_control_state(self._body), self._still.copy()
         self._course = _Course(rollouts=self._course.rollouts)
 
     def prepare(self, seen: Observation) -> bool:
@@ -212,7 +221,7 @@ class Agent:
         if course.queue:
             self._motor["request"] = course.queue.pop(0)
         elif self._rules and seen.boxing:
-            senses = Senses(seen, course.idle)
+            senses = SenseReader(seen, course.idle)
             if rule := first_to_fire(self._rules, move.name, first, senses, self._random):
                 self.request(rule.then)
 
@@ -242,11 +251,11 @@ class Agent:
 
     def posture(self) -> dict[str, Any]:
         """What a fork needs to carry on in mid-stride, even with another strategy."""
-        return note_posture(self._motor, self.graph, self._rig.score, self._present_plan())
+        return store_control(self._motor, self.graph, self._rig.score, self._present_plan())
 
     def adopt(self, posture: dict[str, Any]) -> None:
         """Take up a `posture`, which may come from anyone; or raise ValueError."""
-        plan = take_posture(posture, self._motor, self.graph, self._rig.score)
+        plan = restore_control(posture, self._motor, self.graph, self._rig.score)
         if not self._sampled and len(plan) == len(self._plan):
             self._plan = plan.clip(*bounds(self._body, len(self.graph.moves))[:2])
             self._plan[GOAL] = NONE
@@ -286,7 +295,7 @@ def _make_planners(
     """By the opponent's seat. Opponents that are alike share one."""
     if not budget(strategy, rules).rollouts:
         return {}
-    kind = WholeBodyPlanner if me.graph is None else MovePlanner
+    kind = SplinePlanner if me.graph is None else MovePlanner
     made = {
         other: kind(strategy, rules, ground, (me, other), random)
         for other in dict.fromkeys(opponents.values())

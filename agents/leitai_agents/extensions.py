@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 from leitai_combat.errors import InputError
-from leitai_combat.names import check_name
-from leitai_combat.settings import fold
+from leitai_combat.files.names import check_name
+from leitai_combat.files.settings import fold
 
 _Code = TypeVar("_Code")
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from leitai_agents.extensions import Register
-from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 
 TERMS = (
     *("attack", "defence", "impact", "guard", "range"),

@@ -21,15 +21,15 @@ if TYPE_CHECKING:
     from leitai_agents.graphs.graph import ControlGraph
     from leitai_agents.sampler.interface import Sampler, register_sampler
     from leitai_agents.shadows.controller import Controller, Shadow, register_controller
-    from leitai_agents.strategy import Strategy, load_strategy
+    from leitai_agents.strategy.schema import Strategy, load_strategy
     from leitai_agents.terms import Features, register_term
-    from leitai_combat.bodies import load_body
-    from leitai_combat.body import Body
+    from leitai_combat.body.body import Body
+    from leitai_combat.body.loading import load_body
     from leitai_combat.errors import InputError
-    from leitai_combat.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
-    from leitai_combat.observation import Observation
-    from leitai_combat.replay import Pose, Replay, load_replay
+    from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
+    from leitai_combat.records.replay import Pose, Replay, load_replay
     from leitai_combat.rules import Rules, load_rules
+    from leitai_combat.world.observation import Observation
     from leitai_server.corner import Corner
     from leitai_server.result import Result, Scorecard
 
@@ -88,16 +88,16 @@ _HOMES = {
     "leitai_agents.graphs.authoring": ("load_graph", "make_graph"),
     "leitai_agents.graphs.graph": ("ControlGraph",),
     "leitai_agents.shadows.controller": ("Controller", "Shadow", "register_controller"),
-    "leitai_combat.observation": ("Observation",),
+    "leitai_combat.world.observation": ("Observation",),
     "leitai_server.corner": ("Corner",),
     "leitai_agents.sampler.interface": ("Sampler", "register_sampler"),
     "leitai_agents.terms": ("Features", "register_term"),
-    "leitai_agents.strategy": ("Strategy", "load_strategy"),
-    "leitai_combat.bodies": ("load_body",),
-    "leitai_combat.body": ("Body",),
+    "leitai_agents.strategy.schema": ("Strategy", "load_strategy"),
+    "leitai_combat.body.loading": ("load_body",),
+    "leitai_combat.body.body": ("Body",),
     "leitai_combat.errors": ("InputError",),
-    "leitai_combat.events": ("Block", "Fall", "Foul", "Hit", "Out", "Restart", "Verdict"),
-    "leitai_combat.replay": ("Pose", "Replay", "load_replay"),
+    "leitai_combat.records.events": ("Block", "Fall", "Foul", "Hit", "Out", "Restart", "Verdict"),
+    "leitai_combat.records.replay": ("Pose", "Replay", "load_replay"),
     "leitai_combat.rules": ("Rules", "load_rules"),
     "leitai_server.result": ("Result", "Scorecard"),
 }

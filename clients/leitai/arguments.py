@@ -6,7 +6,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai_agents.strategy.schema import Strategy, load_strategy
 from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules, load_rules
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from leitai.arguments import as_int, as_path, as_rules, as_strategy, check_callback
 from leitai.recording import record_replay, record_trace
-from leitai_agents.strategy import Strategy
-from leitai_combat.file_kinds import FileKind
-from leitai_combat.outputs import check_writable
+from leitai_agents.strategy.schema import Strategy
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.outputs import check_writable
 from leitai_combat.rules import Rules
 from leitai_server.bout import Bout
 from leitai_server.corner import Corner

@@ -4,27 +4,27 @@ import os
 from pathlib import Path
 from textwrap import indent
 
-from leitai_agents.entry import check_entrant
-from leitai_agents.footwork.transfer import shares_legs
 from leitai_agents.footwork.weights import footwork_of, has_footwork
 from leitai_agents.graphs import authoring
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.store import graph_bytes, read_graph
 from leitai_agents.planner.budget import budget
-from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
-from leitai_combat import bodies
-from leitai_combat.anatomy import read_anatomy
-from leitai_combat.body import Roles
+from leitai_agents.strategy.eligibility import check_entrant
+from leitai_agents.strategy.schema import BUILT_IN, Strategy, load_strategy
+from leitai_agents.training.transfer import shares_legs
+from leitai_combat.body import loading
+from leitai_combat.body.body import Roles
+from leitai_combat.body.mjcf import read_anatomy
 from leitai_combat.errors import InputError
+from leitai_combat.files.settings import MAX_BYTES, decode_text, fold, read_table
+from leitai_combat.files.sources import Source
 from leitai_combat.rules import Rules, load_rules
-from leitai_combat.scene import TICK
-from leitai_combat.settings import MAX_BYTES, decode_text, fold, read_table
-from leitai_combat.sources import Source
+from leitai_combat.world.scene import TICK
+from leitai_server.tournaments.entries.roster import enrol
+from leitai_server.tournaments.entries.submissions import is_one_entry, read_submission
 from leitai_server.tournaments.plan import is_plan, load_plan
-from leitai_server.tournaments.roster import enrol
 from leitai_server.tournaments.schedule import Schedule
 from leitai_server.tournaments.store import peek_store
-from leitai_server.tournaments.submissions import is_one_entry, read_submission
 
 
 def describe(source: str, rules: Rules) -> str:
@@ -32,7 +32,7 @@ def describe(source: str, rules: Rules) -> str:
     path = Path(source)
     if fold(source) in authoring.BUILT_IN or path.suffix.lower() == ".npz":
         return _graph(authoring.load_graph(source))
-    if fold(source) in bodies.BUILT_IN and fold(source) not in BUILT_IN:
+    if fold(source) in loading.BUILT_IN and fold(source) not in BUILT_IN:
         return _body(source)
     if path.suffix.lower() == ".xml":
         return _anatomy(path)
@@ -93,12 +93,12 @@ def _rules(rules: Rules) -> str:
 
 
 def _body(source: str) -> str:
-    body = bodies.load_body(source)
+    body = loading.load_body(source)
     text = f"valid body {body.name!r}: {len(body.joints)} joints, {body.mass:.1f} kg"
     if has_footwork(body):
         footwork_of(body)
         return f"{text}, with footwork"
-    start = " --start boxer" * shares_legs(body, bodies.boxer())
+    start = " --start boxer" * shares_legs(body, loading.boxer())
     return (
         f'{text}\nIt has no footwork yet, so only a strategy that extends "whole_body" can use it.'
         f"\nTrain some: leitai train footwork --body {source}{start}"

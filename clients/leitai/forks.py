@@ -17,12 +17,12 @@ import msgspec
 
 from leitai.arguments import as_float, as_int, as_path, as_strategy, check_callback
 from leitai.recording import record_replay
-from leitai_agents.entry import check_entrant
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.eligibility import check_entrant
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import writing
-from leitai_combat.replay import Entry, Events, Replay, load_replay
+from leitai_combat.files.outputs import writing
+from leitai_combat.records.replay import Entry, Events, Replay, load_replay
 from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, check_rules
 from leitai_server.bout import Bout
 from leitai_server.checkpoints import recorded_strategy

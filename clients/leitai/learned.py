@@ -9,19 +9,19 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from leitai.pictures import filmstrip
-from leitai_agents.graphs.learning.robustness import SECONDS, WALKS, Report
-from leitai_agents.graphs.learning.trials import PUSH_SECONDS
+from leitai.render import filmstrip
 from leitai_agents.graphs.posing import carried
-from leitai_combat.body import Body
-from leitai_combat.outputs import replace_file
-from leitai_combat.scene import TICK, compose
+from leitai_agents.training.samcon.robustness import SECONDS, WALKS, RobustnessReport
+from leitai_agents.training.samcon.trials import PUSH_SECONDS
+from leitai_combat.body.body import Body
+from leitai_combat.files.outputs import replace_file
+from leitai_combat.world.scene import TICK, compose
 
 COLUMNS, MOVES, HEIGHT = 8, 4, 240
 """The filmstrip shows this many of the longest moves, in frames this many pixels high."""
 
 
-def print_report(report: Report) -> None:
+def print_report(report: RobustnessReport) -> None:
     table = Table("move", "upright", "hand and foot error", box=box.SIMPLE_HEAD)
     for move in report.moves:
         error = f"{100 * move.error:.1f} cm" if move.plays else "never reached"
@@ -34,7 +34,7 @@ def print_report(report: Report) -> None:
     print(f"  {report.without_feedback:4.0%} with the feedback off")
 
 
-def draw_report(report: Report, body: Body, path: Path) -> None:
+def draw_report(report: RobustnessReport, body: Body, path: Path) -> None:
     plays = {move.name: move.typical for move in report.moves if move.typical}
     longest = sorted(plays, key=lambda name: -len(plays[name].reference))[:MOVES]
     frames, captions = [], []

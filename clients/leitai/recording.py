@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from leitai_combat.arena import Arena
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import WriteError, unfinished_name
-from leitai_combat.replay import ReplayWriter
-from leitai_combat.trace import Trace
+from leitai_combat.files.outputs import WriteError, unfinished_name
+from leitai_combat.records.replay import ReplayWriter
+from leitai_combat.records.trace import Trace
+from leitai_combat.world.arena import Arena
 
 
 @contextmanager

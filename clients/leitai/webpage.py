@@ -13,11 +13,11 @@ from urllib.parse import quote
 import msgspec
 import numpy as np
 
-from leitai.pictures.lineup import Lineup
-from leitai_combat.replay import Replay
-from leitai_combat.staging import compile_replay_scene
-from leitai_server.serving.pages import read_viewer
-from leitai_server.serving.stage import describe_stage
+from leitai.render.lineup import Lineup
+from leitai_combat.records.replay import Replay
+from leitai_combat.records.replay_scene import compile_replay_scene
+from leitai_server.network.pages import read_viewer
+from leitai_server.protocol.scene_tree import describe_stage
 
 PACKING = 1
 """Raised whenever a script could not read the pages of another version."""

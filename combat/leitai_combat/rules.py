@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from leitai_combat.body import CRITICAL, Body
+from leitai_combat.body.body import CRITICAL, Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.settings import (
+from leitai_combat.files.settings import (
     Settings,
     convert,
     fold,
@@ -19,7 +19,7 @@ from leitai_combat.settings import (
     python_scalar,
     read_table,
 )
-from leitai_combat.sources import Source
+from leitai_combat.files.sources import Source
 
 VERSION = 1
 MIN_SECONDS, MAX_SECONDS = 0.1, 3600

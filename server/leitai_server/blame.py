@@ -7,9 +7,9 @@ from traceback import walk_tb
 from leitai_agents import terms
 from leitai_agents.sampler.interface import SAMPLERS
 from leitai_agents.shadows import coordinator
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
-from leitai_combat.names import printable
+from leitai_combat.files.names import printable
 
 MAX_ACCOUNT = 500
 """Characters kept of an exception's message."""

@@ -10,25 +10,34 @@ import numpy as np
 from msgspec.structs import replace
 
 from leitai_agents.agent import Agent
-from leitai_agents.entry import check_entrant
 from leitai_agents.planner.search import Contender
-from leitai_agents.strategy import Strategy, load_strategy
-from leitai_combat.arena import Arena
-from leitai_combat.body import kicking
+from leitai_agents.strategy.eligibility import check_entrant
+from leitai_agents.strategy.schema import Strategy, load_strategy
+from leitai_combat.body.body import kicking
 from leitai_combat.errors import InputError
-from leitai_combat.events import Block, Event, Fall, Hit, Reason, Restart
-from leitai_combat.ground import make_ground
-from leitai_combat.observation import Observation
-from leitai_combat.referee import Referee
-from leitai_combat.replay import Checkpoint, Command, Entrant, Entry, Events, Inspector, Pose, Scene
+from leitai_combat.records.events import Block, Event, Fall, Hit, Reason, Restart
+from leitai_combat.records.replay import (
+    Checkpoint,
+    Command,
+    Entrant,
+    Entry,
+    Events,
+    Inspector,
+    Pose,
+    Scene,
+)
+from leitai_combat.refereeing.referee import Referee
 from leitai_combat.rules import Rules
-from leitai_combat.scene import MAX_SEATS as MAX_SEATS
-from leitai_combat.scene import MIN_SEATS as MIN_SEATS
-from leitai_combat.scene import STEPS_PER_TICK, kit_colours
+from leitai_combat.world.arena import Arena
+from leitai_combat.world.ground import make_ground
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import MAX_SEATS as MAX_SEATS
+from leitai_combat.world.scene import MIN_SEATS as MIN_SEATS
+from leitai_combat.world.scene import STEPS_PER_TICK, kit_colours
 from leitai_server.blame import Blame
 from leitai_server.checkpoints import Checkpoints
 from leitai_server.corner import Corner
-from leitai_server.inspection import Minutes
+from leitai_server.inspection import InspectorLog
 from leitai_server.result import Result, Scorecard
 
 MAX_SEED = 2**63 - 1
@@ -89,7 +98,7 @@ class Bout:
         self.events: list[Event] = []
         self._commands: list[Command] = []
         self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed)
-        self._minutes = [Minutes(agent) for agent in self.agents]
+        self._minutes = [InspectorLog(agent) for agent in self.agents]
         entrants = tuple(map(_announce, strategies, contenders, teams, kit_colours(teams)))
         engine = f"leitai {version('leitai')}, mujoco {version('mujoco')}"
         self.scene = Scene(self.arena.mjcf, entrants, msgspec.to_builtins(rules), seed, engine)

@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from leitai_agents.agent import Agent
-from leitai_agents.bundles import Bundle, bundle_strategy, open_bundle
-from leitai_agents.strategy import Strategy
-from leitai_combat.arena import Arena
+from leitai_agents.strategy.bundles import Bundle, bundle_strategy, open_bundle
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
-from leitai_combat.referee import Referee
-from leitai_combat.replay import MAX_ENTRY_BYTES, Checkpoint
-from leitai_combat.scene import MAX_SEATS
+from leitai_combat.records.replay import MAX_ENTRY_BYTES, Checkpoint
+from leitai_combat.refereeing.referee import Referee
+from leitai_combat.world.arena import Arena
+from leitai_combat.world.scene import MAX_SEATS
 
 INTERVAL = 1.0
 """Seconds from one checkpoint to the next, which waits for any blow in progress to be judged."""

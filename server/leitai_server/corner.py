@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from leitai_agents.agent import Agent
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
-from leitai_combat.observation import Observation
-from leitai_combat.replay import MAX_ENTRY_BYTES, Command
-from leitai_combat.settings import fold
+from leitai_combat.files.settings import fold
+from leitai_combat.records.replay import MAX_ENTRY_BYTES, Command
+from leitai_combat.world.observation import Observation
 
 MAX_MESSAGE_BYTES = MAX_ENTRY_BYTES - 2**20
 """As msgpack. It leaves room for the rest of a replay's entry."""

@@ -3,10 +3,10 @@
 from typing import Any
 
 from leitai_agents.agent import Agent
-from leitai_agents.strategy import Strategy, as_table
+from leitai_agents.strategy.schema import Strategy, as_table
 
 
-class Minutes:
+class InspectorLog:
     """Adds to an agent's notes on each replan whatever has changed about it."""
 
     def __init__(self, agent: Agent) -> None:

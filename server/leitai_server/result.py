@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from leitai_combat.events import Hit, Reason
+from leitai_combat.records.events import Hit, Reason
 
 
 class Scorecard(msgspec.Struct, frozen=True):

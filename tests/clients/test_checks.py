@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import leitai
 from leitai.checks import describe
 from leitai.cli import main
-from leitai_agents.bundles import bundle_strategy, open_bundle
 from leitai_agents.graphs.authoring import LIBRARY
-from leitai_agents.strategy import as_table
-from leitai_agents.template import write_table
+from leitai_agents.strategy.bundles import bundle_strategy, open_bundle
+from leitai_agents.strategy.schema import as_table
+from leitai_agents.strategy.template import write_table
 from leitai_combat.errors import InputError
 
 NAMES = st.one_of(

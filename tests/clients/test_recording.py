@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import leitai
 from leitai.bench.audit import resimulate
 from leitai.cli import main
-from leitai_combat.replay import MAX_ENTRY_BYTES, ReplayWriter
+from leitai_combat.records.replay import MAX_ENTRY_BYTES, ReplayWriter
 
 
 @pytest.fixture(autouse=True)

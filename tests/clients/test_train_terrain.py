@@ -9,16 +9,16 @@ if os.environ.get("CI") != "true":
 
 from leitai.cli import main
 from leitai_agents.footwork.weights import load_footwork
-from leitai_agents.terrain.loop import train_terrain
-from leitai_agents.terrain.practice import Machine
-from leitai_agents.terrain.run import TINY, Run
-from leitai_combat.bodies import boxer
+from leitai_agents.training.terrain.loop import train_terrain
+from leitai_agents.training.terrain.run import TINY, RunFolder
+from leitai_agents.training.terrain.tracker_stage import Machine
+from leitai_combat.body.loading import boxer
 
 TRAIN = ["train", "terrain", "--tiny", "--workers", "1", "--out"]
 
 
 def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(tmp_path, capsys):
-    run = Run(tmp_path / "run")
+    run = RunFolder(tmp_path / "run")
     for progress in train_terrain(boxer(), TINY, run, Machine(1, "cpu"), compare=False):
         if progress.stage == "fit 2":
             break
@@ -48,8 +48,8 @@ def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(tmp
     ],
 )
 def test_bad_options_are_named_and_leave_a_run_alone(tmp_path, capsys, more, message):
-    Run(tmp_path).begin(TINY)
-    before = Run(tmp_path).journal.read_bytes()
+    RunFolder(tmp_path).begin(TINY)
+    before = RunFolder(tmp_path).journal.read_bytes()
     with pytest.raises(SystemExit):
         main([*TRAIN, str(tmp_path), *more])
     assert message in capsys.readouterr().err

@@ -11,13 +11,14 @@ from leitai_agents.sampler.gaussian import PredictiveSampler
 from leitai_agents.sampler.interface import SAMPLERS
 from leitai_agents.shadows.controller import REGISTER, Controller
 from leitai_agents.shadows.reach import Reach
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_agents.terms import OWN_TERMS
-from leitai_combat.events import Hit, Out
+from leitai_combat.records.events import Hit, Out
 from leitai_combat.rules import load_rules
 from leitai_server.bout import Bout
-from leitai_server.serving import line, requests
-from leitai_server.serving.ringside import Ringside
+from leitai_server.protocol import requests
+from leitai_server.workers import pipe
+from leitai_server.workers.runner import BoutRunner
 
 
 def divide(*_):
@@ -94,10 +95,10 @@ def test_a_controller_that_raises_on_being_hit_loses(having, play, monkeypatch):
 def test_on_a_server_a_seat_whose_order_makes_its_controller_raise_loses(monkeypatch):
     monkeypatch.setattr(Reach, "update", divide)
     seats = (("ann", "guard"), ("bob", "guard"))
-    ringside = Ringside(line.Begin("bout", seats, load_rules(), 0, None, ()))
+    ringside = BoutRunner(pipe.Begin("bout", seats, load_rules(), 0, None, ()))
     order = requests.Send(node="reach", message={"hand": "left_hand", "to": [0, 0, 1.5]})
-    ringside.obey(line.Obey(0, order))
-    result = ringside.advance(line.Advance(())).result
+    ringside.obey(pipe.Obey(0, order))
+    result = ringside.advance(pipe.Advance(())).result
     ringside.close()
     assert (result.winner, result.reason) == (1, "failure")
 

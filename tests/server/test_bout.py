@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from leitai_combat.errors import InputError
-from leitai_combat.events import Hit
+from leitai_combat.records.events import Hit
 
 PAIR, SECONDS = ("brawler", "balanced"), 5
 
 RESUME = f"""
 import sys
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.rules import load_rules
 from leitai_server.bout import Bout
 rules = load_rules().changed(round_seconds={SECONDS})

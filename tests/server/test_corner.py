@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from leitai_combat.errors import InputError
-from leitai_combat.replay import Command, Inspector
+from leitai_combat.records.replay import Command, Inspector
 
 
 @pytest.mark.parametrize("name", ["guard", "balanced"])

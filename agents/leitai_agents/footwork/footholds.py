@@ -28,8 +28,9 @@ from leitai_agents.footwork.stepper import (
     sense_swing,
     shape_swing,
 )
-from leitai_combat.compiled import Floats, Record, copy, kernel, large_kernel
-from leitai_combat.terrain import Terrain
+from leitai_combat.arrays import Floats, Record
+from leitai_combat.jit.kernels import copy, kernel, large_kernel
+from leitai_combat.world.heights import Terrain
 
 SHIFTS = tuple(
     (radius * math.cos(turn * math.pi / 4), radius * math.sin(turn * math.pi / 4))

@@ -14,10 +14,11 @@ import numpy as np
 
 from leitai_agents.footwork.limbs import Limbs, X, Y, measure_limbs
 from leitai_agents.footwork.stepper import KNOTS, STEPPER
-from leitai_combat.body import ROOT_QPOS, Body, solo_model
-from leitai_combat.compiled import Floats, Record, kernel, large_kernel
-from leitai_combat.footing import place_foot
-from leitai_combat.scene import TICK
+from leitai_combat.arrays import Floats, Record
+from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.world.footing import place_foot
+from leitai_combat.world.scene import TICK
 
 PERIOD = 0.48
 """Seconds for a step of each foot."""

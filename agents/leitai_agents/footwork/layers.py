@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from leitai_combat.compiled import Singles, kernel, large_kernel
+from leitai_combat.arrays import Singles
+from leitai_combat.jit.kernels import kernel, large_kernel
 
 
 @large_kernel

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.compiled import Floats, Ints, kernel, large_kernel
+from leitai_combat.arrays import Floats, Ints
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
+from leitai_combat.jit.kernels import kernel, large_kernel
 
 X, Y, YAW, LENGTH, WIDTH = range(5)
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from leitai_agents.footwork.layers import dense, elu
 from leitai_agents.footwork.limbs import LENGTH, WIDTH
-from leitai_combat.compiled import Floats, Record, Singles, kernel, large_kernel
-from leitai_combat.terrain import Terrain, ground_height
+from leitai_combat.arrays import Floats, Record, Singles
+from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.world.heights import Terrain, ground_height
 
 Place: TypeAlias = tuple[float, float, float, float]
 

@@ -18,10 +18,11 @@ from leitai_agents.footwork.gait import (
 from leitai_agents.footwork.layers import dense, elu
 from leitai_agents.footwork.limbs import YAW, locate_soles
 from leitai_agents.footwork.stepper import REACH, SCRATCH
-from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats, Ints, Record, Singles, kernel, large_kernel
-from leitai_combat.scene import TICK
-from leitai_combat.terrain import Terrain, ground_height
+from leitai_combat.arrays import Floats, Ints, Record, Singles
+from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.world.heights import Terrain, ground_height
+from leitai_combat.world.scene import TICK
 
 HIDDEN = (128, 64)
 ACTION_SCALE = 0.25
@@ -44,7 +45,7 @@ TERRAIN_INPUTS = 2 * (3 + len(FOOT_SAMPLES)) + len(LOOK_AHEAD) + 3
 _PER_METRE = 15.0
 
 
-class Senses(NamedTuple):
+class TrackerModel(NamedTuple):
     """All that is needed to observe, and to turn an action into targets."""
 
     gait: Gait
@@ -114,7 +115,12 @@ def _put(out: Singles, at: int, values: tuple[float, ...] | Floats | Singles) ->
 
 @kernel
 def observe(
-    senses: Senses, state: Record, qpos: Floats, qvel: Floats, targets: Floats, strength: float
+    senses: TrackerModel,
+    state: Record,
+    qpos: Floats,
+    qvel: Floats,
+    targets: Floats,
+    strength: float,
 ) -> None:
     """Take the reference from the gait, and fill `state.observation`.
 
@@ -131,7 +137,12 @@ def observe(
 
 @large_kernel
 def describe(
-    senses: Senses, state: Record, qpos: Floats, qvel: Floats, targets: Floats, strength: float
+    senses: TrackerModel,
+    state: Record,
+    qpos: Floats,
+    qvel: Floats,
+    targets: Floats,
+    strength: float,
 ) -> None:
     """Fill `state.observation`, once the reference frames and the soles are in `state`."""
     out, gait, yaw = state.observation, state.gait, heading(senses.gait, qpos)
@@ -161,7 +172,7 @@ def describe(
 
 
 @kernel
-def _sense_ground(senses: Senses, state: Record, qpos: Floats, yaw: float, at: int) -> int:
+def _sense_ground(senses: TrackerModel, state: Record, qpos: Floats, yaw: float, at: int) -> int:
     """Heights about the root and each foot, and each foot's way to its reference.
 
     A drop or a wall is seen as no more than a foot can reach.
@@ -205,7 +216,7 @@ def decide(network: Network, state: Record) -> None:
 
 
 @kernel
-def write_legs(senses: Senses, state: Record, targets: Floats) -> None:
+def write_legs(senses: TrackerModel, state: Record, targets: Floats) -> None:
     """Set the leg joints of `targets` to the reference plus `state.action`."""
     for index, joint in enumerate(senses.legs):
         state.action[index] = min(max(state.action[index], -ACTION_LIMIT), ACTION_LIMIT)

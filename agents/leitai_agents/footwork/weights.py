@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.footwork.gait import CUBIC_TERMS, Gait
 from leitai_agents.footwork.limbs import measure_limbs
 from leitai_agents.footwork.stepper import STEPPER
 from leitai_agents.footwork.tracker import HIDDEN, TERRAIN_INPUTS, Network, observation_size
-from leitai_combat.bodies import MAX_FOOTWORK_BYTES
-from leitai_combat.body import Body
-from leitai_combat.compiled import Record, Singles
+from leitai_combat.arrays import Record, Singles
+from leitai_combat.body.body import Body
+from leitai_combat.body.loading import MAX_FOOTWORK_BYTES
 from leitai_combat.errors import InputError
-from leitai_combat.names import check_name
-from leitai_combat.outputs import replace_file
-from leitai_combat.sources import Source
+from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.names import check_name
+from leitai_combat.files.outputs import replace_file
+from leitai_combat.files.sources import Source
 
 VERSION = 2
 

@@ -15,13 +15,21 @@ from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, MAX_SECONDS, Contro
 from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
 from leitai_agents.graphs.rules import Moves, Rule
 from leitai_agents.graphs.store import open_graph
-from leitai_combat.bodies import boxer, find_body
-from leitai_combat.body import MAX_JOINTS, ROOT_QPOS, Body, kicking
+from leitai_combat.body.body import MAX_JOINTS, ROOT_QPOS, Body, kicking
+from leitai_combat.body.loading import boxer, find_body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.names import MAX_KEY, check_name, printable
-from leitai_combat.scene import TICK
-from leitai_combat.settings import Key, Settings, convert, fold, overlay, plain_table, read_table
-from leitai_combat.sources import Source
+from leitai_combat.files.names import MAX_KEY, check_name, printable
+from leitai_combat.files.settings import (
+    Key,
+    Settings,
+    convert,
+    fold,
+    overlay,
+    plain_table,
+    read_table,
+)
+from leitai_combat.files.sources import Source
+from leitai_combat.world.scene import TICK
 
 VERSION = 1
 LIBRARY = Path(__file__).with_name("library")

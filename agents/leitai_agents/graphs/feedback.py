@@ -11,10 +11,9 @@ from typing import NamedTuple
 import mujoco
 
 from leitai_agents.footwork.gait import rotate
-from leitai_combat.body import Body
-from leitai_combat.compiled import (
-    Floats,
-    Ints,
+from leitai_combat.arrays import Floats, Ints
+from leitai_combat.body.body import Body
+from leitai_combat.jit.kernels import (
     copy,
     kernel,
     mj_com_pos,
@@ -22,9 +21,9 @@ from leitai_combat.compiled import (
     mj_kinematics,
     mj_subtree_vel,
 )
-from leitai_combat.ground import Ground
-from leitai_combat.scene import RING, STEP, compile_coarse, compose, find_seats
-from leitai_combat.terrain import Terrain, ground_height
+from leitai_combat.world.ground import Ground
+from leitai_combat.world.heights import Terrain, ground_height
+from leitai_combat.world.scene import RING, STEP, compile_coarse, compose, find_seats
 
 FEATURES = 18
 

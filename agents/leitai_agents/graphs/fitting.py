@@ -11,8 +11,8 @@ import mujoco
 import numpy as np
 
 from leitai_agents.graphs.graph import ControlGraph, Move
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
 from leitai_combat.errors import InputError
 
 _ITERATIONS, _SETTLED = 12, 2e-3

@@ -12,12 +12,12 @@ import numpy as np
 
 from leitai_agents.graphs.feedback import FEATURES
 from leitai_agents.graphs.rules import Rule
-from leitai_combat.body import Body, kicking
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body, kicking
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.names import MAX_KEY, check_name
-from leitai_combat.scene import TICK
-from leitai_combat.settings import fold
+from leitai_combat.files.names import MAX_KEY, check_name
+from leitai_combat.files.settings import fold
+from leitai_combat.world.scene import TICK
 
 MAX_MOVES = 128
 MAX_RULES = 256

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from leitai_agents.graphs.posing import Poser, turned
-from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 
 SHIFTS = ("root_forward", "root_left", "root_up")
 """Metres from the stance."""

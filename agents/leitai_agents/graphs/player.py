@@ -12,9 +12,10 @@ import numpy as np
 
 from leitai_agents.graphs.feedback import FEATURES, Probe, measure
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_combat.body import Body
-from leitai_combat.compiled import Bools, Floats, Ints, Record, kernel
-from leitai_combat.scene import TICK
+from leitai_combat.arrays import Bools, Floats, Ints, Record
+from leitai_combat.body.body import Body
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.world.scene import TICK
 
 NONE = -1
 WIND_UP, ACTION, RECOVERY = range(3)
@@ -36,7 +37,7 @@ FRAME = np.dtype(
 )
 
 
-class Score(NamedTuple):
+class CompiledGraph(NamedTuple):
     """A graph as arrays."""
 
     frames: Record
@@ -65,7 +66,7 @@ def player_state(body: Body) -> np.dtype[np.void]:
 
 
 @lru_cache(maxsize=32)
-def arrange(graph: ControlGraph) -> Score:
+def compile_graph(graph: ControlGraph) -> CompiledGraph:
     moves = graph.moves
     entries = np.cumsum([0, *(move.ticks for move in moves)])
     frames, joints = np.zeros(entries[-1], FRAME), len(graph.body.joints)
@@ -87,7 +88,7 @@ def arrange(graph: ControlGraph) -> Score:
     poses = np.concatenate([np.stack([m.poses[:-1], m.poses[1:]], axis=1) for m in moves])
     whole_body = np.array([move.whole_body for move in moves])
     feedback = (np.concatenate(arrays) for arrays in zip(*policies, strict=True))
-    return Score(frames, poses, entries[:-1].copy(), whole_body, _routes(graph), *feedback)
+    return CompiledGraph(frames, poses, entries[:-1].copy(), whole_body, _routes(graph), *feedback)
 
 
 def _routes(graph: ControlGraph) -> Ints:
@@ -105,13 +106,13 @@ def _routes(graph: ControlGraph) -> Ints:
 
 
 @kernel
-def move_now(score: Score, state: Record) -> int:
+def move_now(score: CompiledGraph, state: Record) -> int:
     return int(score.frames[state.frame].move)
 
 
 @kernel
 def next_frame(
-    score: Score, probe: Probe, state: Record, goal: int, qpos: Floats, qvel: Floats
+    score: CompiledGraph, probe: Probe, state: Record, goal: int, qpos: Floats, qvel: Floats
 ) -> int:
     """Go on by a tick, towards the move `goal` unless it is NONE. Return the move begun, if any."""
     before = state.frame
@@ -139,7 +140,7 @@ def next_frame(
 
 
 @kernel
-def pose(score: Score, state: Record, seconds: float, out: Floats) -> None:
+def pose(score: CompiledGraph, state: Record, seconds: float, out: Floats) -> None:
     """The graph's targets at `seconds` into the present tick."""
     ends, fade = score.poses[state.frame], math.exp(-seconds / SEAM_SECONDS)
     for joint in range(len(out)):

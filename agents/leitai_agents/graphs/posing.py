@@ -3,8 +3,8 @@
 import mujoco
 import numpy as np
 
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
 
 _ITERATIONS = 30
 _DAMPING = 0.002

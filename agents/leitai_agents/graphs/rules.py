@@ -7,8 +7,8 @@ from typing import Annotated, Literal, TypeAlias
 import numpy as np
 from msgspec import Meta, field
 
-from leitai_combat.scene import TICK
-from leitai_combat.settings import Key, Settings
+from leitai_combat.files.settings import Key, Settings
+from leitai_combat.world.scene import TICK
 
 Sense: TypeAlias = Literal[
     "distance",  # metres between the hips

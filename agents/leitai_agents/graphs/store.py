@@ -11,17 +11,17 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from leitai_agents.archives import DAMAGE, open_archive, read_array
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, ControlGraph, Feedback, Move
 from leitai_agents.graphs.rules import Rule
-from leitai_combat.bodies import BUILT_IN, boxer, load_body
-from leitai_combat.body import MAX_JOINTS, ROOT_QPOS, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import MAX_JOINTS, ROOT_QPOS, Body
+from leitai_combat.body.loading import BUILT_IN, boxer, load_body
 from leitai_combat.errors import InputError
-from leitai_combat.names import MAX_KEY, check_name
-from leitai_combat.outputs import replace_file
-from leitai_combat.settings import Settings, convert
-from leitai_combat.sources import Source
+from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.names import MAX_KEY, check_name
+from leitai_combat.files.outputs import replace_file
+from leitai_combat.files.settings import Settings, convert
+from leitai_combat.files.sources import Source
 
 VERSION = 1
 MAX_BYTES = 32 * 2**20

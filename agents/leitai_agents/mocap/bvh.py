@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from bs4.dammit import UnicodeDammit
 
-from leitai_agents.mocap.clip import AXES, Clip, Joint
-from leitai_combat.compiled import Floats
+from leitai_agents.mocap.clip import AXES, Clip, ClipJoint
+from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError, unknown
 
 MAX_BYTES = 64 * 1024 * 1024
@@ -87,7 +87,7 @@ def _parse(text: str) -> Clip:
     header = _Header(text)
     if (word := header.take(_WORD)).upper() != "HIERARCHY":
         raise ValueError(f"not a BVH file: expected HIERARCHY first, but found {_quote(word)}")
-    joints: list[Joint] = []
+    joints: list[ClipJoint] = []
     header.keyword("ROOT")
     _parse_joint(header, joints, None, 1)
     while header.keyword("MOTION", "ROOT") == "ROOT":
@@ -112,7 +112,7 @@ def _parse(text: str) -> Clip:
 
 
 def _parse_joint(
-    header: _Header, joints: list[Joint], parent: int | None, depth: int, end_site: bool = False
+    header: _Header, joints: list[ClipJoint], parent: int | None, depth: int, end_site: bool = False
 ) -> None:
     if depth > MAX_DEPTH:
         raise header.problem(f"joints are nested deeper than the limit of {MAX_DEPTH} levels")
@@ -121,7 +121,7 @@ def _parse_joint(
     name = " ".join(header.take(_NAME).split()).strip("\"'")
     header.keyword("{")
     index, column = len(joints), sum(len(joint.channels) for joint in joints)
-    joints.append(Joint("" if end_site else name, parent, (0.0, 0.0, 0.0), {}))
+    joints.append(ClipJoint("" if end_site else name, parent, (0.0, 0.0, 0.0), {}))
     while (word := header.keyword("OFFSET", "CHANNELS", "JOINT", "END", "}")) != "}":
         if word == "OFFSET":
             joints[index] = joints[index]._replace(offset=tuple(header.number() for _ in AXES))

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 AXES = "xyz"
 
 
-class Joint(NamedTuple):
+class ClipJoint(NamedTuple):
     name: str
     """Empty for an end site, which only marks where a bone ends."""
     parent: int | None
@@ -20,7 +20,7 @@ class Joint(NamedTuple):
     """The column of each channel (`xposition`, `zrotation` ...), in the file's order."""
 
 
-class Track(NamedTuple):
+class JointMotion(NamedTuple):
     """Where something is in each frame: (frames, 3) positions and (frames, 3, 3) rotations."""
 
     position: Floats
@@ -31,7 +31,7 @@ class Track(NamedTuple):
 class Clip:
     """Lengths are in the file's own unit and axes, and angles in degrees."""
 
-    joints: tuple[Joint, ...]
+    joints: tuple[ClipJoint, ...]
     """Parents come before their children."""
     values: Floats
     """(frames, channels)."""
@@ -64,7 +64,7 @@ class Clip:
             values[:, [at for name, at in joint.channels.items() if "rotation" in name]] = 0
         return values
 
-    def track(self, joint: int, values: Floats) -> Track:
+    def track(self, joint: int, values: Floats) -> JointMotion:
         """The joint's place in the world, for each row of channel `values`."""
         position = np.zeros((len(values), 3))
         rotation = np.tile(np.eye(3), (len(values), 1, 1))
@@ -74,9 +74,9 @@ class Clip:
             for name, column in link.channels.items():
                 if "rotation" in name:
                     rotation = rotation @ about(AXES.index(name[0]), np.radians(values[:, column]))
-        return Track(position, rotation)
+        return JointMotion(position, rotation)
 
-    def _translation(self, joint: Joint, values: Floats) -> Floats:
+    def _translation(self, joint: ClipJoint, values: Floats) -> Floats:
         """Position channels replace the offset, unless they are too small to be meant to."""
         offset = np.array(joint.offset)
         axes = [axis for axis in range(3) if f"{AXES[axis]}position" in joint.channels]

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from leitai_agents.mocap.clip import Track
+from leitai_agents.mocap.clip import JointMotion
 from leitai_agents.mocap.geometry import length
 from leitai_agents.mocap.skeleton import ARM, LEG, SIDES
-from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
-from leitai_combat.scene import TICK, compile_coarse, compose, find_seats
+from leitai_combat.world.scene import TICK, compile_coarse, compose, find_seats
 
 
 class Frame(NamedTuple):
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     home_rotation: Floats
 
 
-class Figure:
+class RetargetBody:
     """The body alone on a floor. With every joint at zero it must stand with its limbs hanging.
 
     `frames` has the roles of a skeleton: `pelvis`, `chest`, `head`, `left_elbow` ... A `wrist` is
@@ -88,7 +88,7 @@ class Figure:
         geoms = [frame.id] if frame.kind == "geom" else self.model.geom_bodyid == frame.id
         return float(self.model.geom_aabb[geoms, 3:].min(axis=1).max(initial=0))
 
-    def tracks(self, qpos: Floats) -> dict[str, Track]:
+    def tracks(self, qpos: Floats) -> dict[str, JointMotion]:
         """Where each frame is in (frames, nq) poses, and how it has turned from home."""
         positions = np.zeros((len(self.frames), len(qpos), 3))
         rotations = np.zeros((len(self.frames), len(qpos), 3, 3))
@@ -98,7 +98,7 @@ class Figure:
             for part, frame in enumerate(self.frames.values()):
                 positions[part, row], rotations[part, row] = self._locate(frame.kind, frame.id)
         return {
-            role: Track(positions[part], rotations[part] @ frame.home_rotation.T)
+            role: JointMotion(positions[part], rotations[part] @ frame.home_rotation.T)
             for part, (role, frame) in enumerate(self.frames.items())
         }
 

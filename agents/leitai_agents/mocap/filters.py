@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 DRIFT = 2.0
 """The acceleration in m/s² below which rising and sinking is an error of capture, not a jump."""

@@ -13,12 +13,12 @@ import mink
 import mujoco
 import numpy as np
 
-from leitai_agents.mocap.clip import Track
-from leitai_agents.mocap.figure import Figure, Frame
+from leitai_agents.mocap.clip import JointMotion
+from leitai_agents.mocap.figure import Frame, RetargetBody
 from leitai_agents.mocap.filters import limit_rate
 from leitai_agents.mocap.guessing import PoseGuesser
-from leitai_combat.body import ROOT_QPOS
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS
 
 COSTS = {
     "pelvis": (6.0, 1.0),
@@ -75,7 +75,7 @@ class _Overlap(mink.Task):
 class _Solver:
     """One iteration is one unit of mink's time, so a velocity is a step."""
 
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: RetargetBody) -> None:
         self._model = model = figure.model
         self._reaches = {
             role: mink.FrameTask(frame.id, frame.kind, *COSTS[role.rpartition("_")[2]])
@@ -111,8 +111,8 @@ class _Solver:
 
 
 def fit(
-    figure: Figure,
-    targets: dict[str, Track],
+    figure: RetargetBody,
+    targets: dict[str, JointMotion],
     frame_time: float,
     progress: Callable[[int, int], None] | None = None,
 ) -> Floats:
@@ -146,7 +146,7 @@ def fit(
     return qpos
 
 
-def _poses(track: Track, frame: Frame) -> Floats:
+def _poses(track: JointMotion, frame: Frame) -> Floats:
     """(frames, 7) in mink's order: quaternion, then position."""
     quaternions = np.zeros((len(track.rotation), 4))
     for quaternion, rotation in zip(quaternions, track.rotation @ frame.home_rotation, strict=True):

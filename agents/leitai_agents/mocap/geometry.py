@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 UP = np.array([0.0, 0.0, 1.0])
 

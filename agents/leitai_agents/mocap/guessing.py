@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from leitai_agents.mocap.clip import Track
-from leitai_agents.mocap.figure import Figure
+from leitai_agents.mocap.clip import JointMotion
+from leitai_agents.mocap.figure import RetargetBody
 from leitai_agents.mocap.skeleton import SIDES
-from leitai_combat.body import ROOT_QPOS
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS
 
 SAMPLES = 1000
 """Enough to come within about 15° of any turn of a shoulder."""
@@ -26,7 +26,7 @@ PARENTS = {"chest": "pelvis", "head": "chest"} | {
 class PoseGuesser:
     """A table of random poses. Each part takes its angles from the one that turns it most alike."""
 
-    def __init__(self, figure: Figure) -> None:
+    def __init__(self, figure: RetargetBody) -> None:
         self._guard = np.concatenate([figure.model.qpos0[:ROOT_QPOS], figure.body.guard])
         self._poses = np.tile(self._guard, (SAMPLES, 1))
         low, high = figure.body.limits.T
@@ -37,7 +37,7 @@ class PoseGuesser:
         self._turns = {part: _turn(tracks, part, slice(None)) for part in PARENTS}
         self._hinges = {part: figure.hinges_between(PARENTS[part], part) for part in PARENTS}
 
-    def guess(self, targets: dict[str, Track], frame: int) -> Floats:
+    def guess(self, targets: dict[str, JointMotion], frame: int) -> Floats:
         """(joints,) angles, all within their ranges."""
         pose = self._guard.copy()
         for part, hinges in self._hinges.items():
@@ -46,7 +46,7 @@ class PoseGuesser:
         return pose[ROOT_QPOS:]
 
 
-def _turn(tracks: dict[str, Track], part: str, frames: int | slice) -> Floats:
+def _turn(tracks: dict[str, JointMotion], part: str, frames: int | slice) -> Floats:
     """The part's rotation against its parent."""
     turn: Floats = tracks[PARENTS[part]].rotation[frames].mT @ tracks[part].rotation[frames]
     return turn

@@ -9,7 +9,7 @@ import numpy as np
 from leitai_agents.mocap.geometry import angles
 from leitai_agents.mocap.mounting import Tracks, across, bones, spine
 from leitai_agents.mocap.skeleton import ARM, LEG, SIDES
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 FAR = math.radians(30)
 LONG = 0.75

@@ -11,12 +11,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from leitai_agents.mocap.clip import Track
+from leitai_agents.mocap.clip import JointMotion
 from leitai_agents.mocap.geometry import UP, angle_between, axes, length, to_local, unit
 from leitai_agents.mocap.skeleton import ARM, LEG, SIDES
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
-Tracks: TypeAlias = dict[str, Track]
+Tracks: TypeAlias = dict[str, JointMotion]
 """By role. Lengths are in legs."""
 
 AGREEMENT = {"pelvis": np.radians(45), "chest": np.radians(45), "head": np.radians(85)}
@@ -74,7 +74,7 @@ def bend(tracks: Tracks, side: str, limb: Sequence[str]) -> Floats:
     return np.cross(upper, lower) if limb == LEG else np.cross(lower, upper)
 
 
-def _mean_axes(track: Track, up: Floats, left: Floats) -> Floats:
+def _mean_axes(track: JointMotion, up: Floats, left: Floats) -> Floats:
     return axes(*(to_local(track.rotation, each).mean(axis=0) for each in (up, left)))
 
 

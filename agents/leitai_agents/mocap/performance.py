@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leitai_agents.mocap.clip import AXES, Clip, Track
+from leitai_agents.mocap.clip import AXES, Clip, JointMotion
 from leitai_agents.mocap.geometry import axes, length, unit
 from leitai_agents.mocap.mounting import Tracks, across, bend, between, bones, mount, spine
 from leitai_agents.mocap.skeleton import ARM, LEG, SIDES, Skeleton
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError
 
 SURVEY_FRAMES = 3000
@@ -92,7 +92,7 @@ def _tracks(clip: Clip, skeleton: Skeleton, values: Floats, world: Floats, leg: 
     tracks = {}
     for role, joint in skeleton.joints.items():
         position, rotation = clip.track(joint, values)
-        tracks[role] = Track(position @ world.T / leg, world @ rotation @ world.T)
+        tracks[role] = JointMotion(position @ world.T / leg, world @ rotation @ world.T)
     return tracks
 
 
@@ -111,7 +111,8 @@ def _mend_glitches(tracks: Tracks, frame_time: float) -> Tracks:
         MAX_SPEED * frame_time, 3 * skips
     )
     return {
-        role: Track(position[frames], turn[frames]) for role, (position, turn) in tracks.items()
+        role: JointMotion(position[frames], turn[frames])
+        for role, (position, turn) in tracks.items()
     }
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leitai_agents.archives import DAMAGE, open_archive, read_array
-from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import replace_file
+from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.outputs import replace_file
 
 VERSION = 1
 MAX_BYTES = 256 * 1024 * 1024

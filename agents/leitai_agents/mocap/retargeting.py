@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.mocap.clip import Track, about
-from leitai_agents.mocap.figure import Figure
+from leitai_agents.mocap.clip import JointMotion, about
+from leitai_agents.mocap.figure import RetargetBody
 from leitai_agents.mocap.filters import LONGEST_FLIGHT, denoise, floor_under
 from leitai_agents.mocap.geometry import UP, length, unit
 from leitai_agents.mocap.lapses import find_lapse
@@ -17,8 +17,8 @@ from leitai_agents.mocap.performance import Performer, study
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_agents.mocap.skeleton import JointMap, find_skeleton
 from leitai_agents.mocap.targets import place_targets
-from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError
 
 MAX_FRAMES = 36_000
@@ -64,7 +64,7 @@ def retarget(
     margin = math.ceil(LONGEST_FLIGHT / 2 / clip.frame_time)
     start, stop = max(frames.start - margin, performer.lead_in), frames.stop + margin
     wanted = slice(frames.start - start, frames.stop - start)
-    figure = Figure(body)
+    figure = RetargetBody(body)
     targets = place_targets(figure, performer.perform(range(start, stop)), clip.frame_time)
     targets = _face_forward(targets, wanted.start)
     furthest = np.max([length(track.position) for track in targets.values()], axis=0)
@@ -105,19 +105,19 @@ def _select(performer: Performer, first: int | None, last: int | None) -> range:
     return frames
 
 
-def _face_forward(targets: dict[str, Track], frame: int) -> dict[str, Track]:
+def _face_forward(targets: dict[str, JointMotion], frame: int) -> dict[str, JointMotion]:
     """Turn and shift everything so that in `frame` the head faces +x and the hips are at 0."""
     forward, left, _ = targets["head"].rotation[frame].T
     x, y, _ = forward + np.cross(left, UP)
     (turn,) = about(2, np.array([-math.atan2(y, x)]))
     origin = targets["pelvis"].position[frame] * (1 - UP)
     return {
-        role: Track((position - origin) @ turn.T, turn @ rotation)
+        role: JointMotion((position - origin) @ turn.T, turn @ rotation)
         for role, (position, rotation) in targets.items()
     }
 
 
-def _polish(figure: Figure, qpos: Floats, frame_time: float) -> Floats:
+def _polish(figure: RetargetBody, qpos: Floats, frame_time: float) -> Floats:
     """Smooth the poses, then mend what that may break: limits, unit length and the floor."""
     qpos = denoise(qpos, frame_time, SMOOTHING)
     qpos[:, 3:ROOT_QPOS] = unit(qpos[:, 3:ROOT_QPOS])

@@ -15,8 +15,8 @@ import numpy as np
 from leitai_agents.mocap.clip import Clip
 from leitai_agents.mocap.geometry import angles
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.names import printable
-from leitai_combat.settings import Settings, convert, read_table
+from leitai_combat.files.names import printable
+from leitai_combat.files.settings import Settings, convert, read_table
 
 SIDES = ("left", "right")
 ARM = ("shoulder", "elbow", "wrist")

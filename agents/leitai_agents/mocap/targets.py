@@ -8,13 +8,13 @@ import itertools
 
 import numpy as np
 
-from leitai_agents.mocap.clip import Track
-from leitai_agents.mocap.figure import Figure
+from leitai_agents.mocap.clip import JointMotion
+from leitai_agents.mocap.figure import RetargetBody
 from leitai_agents.mocap.filters import blur, floor_under
 from leitai_agents.mocap.geometry import UP, axes, length, unit
 from leitai_agents.mocap.performance import Performance
 from leitai_agents.mocap.skeleton import ARM, LEG, SIDES
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 PLANTED_HEIGHT = (0.03, 0.06)
 PLANTED_SPEED = (0.25, 0.6)
@@ -27,7 +27,9 @@ SETTLING = 0.04
 """Seconds over which a foot is eased onto the floor."""
 
 
-def place_targets(figure: Figure, performance: Performance, frame_time: float) -> dict[str, Track]:
+def place_targets(
+    figure: RetargetBody, performance: Performance, frame_time: float
+) -> dict[str, JointMotion]:
     """A track for each of the figure's frames."""
     targets = _proportion(figure, performance)
     heights = [_sole(figure, side, targets[f"{side}_ankle"])[..., 2].min(axis=1) for side in SIDES]
@@ -37,13 +39,13 @@ def place_targets(figure: Figure, performance: Performance, frame_time: float) -
     floor = blur(floor_under(np.min(heights, axis=0), frame_time), frame_time, SETTLING)
     for role, (position, rotation) in targets.items():
         height = np.maximum(position[:, 2] - floor, figure.girth(role))
-        targets[role] = Track(np.column_stack([position[:, :2], height]), rotation)
+        targets[role] = JointMotion(np.column_stack([position[:, :2], height]), rotation)
     for side in SIDES:
         targets[f"{side}_ankle"] = _plant(figure, side, targets[f"{side}_ankle"], frame_time)
     return targets
 
 
-def _proportion(figure: Figure, performance: Performance) -> dict[str, Track]:
+def _proportion(figure: RetargetBody, performance: Performance) -> dict[str, JointMotion]:
     points, turns = performance.points, performance.turns
     home = {role: frame.home for role, frame in figure.frames.items()}
     leg = figure.span("left_hip", "left_knee") + figure.span("left_knee", "left_ankle")
@@ -59,9 +61,9 @@ def _proportion(figure: Figure, performance: Performance) -> dict[str, Track]:
     trunk = length(middle(home, "shoulder") - middle(home, "hip")) / performance.trunk
     shoulders = hips + trunk * (middle(points, "shoulder") - middle(points, "hip"))
     targets = {
-        "pelvis": Track(carried("pelvis", "pelvis", "hip", hips), turns["pelvis"]),
-        "chest": Track(carried("chest", "chest", "shoulder", shoulders), turns["chest"]),
-        "head": Track(carried("head", "chest", "shoulder", shoulders), turns["head"]),
+        "pelvis": JointMotion(carried("pelvis", "pelvis", "hip", hips), turns["pelvis"]),
+        "chest": JointMotion(carried("chest", "chest", "shoulder", shoulders), turns["chest"]),
+        "head": JointMotion(carried("head", "chest", "shoulder", shoulders), turns["head"]),
     }
     half = figure.span("left_shoulder", "right_shoulder") / 2
     # The figure has no collar bones, so its chest turns to put a reaching shoulder forward.
@@ -72,20 +74,22 @@ def _proportion(figure: Figure, performance: Performance) -> dict[str, Track]:
             roles = [f"{side}_{part}" for part in limb]
             for start, end in itertools.pairwise(roles):
                 bone = unit(points[end] - points[start])
-                targets[start] = Track(place, axes(-bone, performance.hinges[roles[1]]))
+                targets[start] = JointMotion(place, axes(-bone, performance.hinges[roles[1]]))
                 place = place + figure.span(start, end) * bone
-            targets[end] = Track(place, targets[start].rotation)
-        targets[f"{side}_ankle"] = Track(leg * points[f"{side}_ankle"], turns[f"{side}_ankle"])
+            targets[end] = JointMotion(place, targets[start].rotation)
+        targets[f"{side}_ankle"] = JointMotion(
+            leg * points[f"{side}_ankle"], turns[f"{side}_ankle"]
+        )
     return targets
 
 
-def _sole(figure: Figure, side: str, foot: Track) -> Floats:
+def _sole(figure: RetargetBody, side: str, foot: JointMotion) -> Floats:
     """(frames, corners, 3) in the world."""
     corners: Floats = figure.soles[side] @ foot.rotation.transpose(0, 2, 1)
     return corners + foot.position[:, None]
 
 
-def _plant(figure: Figure, side: str, foot: Track, frame_time: float) -> Track:
+def _plant(figure: RetargetBody, side: str, foot: JointMotion, frame_time: float) -> JointMotion:
     """Set a low, still foot on the floor, and flat if it is nearly so."""
 
     def below(values: Floats, limits: tuple[float, float]) -> Floats:
@@ -98,9 +102,9 @@ def _plant(figure: Figure, side: str, foot: Track, frame_time: float) -> Track:
 
     _, left, up = foot.rotation.transpose(2, 0, 1)
     flat = planted * below(np.arccos(up[:, 2].clip(-1, 1)), FLAT_TILT)
-    foot = Track(
+    foot = JointMotion(
         foot.position, axes(up + blur(flat, frame_time, SETTLING)[:, None] * (UP - up), left)
     )
     height = _sole(figure, side, foot)[..., 2].min(axis=1)
     drop = np.where(height < 0, height, planted * height)
-    return Track(foot.position - drop[:, None] * UP, foot.rotation)
+    return JointMotion(foot.position - drop[:, None] * UP, foot.rotation)

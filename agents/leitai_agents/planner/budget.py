@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.rules import Rules
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 
 MIN_ROLLOUTS = 8
 """With fewer than this in each replan, there is no planner."""

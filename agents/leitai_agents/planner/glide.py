@@ -12,9 +12,10 @@ import numpy as np
 
 from leitai_agents.footwork.gait import MAX_CROUCH, Gait, clamp, rotate, wrap
 from leitai_agents.planner.servos import ease
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body
-from leitai_combat.compiled import Floats, Ints, Record, kernel
-from leitai_combat.scene import TICK, compile_coarse
+from leitai_combat.arrays import Floats, Ints, Record
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.world.scene import TICK, compile_coarse
 
 ON_A_LEG = -1
 

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from leitai_agents.control.move_plans import FORWARD, GOAL, LEFT, STAGES, TOP_SPEED, residual
 from leitai_agents.footwork.gait import clamp, heading, rotate
 from leitai_agents.graphs.player import ACTION, NONE, WIND_UP
-from leitai_agents.planner.plan import FORWARD, GOAL, LEFT, STAGES, TOP_SPEED, residual
-from leitai_agents.planner.rehearsal import Rehearsal
+from leitai_agents.planner.move_profiles import MoveProfiles
 from leitai_agents.planner.rollouts import Parts
-from leitai_combat.compiled import Floats, Ints, copy, kernel
-from leitai_combat.scene import TICK
+from leitai_combat.arrays import Floats, Ints
+from leitai_combat.jit.kernels import copy, kernel
+from leitai_combat.world.scene import TICK
 
 AIM_SCATTER = 0.06
 """Metres by which guesses scatter around their mark, to find the gaps in a guard."""
@@ -29,7 +30,7 @@ def pick(moves: Ints, random: np.random.Generator) -> int:
 
 
 @kernel
-def _seen_from(rehearsal: Rehearsal, qpos: Floats, point: Floats) -> tuple[float, float, float]:
+def _seen_from(rehearsal: MoveProfiles, qpos: Floats, point: Floats) -> tuple[float, float, float]:
     """`point` from the floor under the root, with x along the stance."""
     x, y = rotate(point[0] - qpos[0], point[1] - qpos[1], -heading(rehearsal.gait, qpos))
     return x, y, point[2]
@@ -43,7 +44,7 @@ def _steer(steering: Floats, x: float, y: float, z: float, bend: Floats) -> None
 
 @kernel
 def aim_strike(
-    rehearsal: Rehearsal,
+    rehearsal: MoveProfiles,
     move: int,
     qpos: Floats,
     mark: Floats,
@@ -65,7 +66,7 @@ def aim_strike(
 
 @kernel
 def guess_strikes(
-    rehearsal: Rehearsal,
+    rehearsal: MoveProfiles,
     current: int,
     elapsed: float,
     qpos: Floats,
@@ -91,7 +92,7 @@ def guess_strikes(
 
 @kernel
 def guess_defences(
-    rehearsal: Rehearsal,
+    rehearsal: MoveProfiles,
     qpos: Floats,
     parts: Parts,
     marks: Floats,
@@ -120,7 +121,7 @@ def guess_defences(
 
 @kernel
 def guess_swerves(
-    rehearsal: Rehearsal, move: int, present: Floats, random: np.random.Generator, plans: Floats
+    rehearsal: MoveProfiles, move: int, present: Floats, random: np.random.Generator, plans: Floats
 ) -> None:
     """The `present` plan with the head taken off its line, as the strike `move` cannot be left."""
     for index, plan in enumerate(plans):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from leitai_combat.compiled import Floats, kernel
+from leitai_combat.arrays import Floats
+from leitai_combat.jit.kernels import kernel
 
 CAPACITY = 256
 

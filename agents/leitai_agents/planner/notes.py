@@ -4,21 +4,21 @@ from typing import Any
 
 import numpy as np
 
+from leitai_agents.control.move_plans import GOAL
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.player import NONE
-from leitai_agents.planner.objective import HAND
-from leitai_agents.planner.plan import GOAL
+from leitai_agents.planner.objective.scoring import HAND
 from leitai_agents.planner.rollouts import Parts, Paths
 from leitai_agents.terms import TERMS
-from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 
 REJECTED = 4
 STRIDE = 2
 """Ticks from one point of a noted path to the next."""
 
 
-class Ledger:
+class RolloutScores:
     """One row for each rollout of the present replan."""
 
     def __init__(

@@ -9,18 +9,14 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from leitai_agents.control.step import ControlModel, build_control_model, control, new_control_state
 from leitai_agents.graphs.feedback import Scratch
-from leitai_agents.graphs.player import NONE, Score
-from leitai_agents.motor import Rig, build_rig, control, new_motor
+from leitai_agents.graphs.player import NONE, CompiledGraph
 from leitai_agents.planner.glide import ON_A_LEG, Glider, Torso, load, steer, unload
 from leitai_agents.planner.servos import ease, leashes, restrain
-from leitai_combat.arena import weaken
-from leitai_combat.body import Body
-from leitai_combat.compiled import (
-    Bools,
-    Floats,
-    Ints,
-    Record,
+from leitai_combat.arrays import Bools, Floats, Ints, Record
+from leitai_combat.body.body import Body
+from leitai_combat.jit.kernels import (
     copy,
     expect_divergence,
     kernel,
@@ -30,9 +26,10 @@ from leitai_combat.compiled import (
     mj_step,
     stop_profiler,
 )
-from leitai_combat.ground import Ground
-from leitai_combat.scene import RING, TICK, Seat, compile_coarse, compose, find_seats
-from leitai_combat.terrain import ground_height
+from leitai_combat.world.arena import weaken
+from leitai_combat.world.ground import Ground
+from leitai_combat.world.heights import ground_height
+from leitai_combat.world.scene import RING, TICK, SceneSeat, compile_coarse, compose, find_seats
 
 _TOLERANCE = 1e-2  # of the solver; a coarse step is less exact than this anyway
 # These sort bodies and geoms into groups, which costs more than it saves on level ground.
@@ -83,7 +80,7 @@ class Paths(NamedTuple):
 class _Puppet(NamedTuple):
     """One fighter's share of the planning model's arrays."""
 
-    rig: Rig
+    rig: ControlModel
     motor: Record
     geoms: Ints
     feet: Ints
@@ -108,7 +105,7 @@ def part_names(body: Body) -> list[str]:
     return list(dict.fromkeys([*roles.critical.values(), *roles.blockers, *roles.strikers]))
 
 
-def find_parts(seat: Seat) -> Parts:
+def find_parts(seat: SceneSeat) -> Parts:
     model, roles, names = seat.model, seat.body.roles, part_names(seat.body)
     geoms = seat.geoms(names)
     bodies = model.geom_bodyid[geoms]
@@ -137,7 +134,7 @@ class Rollouts:
     def __init__(
         self,
         bodies: Sequence[Body],
-        scores: Sequence[Score | None],
+        scores: Sequence[CompiledGraph | None],
         ring: float | None,
         steps: int,
         most: int,
@@ -168,8 +165,10 @@ class Rollouts:
             state = (data.qpos[seat.qpos], data.qvel[seat.qvel], data.ctrl[seat.ctrl])
             feet = seat.geoms([leg.foot for leg in body.roles.legs])
             centre = data.subtree_com[model.body_rootid[model.geom_bodyid[feet[0]]]]
-            rig = build_rig(body, score, scratch)
-            puppet = _Puppet(rig, new_motor(body), geoms, feet, centre, leashes(body), *state)
+            rig = build_control_model(body, score, scratch)
+            puppet = _Puppet(
+                rig, new_control_state(body), geoms, feet, centre, leashes(body), *state
+            )
             self._puppets.append(puppet)
             shapes = ((len(geoms), 3), (len(geoms), 3), (3, 3), state[0].shape, state[2].shape)
             traces = (np.zeros((most, steps + 1, *shape)) for shape in shapes)

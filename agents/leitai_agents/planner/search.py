@@ -8,26 +8,26 @@ import numpy as np
 
 from leitai_agents.footwork.weights import has_footwork
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import Score, arrange
+from leitai_agents.graphs.player import CompiledGraph, compile_graph
 from leitai_agents.planner.budget import budget
-from leitai_agents.planner.coasting import Coaster
-from leitai_agents.planner.forecast import Forecast, Forecaster, Intent, Listener
-from leitai_agents.planner.mood import MOOD, drift
-from leitai_agents.planner.notes import Ledger
-from leitai_agents.planner.objective import FAR_AWAY, Objective, build_objective, score
-from leitai_agents.planner.own_terms import add_own_terms
+from leitai_agents.planner.notes import RolloutScores
+from leitai_agents.planner.objective.drift import PREFERENCES, drift
+from leitai_agents.planner.objective.own_terms import add_own_terms
+from leitai_agents.planner.objective.scoring import FAR_AWAY, Objective, build_objective, score
+from leitai_agents.planner.objective.sweeps import TOUCH
+from leitai_agents.planner.opponent.extrapolation import Extrapolator
+from leitai_agents.planner.opponent.forecast import Forecast, Forecaster, Intent, JointForecaster
 from leitai_agents.planner.rollouts import Paths, Rollouts, Start
-from leitai_agents.planner.touches import TOUCH
 from leitai_agents.sampler.interface import SAMPLERS, Space
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_agents.terms import TERMS
-from leitai_combat.body import Body
-from leitai_combat.compiled import Bools, Floats, Record
+from leitai_combat.arrays import Bools, Floats, Record
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
-from leitai_combat.ground import Ground
-from leitai_combat.observation import Observation
 from leitai_combat.rules import Rules
-from leitai_combat.scene import TICK
+from leitai_combat.world.ground import Ground
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import TICK
 
 
 class Contender(NamedTuple):
@@ -36,8 +36,8 @@ class Contender(NamedTuple):
     """None if its sampler drives every joint. An opponent's is shown only in the joint mode."""
 
     @property
-    def score(self) -> Score | None:
-        return None if self.graph is None else arrange(self.graph)
+    def score(self) -> CompiledGraph | None:
+        return None if self.graph is None else compile_graph(self.graph)
 
 
 class Planner(ABC):
@@ -64,18 +64,18 @@ class Planner(ABC):
         bodies, scores = zip(*((one.body, one.score) for one in pair[: 1 + joint]), strict=True)
         near = round(strategy.planner.detail / TICK)
         self.rollouts = Rollouts(bodies, scores, ring, steps, most, ground, near)
-        self.forecaster: Forecaster | Listener | Coaster
+        self.forecaster: Forecaster | JointForecaster | Extrapolator
         if joint:
-            self.forecaster = Listener(other.body, other.score, ring, ground, steps)
+            self.forecaster = JointForecaster(other.body, other.score, ring, ground, steps)
         elif me.graph is not None and has_footwork(other.body):
             caution = strategy.style.caution
             self.forecaster = Forecaster(other.body, ring, ground, (near, steps), caution, random)
         else:
-            self.forecaster = Coaster(other.body, steps)
+            self.forecaster = Extrapolator(other.body, steps)
         parts = (self.rollouts.parts[0], self.forecaster.parts)
         self._objective = build_objective(strategy, rules, ground, self._bodies, parts, tilts)
         self._touch = np.zeros(1, TOUCH)
-        self._ledger = Ledger(me.body, me.graph, parts[0], steps, most)
+        self._ledger = RolloutScores(me.body, me.graph, parts[0], steps, most)
         self.weigh(strategy.weights)
         self.steering: Sequence[float] = ()
         """Forward, left and crouch, while the footwork is not the planner's to choose."""
@@ -142,7 +142,7 @@ class Planner(ABC):
         objective.bystanders[:] = FAR_AWAY
         for row, one in enumerate(crowd):
             objective.bystanders[row] = one.position
-        if isinstance(self.forecaster, Listener):
+        if isinstance(self.forecaster, JointForecaster):
             assert intent is not None
             return self.forecaster.overhear(other, intent)
         marks = np.array([me.place(part) for part in me.body.roles.critical.values()])
@@ -152,7 +152,7 @@ class Planner(ABC):
         self, aims: Objective, heads: Floats, own: Paths, other: Paths, odds: Floats, rows: slice
     ) -> None:
         """Score by the built-in terms. `heads` are plans, of which the goal and footwork count."""
-        ledger, paired = self._ledger, isinstance(self.forecaster, Listener)
+        ledger, paired = self._ledger, isinstance(self.forecaster, JointForecaster)
         out = (self._touch, ledger.hands[rows], ledger.terms[rows], ledger.totals[rows])
         score(aims, heads, own, other, odds, paired, *out)
         ledger.enter(rows, heads, own)
@@ -175,4 +175,4 @@ class Planner(ABC):
 
     def restore(self, saved: list[bytes]) -> None:
         self.sampler.restore(saved[0])
-        self._objective.mood[:] = np.frombuffer(saved[1], MOOD)
+        self._objective.mood[:] = np.frombuffer(saved[1], PREFERENCES)

@@ -8,11 +8,12 @@ to be at its limit when it is not, and be flung past. Rollouts limit the target 
 import mujoco
 import numpy as np
 
+from leitai_agents.control.step import COARSE_LAG
 from leitai_agents.footwork.gait import clamp
-from leitai_agents.motor import COARSE_LAG
-from leitai_combat.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.compiled import Floats, Ints, kernel
-from leitai_combat.scene import STEP, TICK
+from leitai_combat.arrays import Floats, Ints
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.world.scene import STEP, TICK
 
 _LAG = COARSE_LAG * (TICK - STEP)
 _DUE = TICK - _LAG  # seconds into a coarse step

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from leitai_agents.sampler.interface import Sampler
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 _SMOOTHING = 0.5  # the share of its old spread that the cross-entropy method keeps
 

@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Meta
 
 from leitai_agents.extensions import Register
-from leitai_combat.compiled import Bools, Floats
+from leitai_combat.arrays import Bools, Floats
 from leitai_combat.errors import InputError
-from leitai_combat.settings import Settings
+from leitai_combat.files.settings import Settings
 
 _Share = Annotated[float, Meta(ge=0, le=1)]
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_combat.compiled import Bools, Floats, Ints, Record, kernel
+from leitai_combat.arrays import Bools, Floats, Ints, Record
+from leitai_combat.jit.kernels import kernel
 
 MASTER = 0
 NONE = -1

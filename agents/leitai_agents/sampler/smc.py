@@ -18,7 +18,8 @@ from leitai_agents.sampler.kdtree import (
     prune,
     reweigh,
 )
-from leitai_combat.compiled import Bools, Floats, Ints, kernel
+from leitai_combat.arrays import Bools, Floats, Ints
+from leitai_combat.jit.kernels import kernel
 
 MIN_SPREAD = 1e-4
 

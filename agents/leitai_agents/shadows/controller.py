@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 
 from leitai_agents.extensions import Register
-from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
-from leitai_combat.observation import Observation
+from leitai_combat.world.observation import Observation
 
 COMPILED = ("graph", "footwork", "planner")
 """The controllers inside the compiled control step, in the order of their shadows."""

@@ -15,18 +15,19 @@ import numpy as np
 from leitai_agents.shadows.controller import COMPILED, REGISTER, Controller, Shadow
 from leitai_agents.shadows.messages import is_within
 from leitai_agents.shadows.tree import STANCE, Node, feeds_of, joint_weights, order, source_of
-from leitai_combat.body import Body
-from leitai_combat.compiled import Floats, kernel
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.events import Hit
-from leitai_combat.names import MAX_KEY
-from leitai_combat.observation import Observation
-from leitai_combat.scene import TICK
-from leitai_combat.settings import fold
+from leitai_combat.files.names import MAX_KEY
+from leitai_combat.files.settings import fold
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.records.events import Hit
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import TICK
 
 GRAPH, FOOTWORK, PLANNER, CONSTANT = range(len(COMPILED) + 1)
 """The rows of a mix, and of the shadows that it weighs; the last shadow is all ones."""
-ON_FOOT, WHOLE_BODY = range(2)
+LEGS_ON_FOOTWORK, LEGS_ON_GRAPH = range(2)
 
 
 def _only(body: Body, row: int, values: Floats | float = 1.0) -> Floats:
@@ -38,7 +39,7 @@ def _only(body: Body, row: int, values: Floats | float = 1.0) -> Floats:
 def plain_mix(body: Body) -> Floats:
     """Graph and planner everywhere, and footwork on the legs: what to assume of an opponent."""
     mix = _only(body, GRAPH) + _only(body, PLANNER)
-    mix[ON_FOOT][:, body.legs] = _only(body, FOOTWORK)[ON_FOOT][:, body.legs]
+    mix[LEGS_ON_FOOTWORK][:, body.legs] = _only(body, FOOTWORK)[LEGS_ON_FOOTWORK][:, body.legs]
     return mix
 
 
@@ -71,7 +72,7 @@ def _lay_over(
 ) -> None:
     """A residual is `added` to its input. What drives the `legs` lets go in whole-body moves."""
     for mode, row, joint in np.ndindex(mix.shape):
-        share = 0.0 if legs and mode == WHOLE_BODY else slider * joints[joint]
+        share = 0.0 if legs and mode == LEGS_ON_GRAPH else slider * joints[joint]
         under = mix[mode, row, joint]
         laid[mode, row, joint] = under + share * (over[mode, row, joint] - under * (not added))
 

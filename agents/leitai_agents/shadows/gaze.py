@@ -7,8 +7,8 @@ import numpy as np
 
 from leitai_agents.shadows.controller import Controller, Shadow
 from leitai_agents.shadows.messages import point_in
-from leitai_combat.events import Hit
-from leitai_combat.observation import Observation
+from leitai_combat.records.events import Hit
+from leitai_combat.world.observation import Observation
 
 
 class Gaze(Controller):

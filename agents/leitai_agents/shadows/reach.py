@@ -9,10 +9,10 @@ import numpy as np
 
 from leitai_agents.shadows.controller import Controller, Shadow
 from leitai_agents.shadows.messages import point_in
-from leitai_combat.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.events import Hit
-from leitai_combat.observation import Observation
+from leitai_combat.records.events import Hit
+from leitai_combat.world.observation import Observation
 
 _FIRST_PASSES, _PASSES = 40, 1
 _MAX_TURN = 0.05  # radians for a joint in one pass, which keeps the arm from jumping

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from leitai_agents.shadows.controller import Controller, Shadow
-from leitai_combat.body import Body
-from leitai_combat.events import Hit
-from leitai_combat.observation import Observation
-from leitai_combat.scene import TICK
+from leitai_combat.body.body import Body
+from leitai_combat.records.events import Hit
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import TICK
 
 FULL_IMPULSE = 20.0
 """The impulse, in N·s, that leaves a fighter quite limp."""

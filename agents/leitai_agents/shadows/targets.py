@@ -7,16 +7,16 @@ from typing import Any
 
 from leitai_agents.shadows.controller import Controller, Shadow
 from leitai_agents.shadows.messages import is_within
-from leitai_combat.body import Body
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
-from leitai_combat.events import Hit
-from leitai_combat.observation import Observation
-from leitai_combat.scene import TICK
+from leitai_combat.records.events import Hit
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import TICK
 
 MAX_SECONDS = 60
 
 
-class Targets(Controller):
+class JointTargets(Controller):
     """Send it `{"angles": {joint: radians}, "seconds": s}`. No angles let go at once."""
 
     def __init__(self, body: Body, send: Callable[[str, Any], None]) -> None:

@@ -10,12 +10,12 @@ from leitai_agents.shadows.controller import COMPILED, REGISTER, register_contro
 from leitai_agents.shadows.gaze import Gaze
 from leitai_agents.shadows.reach import Reach
 from leitai_agents.shadows.reaction import HitReaction
-from leitai_agents.shadows.targets import Targets
-from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_agents.shadows.targets import JointTargets
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.names import check_name
-from leitai_combat.settings import Key, Settings, fold
+from leitai_combat.files.names import check_name
+from leitai_combat.files.settings import Key, Settings, fold
 
 STANCE = "stance"
 """The leaf of every tree: the body's ready pose."""
@@ -24,7 +24,7 @@ MAX_PATTERNS = 128
 
 register_controller("gaze", Gaze)
 register_controller("reach", Reach)
-register_controller("targets", Targets)
+register_controller("targets", JointTargets)
 register_controller("hit_reaction", HitReaction)
 
 _Share = Annotated[float, Meta(ge=0, le=1)]

@@ -8,26 +8,26 @@ from leitai.bench.series import Series
 
 # A module loads on use: every process that a benchmark starts imports this package again.
 _MODULES = {
-    "defence": "boxing",
-    "principles": "boxing",
-    "graph": "repertoire",
-    "kicks": "repertoire",
-    "walk": "learning",
-    "clips": "learning",
-    "ratings": "tournament",
-    "bodies": "research",
-    "whole_body": "research",
-    "teams": "research",
-    "terms": "research",
-    "planner": "strength",
-    "samplers": "strength",
-    "shortcuts": "strength",
-    "budgets": "strength",
-    "scaling": "speed",
+    "audit": ("audit",),
+    "fighting.blending": ("blending",),
+    "fighting.boxing": ("boxing", "defence", "principles"),
+    "fighting.repertoire": ("graph", "kicks"),
+    "fighting.research": ("bodies", "whole_body", "teams", "terms"),
+    "fighting.strength": ("planner", "samplers", "shortcuts", "budgets"),
+    "rollouts": ("rollouts",),
+    "server.summary": ("server",),
+    "speed": ("speed", "scaling"),
+    "startup": ("startup",),
+    "tournament": ("tournament", "ratings"),
+    "training.footwork": ("footwork",),
+    "training.learning": ("walk", "clips"),
+    "training.rl": ("rl",),
+    "training.terrain": ("terrain",),
 }
 
 
 def measure(name: str, series: Series, path: Path | None = None) -> list[Figure]:
     """Run `measure_NAME`, with the `path` of its weights, clips or plot if it takes one."""
-    module = import_module(f"leitai.bench.{_MODULES.get(name, name)}")
+    home = next(home for home, names in _MODULES.items() if name in names)
+    module = import_module(f"leitai.bench.{home}")
     return list(getattr(module, f"measure_{name}")(series, *([path] if path else [])))

@@ -10,7 +10,7 @@ import numpy as np
 from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai.bouts import fight
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 
 
 def measure_audit(series: Series) -> Iterator[Figure]:

@@ -6,16 +6,17 @@ It borrows the compiled graph player and observation, which only makes it faster
 import numpy as np
 from mujoco.batch import Batch
 
+from leitai_agents.control.step import ControlModel, build_control_model, control
 from leitai_agents.footwork.gait import advance
 from leitai_agents.footwork.tracker import OBSERVATION_LIMIT, Network, observe, write_legs
 from leitai_agents.graphs.feedback import Scratch
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import arrange
-from leitai_agents.motor import Rig, build_rig, control
+from leitai_agents.graphs.player import compile_graph
 from leitai_agents.planner.rollouts import Start, find_parts, part_names
-from leitai_combat.body import ROOT_QPOS, Body
-from leitai_combat.compiled import Floats, Record, Singles, kernel
-from leitai_combat.scene import TICK, compile_coarse, compose, find_seats
+from leitai_combat.arrays import Floats, Record, Singles
+from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.world.scene import TICK, compile_coarse, compose, find_seats
 
 
 class Baseline:
@@ -27,7 +28,7 @@ class Baseline:
         model = compile_coarse(compose([body, body], ring), TICK)
         self._seats, self._batch = find_seats(model, [body, body]), Batch(model, count, 1)
         self._body, self._scratch = body, Scratch(body)
-        self._rig = build_rig(body, arrange(graph), self._scratch)
+        self._rig = build_control_model(body, compile_graph(graph), self._scratch)
         self._parts = find_parts(self._seats[0])
         self._geoms = np.array([seat.geoms(part_names(body)) for seat in self._seats])
         self._controls = np.zeros((count, steps, model.nu))
@@ -108,7 +109,9 @@ def _policy(network: Network, observations: Singles) -> Singles:
 
 
 @kernel
-def _sense(rig: Rig, motors: Record, plans: Floats, now: float, qpos: Floats, qvel: Floats) -> None:
+def _sense(
+    rig: ControlModel, motors: Record, plans: Floats, now: float, qpos: Floats, qvel: Floats
+) -> None:
     for at in range(len(motors)):
         motor = motors[at]
         motor.gliding = 1  # so that `control` leaves the legs to the NumPy policy
@@ -118,6 +121,6 @@ def _sense(rig: Rig, motors: Record, plans: Floats, now: float, qpos: Floats, qv
 
 
 @kernel
-def _write_legs(rig: Rig, motors: Record) -> None:
+def _write_legs(rig: ControlModel, motors: Record) -> None:
     for motor in motors:
         write_legs(rig.senses, motor.footwork, motor.targets)

@@ -12,18 +12,18 @@ from threadpoolctl import threadpool_limits
 from leitai.bench.baseline import Baseline
 from leitai.bench.figure import Figure, Goal
 from leitai.bench.series import IN_RANGE, Series
+from leitai_agents.control.step import build_control_model, control
 from leitai_agents.graphs.feedback import Scratch
-from leitai_agents.graphs.player import arrange
-from leitai_agents.motor import build_rig, control
+from leitai_agents.graphs.player import compile_graph
 from leitai_agents.planner.rollouts import Start, part_names
 from leitai_agents.sampler.interface import register_sampler
 from leitai_agents.sampler.smc import KdSampler
-from leitai_agents.strategy import Strategy, load_strategy
-from leitai_combat.arena import weaken
-from leitai_combat.body import Body
-from leitai_combat.compiled import Floats
+from leitai_agents.strategy.schema import Strategy, load_strategy
+from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 from leitai_combat.rules import Rules
-from leitai_combat.scene import STEP, TICK, compile_coarse, compose
+from leitai_combat.world.arena import weaken
+from leitai_combat.world.scene import STEP, TICK, compile_coarse, compose
 from leitai_server.bout import Bout
 
 BOUTS = 10
@@ -136,7 +136,7 @@ def _hand_errors(bout: Bout, body: Body, scene: _Scene) -> Floats:
     hands = [part_names(body).index(hand) for hand in body.hands]
     foreseen = paths.centres[:, [round(at / TICK) for at in CHECKED_AT]][:, :, hands]
     model, scratch = compile_coarse(compose([body], bout.rules.ring_size), STEP), Scratch(body)
-    rig, found = build_rig(body, arrange(agent.graph), scratch), []
+    rig, found = build_control_model(body, compile_graph(agent.graph), scratch), []
     for plan in plans:
         data, motors = mujoco.MjData(model), start.motors.copy()
         data.qpos, data.qvel = start.qpos, start.qvel

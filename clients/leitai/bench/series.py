@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from leitai_agents.strategy import Strategy
-from leitai_combat.compiled import Floats
-from leitai_combat.events import Event
-from leitai_combat.observation import Observation
+from leitai_agents.strategy.schema import Strategy
+from leitai_combat.arrays import Floats
+from leitai_combat.records.events import Event
 from leitai_combat.rules import Rules, load_rules
-from leitai_combat.scene import TICK
+from leitai_combat.world.observation import Observation
+from leitai_combat.world.scene import TICK
 from leitai_server.bout import Bout
 from leitai_server.result import Result, Scorecard
 
@@ -28,7 +28,7 @@ _Played = TypeVar("_Played")
 
 
 @dataclass(frozen=True)
-class Tape:
+class BoutLog:
     """One bout. `first` is the seat of the strategy that was named first."""
 
     result: Result
@@ -64,13 +64,13 @@ class Series:
     def rules(self) -> Rules:
         return load_rules().changed(round_seconds=self.seconds)
 
-    def play(self, first: Strategy, second: Strategy) -> list[Tape]:
+    def play(self, first: Strategy, second: Strategy) -> list[BoutLog]:
         """One bout for each seed. The strategies change corners from one to the next."""
         return self._run(_play, [((first, second), self.rules, s, s % 2) for s in self.seeds])
 
     def play_paired(
         self, first: Strategy, second: Strategy, rules: Rules | None = None
-    ) -> list[Tape]:
+    ) -> list[BoutLog]:
         """As many bouts, but every other seed is played, from both corners."""
         pairs = product(self.seeds[::2], (0, 1))
         return self._run(_play, [((first, second), rules or self.rules, *pair) for pair in pairs])
@@ -98,7 +98,7 @@ def _timed_result(strategies: list[Strategy], rules: Rules, seed: int) -> Result
     return bout.result(time.process_time() - began)
 
 
-def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) -> Tape:
+def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) -> BoutLog:
     bout = Bout(pair[::-1] if first else pair, rules, seed)
     guard = _hand_places(bout.observations[0])
     in_range, absences, away = 0.0, [], np.zeros(len(guard))
@@ -116,7 +116,7 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) 
         absences += away[(away > 0) & (strays < HOME)].tolist()
         away = (away + TICK) * (strays > np.where(away > 0, HOME, AWAY))
     absences += away[away > 1].tolist()  # hands that never came back count too
-    return Tape(bout.result(0.0), first, in_range, bout.events, moves, absences)
+    return BoutLog(bout.result(0.0), first, in_range, bout.events, moves, absences)
 
 
 def _hand_places(seen: Observation) -> Floats:

@@ -14,9 +14,9 @@ from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai.bouts import fight
 from leitai_agents.planner.budget import budget
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.rules import Rules, load_rules
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 from leitai_server.bout import Bout
 
 TENFOLD = 10

@@ -9,9 +9,9 @@ from statistics import median
 
 from leitai.bench.figure import Figure
 from leitai.bench.series import Series
-from leitai.bench.server_process import serving
+from leitai.bench.server.process import serving
 from leitai.client import connect
-from leitai_combat.replay import Pose
+from leitai_combat.records.replay import Pose
 
 MOVING = 0.5
 """Seconds of the bout that must have arrived."""

@@ -14,10 +14,10 @@ import numpy as np
 
 from leitai.bench.figure import Figure
 from leitai.bench.series import Series
-from leitai.bench.tournament_dice import Dice, field_of
+from leitai.bench.synthetic_bouts import SyntheticExecutor, field_of
 from leitai.tournaments.organiser import Hosting, Organiser
-from leitai_agents.strategy import load_strategy
-from leitai_server.tournaments.pool import Pool
+from leitai_agents.strategy.schema import load_strategy
+from leitai_server.tournaments.execution.pool import LocalExecutor
 from leitai_server.tournaments.ratings import AVERAGE
 from leitai_server.tournaments.store import open_store
 
@@ -76,7 +76,7 @@ def coverage(count: int, spread: float, seeds: range, settings: dict[str, Any]) 
         truth = {str(n): AVERAGE + one for n, one in enumerate(strengths - strengths.mean())}
         organiser = Organiser(entries, None, settings | {"seed": 1000 * seed}, Hosting())
         with open_store(None) as store:
-            standings = organiser.conduct(store, Dice(truth)).standings
+            standings = organiser.conduct(store, SyntheticExecutor(truth)).standings
         covered += [one.low <= truth[one.strategy] <= one.high for one in standings]
     return float(np.mean(covered))
 
@@ -87,7 +87,7 @@ def _seconds_per_bout(series: Series, workers: int) -> float:
     bouts = len(series.seeds) + len(series.seeds) % 2
     settings = {"preset": "class", "bouts": bouts, "seed": series.seeds[0], "replays": "all"}
     times: list[float] = []
-    with tempfile.TemporaryDirectory() as out, Pool(workers) as pool:
+    with tempfile.TemporaryDirectory() as out, LocalExecutor(workers) as pool:
         with open_store(None) as store:
             Organiser(entries, None, settings | {"seconds": 1}, Hosting()).conduct(store, pool)
         organiser = Organiser(entries, out, settings, Hosting())
@@ -100,7 +100,7 @@ def _seconds_per_bout(series: Series, workers: int) -> float:
 def _handle_crowd(seed: int) -> tuple[float, float, float]:
     """The seconds for a first run and a second, from the entries to the site; and megabytes."""
     strengths = np.random.default_rng(seed).normal(0, 200, CROWD)
-    dice, seconds = Dice({str(n): one for n, one in enumerate(strengths)}, HITS), []
+    dice, seconds = SyntheticExecutor({str(n): one for n, one in enumerate(strengths)}, HITS), []
     with tempfile.TemporaryDirectory() as out:
         for _ in range(2):
             began = time.perf_counter()

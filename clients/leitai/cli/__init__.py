@@ -18,7 +18,7 @@ from leitai.cli.serve import serve, watch
 from leitai.cli.tournament import tournament
 from leitai.cli.train import train
 from leitai_combat.errors import InputError
-from leitai_combat.names import printable
+from leitai_combat.files.names import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130

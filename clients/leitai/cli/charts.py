@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from leitai_agents.terrain.run import Journal
-from leitai_combat.outputs import replace_file
+from leitai_agents.training.terrain.run import RunLog
+from leitai_combat.files.outputs import replace_file
 
 _CURVES = {"fit": "generator's loss", "track": "tracker's reward"}
 _FIGURES = ("tracking success, %", "distance left, m", "penetration, mm", "high-jerk frames, %")
 
 
-def plot_run(journal: Journal, out: Path) -> None:
+def plot_run(journal: RunLog, out: Path) -> None:
     """Draw the learning curves and each iteration's figures, all from the training ground."""
     laps = [
         (kind, int(at), lap)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from leitai_combat.errors import InputError
-from leitai_combat.names import check_name, default_name, printable
+from leitai_combat.files.names import check_name, default_name, printable
 
 
 def new(name: str, /, *, from_: str = "balanced") -> None:
@@ -17,9 +17,9 @@ def new(name: str, /, *, from_: str = "balanced") -> None:
     from_
         The built-in strategy or the file whose values it starts with.
     """
-    from leitai_agents.strategy import load_strategy
-    from leitai_agents.template import starting_point
-    from leitai_combat.outputs import replace_file
+    from leitai_agents.strategy.schema import load_strategy
+    from leitai_agents.strategy.template import starting_point
+    from leitai_combat.files.outputs import replace_file
 
     if not Path(name.strip()).name:
         raise InputError("name: must not be empty")

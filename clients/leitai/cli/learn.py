@@ -5,8 +5,8 @@ from pathlib import Path
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
-from leitai_combat.file_kinds import FileKind
-from leitai_combat.outputs import check_writable
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.outputs import check_writable
 
 
 def learn(
@@ -43,10 +43,10 @@ def learn(
         check_writable(path, kind, keep=map(Path, sources))
 
     from leitai.learned import draw_report, print_report
-    from leitai_agents.graphs.learning.course import ITERATIONS, checkpoint_beside, learn_graph
-    from leitai_agents.graphs.learning.robustness import assess
-    from leitai_agents.graphs.learning.sources import graph_to_learn
     from leitai_agents.graphs.store import save_graph
+    from leitai_agents.training.samcon.loop import ITERATIONS, checkpoint_beside, learn_graph
+    from leitai_agents.training.samcon.robustness import assess
+    from leitai_agents.training.samcon.sources import graph_to_learn
 
     graph = graph_to_learn(sources)
     checkpoint = checkpoint_beside(out, graph, seed)

@@ -11,7 +11,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
-    from leitai_combat.compiled import COMPILING, on_compile
+    from leitai_combat.jit.kernels import COMPILING, on_compile
 
     console = Console(stderr=True, highlight=False)
 

@@ -7,9 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from leitai_combat.errors import InputError
-from leitai_combat.file_kinds import FileKind
-from leitai_combat.names import printable
-from leitai_combat.outputs import check_writable
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.names import printable
+from leitai_combat.files.outputs import check_writable
 
 
 def retarget(
@@ -44,7 +44,7 @@ def retarget(
     from leitai_agents.mocap import retargeting
     from leitai_agents.mocap.reference import save_reference
     from leitai_agents.mocap.skeleton import load_map
-    from leitai_combat.bodies import boxer
+    from leitai_combat.body.loading import boxer
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:

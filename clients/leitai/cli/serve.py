@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Literal
 from leitai_combat.errors import InputError
 
 if TYPE_CHECKING:
-    from leitai_server.serving.server import Server
-    from leitai_server.serving.tokens import Tokens
+    from leitai_server.network.server import Server
+    from leitai_server.network.tokens import Tokens
 
 LOOPBACK = "127.0.0.1"
 
@@ -65,10 +65,10 @@ def serve(
 
     from leitai.browser import open_privately
     from leitai_server.bout import MAX_SEATS, MIN_SEATS
-    from leitai_server.serving.demo import play_demo
-    from leitai_server.serving.launch import run_server
-    from leitai_server.serving.limits import Limits
-    from leitai_server.serving.server import open_server
+    from leitai_server.limits import Limits
+    from leitai_server.network.demo import play_demo
+    from leitai_server.network.launch import run_server
+    from leitai_server.network.server import open_server
 
     for flag, value, least, most in (
         ("bouts", bouts, 1, 256),
@@ -131,8 +131,8 @@ def watch(replay_or_url: str, /, *, native: bool = False) -> None:
 
 def _watch_file(path: Path) -> None:
     from leitai.browser import open_privately
-    from leitai_server.serving.launch import run_server
-    from leitai_server.serving.server import open_server
+    from leitai_server.network.launch import run_server
+    from leitai_server.network.server import open_server
 
     async def programme(server: "Server") -> None:
         server.lobby.add_replay(path)
@@ -142,7 +142,7 @@ def _watch_file(path: Path) -> None:
 
 
 def _read_tokens(path: Path | None) -> "Tokens | None":
-    from leitai_server.serving.tokens import Tokens, load_tokens
+    from leitai_server.network.tokens import Tokens, load_tokens
 
     tokens = None if path is None else load_tokens(path)
     if not (operator := os.environ.get("LEITAI_TOKEN")):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from leitai_combat.errors import InputError
-from leitai_combat.names import printable
+from leitai_combat.files.names import printable
 
 if TYPE_CHECKING:
     from leitai.tournaments.report import Report
@@ -103,7 +103,7 @@ def tournament(
     import msgspec
 
     from leitai.tournaments.organiser import Hosting, Organiser
-    from leitai_server.tournaments.cluster import Tls
+    from leitai_server.tournaments.execution.cluster import Tls
 
     if out is None and not dry_run:
         raise InputError("--out: name a folder for the results")

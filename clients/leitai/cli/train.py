@@ -10,8 +10,8 @@ from cyclopts import App
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
-from leitai_combat.file_kinds import FileKind
-from leitai_combat.outputs import check_writable
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.outputs import check_writable
 
 train = App(name="train", help="Rebuild learned weights.", help_format="markdown")
 
@@ -48,10 +48,10 @@ def footwork(
     updates = (1600 if start is None else 150) if updates is None else updates
     workers = _prepare(workers, seed, updates=updates)
 
-    from leitai_agents.footwork.transfer import shares_legs, transfer
     from leitai_agents.footwork.weights import footwork_of
-    from leitai_combat.bodies import footwork_file, load_body
-    from leitai_combat.sources import Source
+    from leitai_agents.training.transfer import shares_legs, transfer
+    from leitai_combat.body.loading import footwork_file, load_body
+    from leitai_combat.files.sources import Source
 
     pupil, network, stepper = load_body(body), None, None
     if start is not None:
@@ -67,7 +67,7 @@ def footwork(
     check_writable(out, FileKind.FOOTWORK)
     check_writable(out.with_suffix(".checkpoint"), FileKind.TRAINING, keep=[out])
 
-    from leitai_agents.footwork.training import train_footwork
+    from leitai_agents.training.ppo import train_footwork
 
     with progress_bar("Training") as progress:
         for update in train_footwork(
@@ -126,12 +126,12 @@ def terrain(
     from msgspec.structs import replace
 
     from leitai.cli.charts import plot_run
-    from leitai_agents.terrain.loop import train_terrain
-    from leitai_agents.terrain.practice import Machine
-    from leitai_agents.terrain.run import TINY, Recipe, Run
-    from leitai_combat.bodies import load_body
+    from leitai_agents.training.terrain.loop import train_terrain
+    from leitai_agents.training.terrain.run import TINY, Recipe, RunFolder
+    from leitai_agents.training.terrain.tracker_stage import Machine
+    from leitai_combat.body.loading import load_body
 
-    pupil, run, usual = load_body(body), Run(out), TINY if tiny else Recipe()
+    pupil, run, usual = load_body(body), RunFolder(out), TINY if tiny else Recipe()
     recipe = replace(usual, body=pupil.name, seed=seed, **given)
     recipe = replace(recipe, plain_updates=usual.plain_updates + recipe.updates - usual.updates)
     with progress_bar("Training") as progress:

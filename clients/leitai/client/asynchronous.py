@@ -13,15 +13,15 @@ from leitai.client.channel import Channel
 from leitai.client.following import PATIENCE
 from leitai.client.seat import AsyncSeat
 from leitai.client.stream import AsyncStream
-from leitai_agents.strategy import BUILT_IN, Strategy, load_strategy
+from leitai_agents.strategy.schema import BUILT_IN, Strategy, load_strategy
 from leitai_combat.errors import InputError
+from leitai_combat.files.settings import fold
 from leitai_combat.rules import Rules, load_rules
-from leitai_combat.settings import fold
 from leitai_server.bout import MAX_SEATS, MIN_SEATS
-from leitai_server.serving import requests
-from leitai_server.serving.fighters import Source, as_upload
-from leitai_server.serving.messages import Bouts, Created, Listing, Message, Ok, Replays
-from leitai_server.serving.protocol import Mode, RequestError
+from leitai_server.protocol import requests
+from leitai_server.protocol.common import Mode, RequestError
+from leitai_server.protocol.messages import Bouts, Created, Listing, Message, Ok, Replays
+from leitai_server.workers.fighters import Source, as_upload
 
 Contender: TypeAlias = Strategy | str | os.PathLike[str]
 """A built-in name, or a strategy or its file, which is uploaded with its graph and body."""

@@ -12,11 +12,11 @@ from leitai.client.asynchronous import AsyncClient, Contender
 from leitai.client.following import Following
 from leitai.client.seat import AsyncSeat
 from leitai.client.stream import AsyncStream, Happening
-from leitai_combat.events import Event
-from leitai_combat.replay import Scene
+from leitai_combat.records.events import Event
+from leitai_combat.records.replay import Scene
+from leitai_server.protocol.messages import Ended
+from leitai_server.protocol.observation import SeatObservation
 from leitai_server.result import Result
-from leitai_server.serving.messages import Ended
-from leitai_server.serving.view import View
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -104,7 +104,7 @@ class Seat(_Bout[AsyncSeat]):
     send = _blocking(AsyncSeat.send)
     strategy = _blocking(AsyncSeat.strategy)
 
-    def __iter__(self) -> Iterator[View]:
+    def __iter__(self) -> Iterator[SeatObservation]:
         return self._iterate(self._inner)
 
     @property

@@ -14,14 +14,14 @@ from websockets.frames import CloseCode
 
 from leitai.client.address import Address
 from leitai_combat.errors import InputError
-from leitai_combat.events import Event
-from leitai_combat.names import printable
-from leitai_combat.replay import MAX_ENTRY_BYTES
-from leitai_server.serving.access import is_loopback
-from leitai_server.serving.messages import Error, Hello, Message, Reply, Welcome
-from leitai_server.serving.protocol import VERSION, RequestError
-from leitai_server.serving.requests import Login, Request
-from leitai_server.serving.token_file import find_token
+from leitai_combat.files.names import printable
+from leitai_combat.records.events import Event
+from leitai_combat.records.replay import MAX_ENTRY_BYTES
+from leitai_server.network.access import is_loopback
+from leitai_server.network.token_file import find_token
+from leitai_server.protocol.common import VERSION, RequestError
+from leitai_server.protocol.messages import Error, Hello, Message, Reply, Welcome
+from leitai_server.protocol.requests import Login, Request
 
 BACK_OFF_SECONDS = 0.1
 """Before a request that came too fast is sent again."""

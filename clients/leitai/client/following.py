@@ -7,10 +7,10 @@ from typing import Self
 from leitai.client.address import Address
 from leitai.client.channel import Channel, DisconnectedError
 from leitai_combat.errors import InputError
-from leitai_combat.events import Event
-from leitai_combat.replay import Scene
+from leitai_combat.records.events import Event
+from leitai_combat.records.replay import Scene
+from leitai_server.protocol.messages import Ended, EventBatch, Message, Setup
 from leitai_server.result import Result
-from leitai_server.serving.messages import Ended, Events, Message, Setup
 
 PATIENCE = 30.0
 """Seconds for which a lost connection is tried again."""
@@ -63,7 +63,7 @@ class Following:
         match message:
             case Setup(scene=scene):
                 self.scene, self._events_sent = scene, 0
-            case Events(events=events):  # a new connection is sent them all again
+            case EventBatch(events=events):  # a new connection is sent them all again
                 self.events += events[len(self.events) - self._events_sent :]
                 self._events_sent += len(events)
             case Ended():

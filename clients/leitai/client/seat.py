@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from leitai.client.address import Address
 from leitai.client.channel import Channel, DisconnectedError
 from leitai.client.following import Following
-from leitai_agents.strategy import Strategy
-from leitai_server.serving import requests
-from leitai_server.serving.fighters import open_source
-from leitai_server.serving.messages import Applied, Message, Ok, Saved, Seated, Unseated
-from leitai_server.serving.protocol import RequestError, Upload
-from leitai_server.serving.view import View
+from leitai_agents.strategy.schema import Strategy
+from leitai_server.protocol import requests
+from leitai_server.protocol.common import RequestError, Upload
+from leitai_server.protocol.messages import Applied, Message, Ok, Saved, Seated, Unseated
+from leitai_server.protocol.observation import SeatObservation
+from leitai_server.workers.fighters import open_source
 
 
 class AsyncSeat(Following):
@@ -34,7 +34,7 @@ class AsyncSeat(Following):
         self.moves: tuple[str, ...] = ()
         self.joints: tuple[str, ...] = ()
         self._request, self._lockstep, self._ousted = request, False, False
-        self._view: View | None = None
+        self._view: SeatObservation | None = None
         self._tick = -1
         """Of the last observation that was yielded."""
         self._answered: tuple[Channel | None, int] = (None, -1)
@@ -42,7 +42,7 @@ class AsyncSeat(Following):
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> View:
+    async def __anext__(self) -> SeatObservation:
         while True:
             if self._owes_ready():
                 self._answered = (self._channel, self._tick)
@@ -111,11 +111,11 @@ class AsyncSeat(Following):
 
     def _hear(self, message: Message) -> None:
         super()._hear(message)
-        if isinstance(message, View):
+        if isinstance(message, SeatObservation):
             self._view = message
         self._ousted |= isinstance(message, Unseated)
 
-    def _news(self) -> View | None:
+    def _news(self) -> SeatObservation | None:
         return self._view if self._view is not None and self._view.tick > self._tick else None
 
     def _owes_ready(self) -> bool:

@@ -7,10 +7,10 @@ from typing import Self, TypeAlias
 from leitai.client.address import Address
 from leitai.client.channel import Channel
 from leitai.client.following import Following
-from leitai_combat.events import Event
-from leitai_combat.replay import Command, Inspector, Pose
-from leitai_server.serving.messages import Commands, Message, Notes, Ok, Poses, Setup
-from leitai_server.serving.requests import Watch
+from leitai_combat.records.events import Event
+from leitai_combat.records.replay import Command, Inspector, Pose
+from leitai_server.protocol.messages import Commands, Message, Notes, Ok, Poses, Setup
+from leitai_server.protocol.requests import Watch
 
 Happening: TypeAlias = Pose | Event | Inspector | Command
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from leitai.exports.job import RATES, Job, frame_times
-from leitai.pictures.style import check_count
-from leitai_combat.compiled import Floats
+from leitai.exports.job import RATES, ExportJob, frame_times
+from leitai.render.style import check_count
+from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 
 MAX_FRAMES = 200_000
 MAX_JOINT_FRAMES = 4_000_000
@@ -34,7 +34,7 @@ class _Bone(NamedTuple):
     """An index among the bones, or -1."""
 
 
-def write(job: Job) -> bytes:
+def write(job: ExportJob) -> bytes:
     footage, model = job.footage, job.footage.model
     bones = _bones(model, _bodies(job))
     steps = np.diff(footage.times)
@@ -72,7 +72,7 @@ def euler_angles(turns: Floats) -> Floats:
     return np.stack([x, z, np.arctan2(-last_row[..., 0], last_row[..., 2])], axis=-1)
 
 
-def _bodies(job: Job) -> list[int]:
+def _bodies(job: ExportJob) -> list[int]:
     """The chosen seat's bodies, depth first as both MuJoCo and BVH list them."""
     model, kinds = job.footage.model, mujoco.mjtJoint
     roots = model.jnt_bodyid[model.jnt_type == int(kinds.mjJNT_FREE)]

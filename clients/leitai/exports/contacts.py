@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from leitai.pictures.footage import Footage
+from leitai.render.footage import Footage
 
 MARGIN = 0.005
 """Metres within which two parts count as touching."""

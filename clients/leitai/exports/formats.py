@@ -7,19 +7,19 @@ from typing import NamedTuple, Unpack
 
 from leitai.arguments import as_path, check_callback
 from leitai.exports import bvh, gif, html, mp4, npz, png
-from leitai.exports.job import STYLE_OPTIONS, Job, Options, Progress, chosen_theme
+from leitai.exports.job import STYLE_OPTIONS, ExportJob, ExportOptions, Progress, chosen_theme
 from leitai.exports.sources import Source, load_source
-from leitai.pictures.diagram import diagram
+from leitai.render.diagram import diagram
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.file_kinds import FileKind
-from leitai_combat.outputs import check_writable, replace_file
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.outputs import check_writable, replace_file
 
 
 class Format(NamedTuple):
     name: str
     kind: FileKind
-    write: Callable[[Job], bytes]
+    write: Callable[[ExportJob], bytes]
     options: tuple[str, ...]
 
 
@@ -45,7 +45,7 @@ def export(
     /,
     *,
     progress: Progress | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[ExportOptions],
 ) -> Path:
     """Write a replay, a reference motion or a graph in the format that `out`'s extension names.
 
@@ -79,14 +79,16 @@ def export(
     else:
         _check_options(options, form.name, form.options)
         name = str(files[0]) if files else "the replay"
-        content = form.write(Job(name, loaded, options, progress or (lambda done, total: None)))
+        content = form.write(
+            ExportJob(name, loaded, options, progress or (lambda done, total: None))
+        )
     replace_file(path, content)
     return path
 
 
-def _check_options(options: Options, taker: str, taken: Sequence[str]) -> None:
+def _check_options(options: ExportOptions, taker: str, taken: Sequence[str]) -> None:
     for name in options:
-        if name not in Options.__annotations__:
+        if name not in ExportOptions.__annotations__:
             raise InputError(unknown("option", name, taken))
         if name not in taken:
             raise InputError(f"{name}: does not go with {taker}, which takes: {', '.join(taken)}")

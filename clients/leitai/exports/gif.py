@@ -6,13 +6,13 @@ import itertools
 import numpy as np
 from PIL import Image
 
-from leitai.exports.job import Job, frame_times
-from leitai.pictures.animation import animate
-from leitai.pictures.shots import seat_colour
-from leitai.pictures.story import highlight
-from leitai.pictures.style import Colour
+from leitai.exports.job import ExportJob, frame_times
+from leitai.render.animation import animate
+from leitai.render.highlights import highlight
+from leitai.render.shots import seat_colour
+from leitai.render.style import Colour
 from leitai_combat.errors import InputError
-from leitai_combat.scene import KIT_COLOURS
+from leitai_combat.world.scene import KIT_COLOURS
 
 HEIGHT, ASPECT = 360, 4 / 3
 SECONDS = 4.0
@@ -23,7 +23,7 @@ MAX_FRAMES = 1500
 MAX_PIXELS = 150_000_000
 
 
-def write(job: Job) -> bytes:
+def write(job: ExportJob) -> bytes:
     style, fps, speed = job.style(HEIGHT, ASPECT), job.rate(FPS), job.speed()
     if fps not in RATES:
         raise InputError(f"fps: a GIF plays at {', '.join(map(str, RATES))}, not at {fps:g}")

@@ -7,11 +7,11 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 
-from leitai.pictures.footage import SLACK, Footage
-from leitai.pictures.style import THEMES, Style, Theme, check_range
-from leitai_combat.compiled import Floats
+from leitai.render.footage import SLACK, Footage
+from leitai.render.style import THEMES, PictureStyle, Theme, check_range
+from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.replay import Replay
+from leitai_combat.records.replay import Replay
 
 Progress: TypeAlias = Callable[[int, int], None]
 
@@ -19,7 +19,7 @@ RATES = (1, 240)
 SPEEDS = (0.01, 16)
 
 
-class Options(TypedDict, total=False):
+class ExportOptions(TypedDict, total=False):
     """Times are in seconds, sizes in pixels and angles in degrees."""
 
     times: Sequence[float]
@@ -42,15 +42,15 @@ class Options(TypedDict, total=False):
     plans: bool
 
 
-STYLE_OPTIONS = tuple(field.name for field in dataclasses.fields(Style))
+STYLE_OPTIONS = tuple(field.name for field in dataclasses.fields(PictureStyle))
 
 
 @dataclass(frozen=True)
-class Job:
+class ExportJob:
     source: str
     """What errors call the footage."""
     footage: Footage
-    options: Options
+    options: ExportOptions
     progress: Progress
 
     @property
@@ -63,10 +63,10 @@ class Job:
     def has_span(self) -> bool:
         return "start" in self.options or "end" in self.options
 
-    def style(self, height: int, aspect: float | None = None) -> Style:
+    def style(self, height: int, aspect: float | None = None) -> PictureStyle:
         """The style that was asked for. With an `aspect`, one side gives the other, made even."""
         given: dict[str, Any] = {k: v for k, v in self.options.items() if k in STYLE_OPTIONS}
-        style = Style(**{"height": height, **given, "theme": chosen_theme(self.options)})
+        style = PictureStyle(**{"height": height, **given, "theme": chosen_theme(self.options)})
         if aspect is None or {"width", "height"} <= given.keys():
             return style
         if style.width is None:
@@ -108,7 +108,7 @@ class Job:
         return float(speed)
 
 
-def chosen_theme(options: Options) -> Theme:
+def chosen_theme(options: ExportOptions) -> Theme:
     name = options.get("theme", "dark")
     if name not in THEMES:
         raise InputError(f"theme: {unknown('theme', name, THEMES)}")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from leitai.exports.job import Job, frame_times
-from leitai.pictures.animation import animate
+from leitai.exports.job import ExportJob, frame_times
+from leitai.render.animation import animate
 from leitai_combat.errors import InputError
 
 HEIGHT, ASPECT = 720, 16 / 9
@@ -17,7 +17,7 @@ QUALITY = "18"
 """x264's constant rate factor, at which the loss is hard to see."""
 
 
-def write(job: Job) -> bytes:
+def write(job: ExportJob) -> bytes:
     try:
         import av
     except ImportError:

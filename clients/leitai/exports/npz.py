@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leitai.exports.contacts import contact_arrays
-from leitai.exports.job import Job
-from leitai.pictures.footage import Footage
-from leitai.pictures.lineup import Lineup
+from leitai.exports.job import ExportJob
+from leitai.render.footage import Footage
+from leitai.render.lineup import Lineup
 from leitai_combat.errors import InputError
-from leitai_combat.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
-from leitai_combat.replay import Replay
+from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
+from leitai_combat.records.replay import Replay
 
 VERSION = 1
 NOBODY = -1
@@ -54,7 +54,7 @@ class _Replan(msgspec.Struct):
     goal: str | None = None
 
 
-def write(job: Job) -> bytes:
+def write(job: ExportJob) -> bytes:
     replay, footage = job.replay, job.footage
     try:
         arrays = _bout(replay) | contact_arrays(footage) | _events(replay, footage)

@@ -5,12 +5,12 @@ import io
 import numpy as np
 from PIL import Image
 
-from leitai.exports.job import Job
-from leitai.pictures.shots import caption, shot_at, title
-from leitai.pictures.story import best_blow, story_times
-from leitai.pictures.strips import FRAMES, lay_out
-from leitai.pictures.style import check_count
-from leitai_combat.compiled import Floats
+from leitai.exports.job import ExportJob
+from leitai.render.filmstrips import FRAMES, lay_out
+from leitai.render.highlights import best_blow, story_times
+from leitai.render.shots import caption, shot_at, title
+from leitai.render.style import check_count
+from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError
 
 HEIGHT = 420
@@ -20,7 +20,7 @@ RANGE_FRAMES = 12
 BURST_SECONDS = 0.04
 
 
-def write(job: Job) -> bytes:
+def write(job: ExportJob) -> bytes:
     footage, style, times = job.footage, job.style(HEIGHT), _moments(job)
     shots = [shot_at(footage, time, style, BURST_SECONDS) for time in times]
     columns = job.options.get("columns", COLUMNS)
@@ -37,7 +37,7 @@ def encode(picture: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def _moments(job: Job) -> Floats:
+def _moments(job: ExportJob) -> Floats:
     times, frames = job.options.get("times"), job.options.get("frames")
     if times is not None:
         for name in sorted({"start", "end", "frames"} & job.options.keys()):

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from leitai.arguments import as_path
-from leitai.pictures.footage import Footage, film_reference, film_replay
+from leitai.render.footage import Footage, film_reference, film_replay
 from leitai_agents.graphs.authoring import BUILT_IN, load_graph
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.mocap.reference import load_reference
 from leitai_combat.errors import InputError
-from leitai_combat.file_kinds import FileKind, file_kind
-from leitai_combat.replay import Replay, load_replay
-from leitai_combat.settings import fold
+from leitai_combat.files.kinds import FileKind, file_kind
+from leitai_combat.files.settings import fold
+from leitai_combat.records.replay import Replay, load_replay
 
 Source: TypeAlias = Replay | ControlGraph | str | os.PathLike[str]
 

@@ -7,11 +7,11 @@ import sysconfig
 import warnings
 from pathlib import Path
 
-from leitai.native.tape import Tape
-from leitai.native.tuner import Tuner
+from leitai.native.buffer import BoutBuffer
+from leitai.native.subscriber import Subscriber
 from leitai.native.window import show
 from leitai_combat.errors import InputError
-from leitai_combat.replay import load_replay
+from leitai_combat.records.replay import load_replay
 
 _INSTEAD = "Leave out --native to watch in a browser, or use `leitai export` for a video"
 
@@ -19,7 +19,7 @@ _INSTEAD = "Leave out --native to watch in a browser, or use `leitai export` for
 def watch_native(source: str) -> None:
     """Show a replay file, or the bouts of the server at a URL, until the window is closed."""
     if "://" in source:
-        tuner = Tuner(source)
+        tuner = Subscriber(source)
         _prepare_display(source)
         with tuner:
             show(lambda: tuner.newest)
@@ -29,10 +29,10 @@ def watch_native(source: str) -> None:
         show(lambda: tape)
 
 
-def _load(path: Path) -> Tape:
+def _load(path: Path) -> BoutBuffer:
     replay = load_replay(path)
     try:
-        tape = Tape(replay.scene)
+        tape = BoutBuffer(replay.scene)
         tape.add_events(replay.events)
         tape.add_poses(replay.poses)
     except InputError as error:

@@ -5,12 +5,12 @@ import math
 import mujoco
 import numpy as np
 
+from leitai.native.buffer import BoutBuffer
 from leitai.native.playhead import HELP, Playhead
-from leitai.native.tape import Tape
-from leitai.pictures.lineup import Lineup, out_seats
-from leitai.pictures.style import DARK
-from leitai_combat.events import Block, Blow, Event, Fall, Foul, Hit, Out, Verdict
-from leitai_combat.staging import MAX_METRES
+from leitai.render.lineup import Lineup, out_seats
+from leitai.render.style import DARK
+from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Out, Verdict
+from leitai_combat.records.replay_scene import MAX_METRES
 
 MARK_SECONDS = 0.25
 CALL_SECONDS = 1.5
@@ -21,7 +21,7 @@ Text = tuple[int, int, str, str]
 """A font, a place in the window, and two columns."""
 
 
-def texts(tape: Tape, playhead: Playhead) -> list[Text]:
+def texts(tape: BoutBuffer, playhead: Playhead) -> list[Text]:
     time, place = playhead.time, mujoco.mjtGridPos
     pose = tape.pose(time)
     lineup, out = tape.lineup, out_seats(tape.events(-math.inf, time))
@@ -52,7 +52,7 @@ def texts(tape: Tape, playhead: Playhead) -> list[Text]:
     return [(font, at, _column(left), _column(right)) for at, left, right in boxes if left]
 
 
-def mark_blows(scene: mujoco.MjvScene, tape: Tape, time: float) -> None:
+def mark_blows(scene: mujoco.MjvScene, tape: BoutBuffer, time: float) -> None:
     """Fill `scene` with a swelling, fading ball for each recent blow: larger for a harder one."""
     scene.ngeom = 0
     for blow in tape.events(time - MARK_SECONDS, time)[: scene.maxgeom]:

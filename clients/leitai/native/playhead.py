@@ -3,9 +3,9 @@
 import math
 from enum import IntEnum
 
-from leitai.native.tape import Tape
-from leitai_combat.events import Hit
-from leitai_combat.scene import TICK
+from leitai.native.buffer import BoutBuffer
+from leitai_combat.records.events import Hit
+from leitai_combat.world.scene import TICK
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 SEEK = 1.0
@@ -40,7 +40,7 @@ HELP = {
 
 
 class Playhead:
-    def __init__(self, tape: Tape) -> None:
+    def __init__(self, tape: BoutBuffer) -> None:
         self._tape = tape
         self.time, self.speed, self.paused = tape.span[0], 1.0, False
         self.following = tape.live

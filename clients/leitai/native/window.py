@@ -9,13 +9,13 @@ from collections.abc import Callable, Collection
 import mujoco
 import numpy as np
 
+from leitai.native.buffer import BoutBuffer
 from leitai.native.overlay import mark_blows, texts
 from leitai.native.playhead import Playhead
-from leitai.native.tape import Tape
-from leitai.pictures.bearings import USUAL, clearest, side_on
-from leitai.pictures.lineup import laid_aside
-from leitai.pictures.relief import Relief
-from leitai_combat.compiled import Bools, Floats
+from leitai.render.bearings import USUAL, clearest, side_on
+from leitai.render.lineup import laid_aside
+from leitai.render.raster.relief import Relief
+from leitai_combat.arrays import Bools, Floats
 
 FRAME_SECONDS = 1 / 60
 PAN_SECONDS = 0.5
@@ -70,7 +70,7 @@ class Follower:
         return np.array([*places.mean(axis=0), height, np.degrees(self._bearing), np.log(distance)])
 
 
-def show(newest: Callable[[], Tape]) -> None:
+def show(newest: Callable[[], BoutBuffer]) -> None:
     """Play the `newest` tape, and then whichever is newest by its end, until the window closes."""
     import mujoco.viewer
 

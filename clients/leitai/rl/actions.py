@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from leitai.rl.options import Actions
 from leitai_agents.agent import Agent
+from leitai_agents.control.move_plans import TOP_SPEED
 from leitai_agents.footwork.gait import MAX_CROUCH
-from leitai_agents.planner.plan import TOP_SPEED
 from leitai_agents.shadows.tree import STANCE, Node
-from leitai_agents.strategy import Strategy
-from leitai_combat.body import Body
+from leitai_agents.strategy.schema import Strategy
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
 from leitai_server.corner import Corner
 

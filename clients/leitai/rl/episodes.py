@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from leitai.arguments import as_path
 from leitai.recording import record_replay
 from leitai.rl.actions import controls_for, obedient
-from leitai.rl.options import RENDER_MODES, Options, check_whole
+from leitai.rl.observations import ObservationEncoder
+from leitai.rl.options import RENDER_MODES, EnvOptions, check_whole
+from leitai.rl.rendering import LiveRenderer
 from leitai.rl.reward import EnvStep, lead
-from leitai.rl.ringside import Ringside
-from leitai.rl.sight import Sight
-from leitai_combat.compiled import Singles
+from leitai_combat.arrays import Singles
 from leitai_combat.errors import InputError, unknown
-from leitai_combat.events import Event
-from leitai_combat.file_kinds import FileKind
-from leitai_combat.outputs import check_writable
-from leitai_combat.replay import ReplayWriter
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.outputs import check_writable
+from leitai_combat.records.events import Event
+from leitai_combat.records.replay import ReplayWriter
 from leitai_server.bout import MAX_SEED, Bout
 
 _PROBE = "options"  # the option with which PettingZoo's checker tries `reset`
@@ -40,7 +40,7 @@ class Turn(NamedTuple):
 class Episodes:
     """Call `reset`, then `step` with an action for each of the `live` seats until none is left."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: EnvOptions) -> None:
         self.options, learners = options, options.learners
         self._strategies = [
             obedient(strategy, options.actions) if seat in learners else strategy
@@ -53,16 +53,18 @@ class Episodes:
             )
             for seat in learners
         }
-        self.sights = {seat: Sight(model, seat, options.observations, moves) for seat in learners}
+        self.sights = {
+            seat: ObservationEncoder(model, seat, options.observations, moves) for seat in learners
+        }
         self.live: list[int] = []
         self._bout: Bout | None = None
         self._events: tuple[Event, ...] = ()
         self._steps = 0
         self._files = ExitStack()
         self._writer: ReplayWriter | None = None
-        self._ringside: Ringside | None = None
+        self._ringside: LiveRenderer | None = None
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Options]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[EnvOptions]]:
         """A copy, as vector environments make, has the options and no episode."""
         return type(self), (self.options,)
 
@@ -130,7 +132,7 @@ class Episodes:
     def render(self) -> NDArray[np.uint8] | None:
         if self.options.render_mode is None:
             return None
-        self._ringside = self._ringside or Ringside(self.bout)
+        self._ringside = self._ringside or LiveRenderer(self.bout)
         return self._ringside.draw(self._events)
 
     def close(self) -> None:

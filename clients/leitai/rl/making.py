@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, TypeAlias
 
 from leitai.arguments import as_rules, as_strategy
-from leitai.rl.options import Actions, Options, check_whole
+from leitai.rl.options import Actions, EnvOptions, check_whole
 from leitai.rl.reward import Reward
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules
-from leitai_combat.scene import MAX_SEATS
+from leitai_combat.world.scene import MAX_SEATS
 
 if TYPE_CHECKING:
     from leitai.rl.parallel import ParallelEnv
@@ -55,7 +55,7 @@ def gym_env(
     check_whole("seat", seat, 0, len(strategies))
     strategies[seat:seat] = _load([fighter])
     rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
-    env = GymEnv(Options(tuple(strategies), (int(seat),), as_rules(rules, seconds), *rest))
+    env = GymEnv(EnvOptions(tuple(strategies), (int(seat),), as_rules(rules, seconds), *rest))
     env.spec = dataclasses.replace(gymnasium.spec(GYMNASIUM_ID), kwargs=given)
     return env
 
@@ -87,7 +87,7 @@ def parallel_env(
     learners = _load(fighters if isinstance(fighters, Sequence) else ["guard"] * fighters)
     strategies, seats = (*learners, *_load(opponents)), tuple(range(len(learners)))
     rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
-    return ParallelEnv(Options(strategies, seats, as_rules(rules, seconds), *rest))
+    return ParallelEnv(EnvOptions(strategies, seats, as_rules(rules, seconds), *rest))
 
 
 def _load(sources: _Source | Sequence[_Source]) -> list[Strategy]:

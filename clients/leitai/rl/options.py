@@ -6,10 +6,10 @@ from numbers import Integral
 from typing import Literal, TypeAlias, get_args
 
 from leitai.rl.reward import Reward
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.rules import Rules
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 
 Actions: TypeAlias = Literal["graph", "upper_body", "whole_body"]
 
@@ -18,7 +18,7 @@ MAX_REPEAT = 50
 
 
 @dataclass(frozen=True)
-class Options:
+class EnvOptions:
     strategies: tuple[Strategy, ...]
     learners: tuple[int, ...]
     """The seats that take actions."""

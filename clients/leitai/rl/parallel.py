@@ -8,16 +8,16 @@ import pettingzoo
 from gymnasium import spaces
 
 from leitai.rl.episodes import Episodes, Turn, check_seed
-from leitai.rl.options import Options
-from leitai.rl.sight import BOUND
-from leitai_combat.compiled import Singles
+from leitai.rl.observations import BOUND
+from leitai.rl.options import EnvOptions
+from leitai_combat.arrays import Singles
 from leitai_combat.errors import InputError, unknown
 
 
 class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo ships no types
     """The seats of a bout, acting at once. Get one from `parallel_env`."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: EnvOptions) -> None:
         self._episodes = episodes = Episodes(options)
         self._random = np.random.default_rng()
         self._seats = {_name(seat): seat for seat in options.learners}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from leitai_combat.compiled import Floats, Ints, Singles
+from leitai_combat.arrays import Floats, Ints, Singles
 from leitai_combat.errors import InputError
 
 EXAMPLE = Path(__file__).with_name("example_policy.npz")

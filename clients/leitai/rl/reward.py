@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from leitai_combat.events import Event
-from leitai_combat.observation import Observation
+from leitai_combat.records.events import Event
+from leitai_combat.world.observation import Observation
 
 WIN_POINTS = 10.0
 """What the default reward adds for a win, and takes for a loss."""

@@ -5,14 +5,14 @@ from typing import Any
 import gymnasium
 
 from leitai.rl.episodes import Episodes, check_seed
-from leitai.rl.options import Options
-from leitai_combat.compiled import Singles
+from leitai.rl.options import EnvOptions
+from leitai_combat.arrays import Singles
 
 
 class GymEnv(gymnasium.Env[Singles, Any]):
     """One seat of a bout. Get one from `gym_env`."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: EnvOptions) -> None:
         self._episodes = episodes = Episodes(options)
         (self.seat,) = options.learners
         sight, controls = episodes.sights[self.seat], episodes.controls[self.seat]

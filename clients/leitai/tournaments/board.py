@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from leitai.tournaments.pages import asset, render
 from leitai.tournaments.report import Report, make_report
-from leitai_server.serving.pages import Page
+from leitai_server.network.pages import Page
 from leitai_server.tournaments.formats import Conclusion
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.schedule import Schedule

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 MAX_CYCLES = 10
 

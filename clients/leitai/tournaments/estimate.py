@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leitai_agents.strategy import Strategy, load_strategy
+from leitai_agents.strategy.schema import Strategy, load_strategy
 from leitai_combat.rules import Rules
 from leitai_server.bout import Bout
-from leitai_server.tournaments.jobs import strategy_of
+from leitai_server.tournaments.entries.roster import LeftOut
+from leitai_server.tournaments.execution.jobs import strategy_of
 from leitai_server.tournaments.plan import Remote
-from leitai_server.tournaments.roster import LeftOut
-from leitai_server.tournaments.schedule import Forecast, Schedule
+from leitai_server.tournaments.schedule import BoutCount, Schedule
 
 _TRIAL_SECONDS = 2.0
 _WARM_UP_TICKS = 5
@@ -38,7 +38,7 @@ class Estimate:
         )
 
 
-def estimate(schedule: Schedule, forecast: Forecast, workers: int) -> Estimate:
+def estimate(schedule: Schedule, forecast: BoutCount, workers: int) -> Estimate:
     """A bout costs what one without planners does, and more in step with its entries' planning."""
     rules, roster = schedule.plan.rules, schedule.roster
     costs = np.zeros(len(forecast.missing))

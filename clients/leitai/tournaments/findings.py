@@ -8,9 +8,9 @@ import msgspec
 
 from leitai.tournaments.cycles import Cycle
 from leitai.tournaments.punches import Punches
+from leitai_server.tournaments.entries.roster import LeftOut, Remark
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Format
-from leitai_server.tournaments.roster import LeftOut, Remark
 
 VERSION = 1
 

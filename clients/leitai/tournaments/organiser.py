@@ -16,19 +16,19 @@ from leitai.tournaments.board import STANDINGS, Board
 from leitai.tournaments.estimate import Estimate, estimate
 from leitai.tournaments.report import Report, make_report
 from leitai.tournaments.site import RESULTS, SITE, Site, publisher
-from leitai_agents.strategy import Strategy
+from leitai_agents.strategy.schema import Strategy
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
-from leitai_server.tournaments.cluster import Cluster, Tls
 from leitai_server.tournaments.director import Director
-from leitai_server.tournaments.jobs import Executor
+from leitai_server.tournaments.entries.roster import enrol
+from leitai_server.tournaments.execution.cluster import Cluster, Tls
+from leitai_server.tournaments.execution.hosting import open_venue
+from leitai_server.tournaments.execution.jobs import Executor
+from leitai_server.tournaments.execution.pool import LocalExecutor, patience
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Location, load_plan
-from leitai_server.tournaments.pool import Pool, patience
-from leitai_server.tournaments.roster import enrol
 from leitai_server.tournaments.schedule import Schedule
 from leitai_server.tournaments.store import DATABASE, Store, open_store, peek_store
-from leitai_server.tournaments.venue import open_venue
 
 MAX_WORKERS = 1024
 
@@ -139,7 +139,7 @@ class Organiser:
         hosting, seconds = self._hosting, patience(self.schedule.plan.rules)
         if hosting.cluster is not None:
             return Cluster(hosting.cluster, seconds, hosting.tls)
-        return Pool(hosting.workers or usable_cores(), seconds)
+        return LocalExecutor(hosting.workers or usable_cores(), seconds)
 
 
 def _is_same(candidate: object, folder: Path) -> bool:

@@ -10,9 +10,9 @@ import jinja2
 
 from leitai.tournaments.plots import Axis, scatter
 from leitai.tournaments.report import Report, tally
+from leitai_server.tournaments.entries.roster import content_hash
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Plan
-from leitai_server.tournaments.roster import content_hash
 
 
 def site_pages(

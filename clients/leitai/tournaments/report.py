@@ -9,7 +9,7 @@ from leitai.tournaments.cycles import find_cycles
 from leitai.tournaments.findings import Findings, Standing
 from leitai.tournaments.punches import count_punches
 from leitai.tournaments.terminal import as_text
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 from leitai_server.tournaments.formats import Conclusion
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.ratings import RESAMPLES, rate

@@ -5,7 +5,7 @@ from typing import Any, Literal, overload
 from leitai.tournaments.estimate import Estimate
 from leitai.tournaments.organiser import Entries, Hosting, Organiser, Progress
 from leitai.tournaments.report import Report
-from leitai_server.tournaments.cluster import Tls
+from leitai_server.tournaments.execution.cluster import Tls
 from leitai_server.tournaments.plan import Location
 
 

@@ -14,11 +14,11 @@ from leitai.tournaments.report import Report
 from leitai.tournaments.sheets import sheets
 from leitai.webpage import PACKING, linked_page, viewer_files
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import draft, replace_file
-from leitai_combat.replay import Replay, load_replay
+from leitai_combat.files.outputs import draft, replace_file
+from leitai_combat.records.replay import Replay, load_replay
+from leitai_server.tournaments.entries.roster import content_hash
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Plan
-from leitai_server.tournaments.roster import content_hash
 
 SITE = "site"
 RESULTS = "results.json"

@@ -7,9 +7,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from msgspec.structs import replace
 
-from leitai_combat.names import printable
+from leitai_combat.files.names import printable
+from leitai_server.tournaments.execution.jobs import Executor, Job, Played
 from leitai_server.tournaments.formats import FORMATS, Conclusion, Pairing
-from leitai_server.tournaments.jobs import Executor, Job, Played
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.schedule import Schedule
 from leitai_server.tournaments.store import Store

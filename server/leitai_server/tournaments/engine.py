@@ -11,7 +11,7 @@ import leitai_server
 
 _LIBRARIES = ("mujoco", "numba", "numpy", "scipy")
 _SUFFIXES = (".py", ".toml", ".xml", ".npz")
-_UNUSED = {"strategies", "learning", "mocap"}
+_UNUSED = {"strategies", "training", "mocap"}
 """Folders that no bout reads. An entry's own hash covers the strategies that it extends."""
 
 
@@ -21,7 +21,12 @@ def engine_digest() -> str:
         Path(package.__path__[0]) for package in (leitai_combat, leitai_agents, leitai_server)
     )
     digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
-    sources = ((combat, "**/*"), (agents, "**/*"), (server, "*"), (server, "tournaments/jobs.py"))
+    sources = (
+        (combat, "**/*"),
+        (agents, "**/*"),
+        (server, "*"),
+        (server, "tournaments/execution/jobs.py"),
+    )
     for folder, pattern in sources:
         for path in sorted(folder.glob(pattern)):
             name = path.relative_to(folder)

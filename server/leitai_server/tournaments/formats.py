@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from leitai_server.tournaments.entries.roster import Entry, Roster
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.plan import Format, Plan
-from leitai_server.tournaments.roster import Entry, Roster
 from leitai_server.tournaments.sequential import decide
 
 Pairing: TypeAlias = tuple[Entry, Entry]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leitai_combat.events import Reason
+from leitai_combat.records.events import Reason
 from leitai_server.result import Result, Scorecard
 
 

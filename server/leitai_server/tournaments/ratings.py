@@ -23,7 +23,7 @@ from scipy.special import betaln, expit, log_expit
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from leitai_combat.compiled import Floats
+from leitai_combat.arrays import Floats
 
 AVERAGE = 1500.0
 ELO = 400 / math.log(10)

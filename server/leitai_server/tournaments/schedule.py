@@ -4,21 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from leitai_combat.errors import InputError
-from leitai_combat.events import Reason
-from leitai_combat.replay import Replay
+from leitai_combat.records.events import Reason
+from leitai_combat.records.replay import Replay
 from leitai_server.tournaments.engine import engine_digest
+from leitai_server.tournaments.entries.roster import Entry, Roster, content_hash
+from leitai_server.tournaments.execution.jobs import Job
 from leitai_server.tournaments.formats import FORMATS, Pairing
-from leitai_server.tournaments.jobs import Job
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.plan import Plan
-from leitai_server.tournaments.roster import Entry, Roster, content_hash
 from leitai_server.tournaments.store import Origin, Store
 
 MAX_BOUTS = 100_000
 
 
 @dataclass(frozen=True)
-class Forecast:
+class BoutCount:
     """Until the results are known, a comparison is taken to go its whole length."""
 
     stored: list[Job]
@@ -70,7 +70,7 @@ class Schedule:
     def origin(self, job: Job) -> Origin:
         return self._origin(job.entries, job.seed)
 
-    def forecast(self, store: Store) -> Forecast:
+    def forecast(self, store: Store) -> BoutCount:
         """Run through the format without playing."""
         stored: list[Job] = []
         missing: list[Job] = []
@@ -88,7 +88,7 @@ class Schedule:
                 yield outcome or unfought(job.names, job.seed, None, guess, "")
 
         FORMATS[self.plan.format](self.plan, self.roster, pretend)
-        return Forecast(stored, missing)
+        return BoutCount(stored, missing)
 
     def _origin(self, entries: Sequence[Entry], seed: int) -> Origin:
         return Origin(tuple(entry.digest for entry in entries), self._rules, engine_digest(), seed)

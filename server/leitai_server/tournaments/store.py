@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
-from leitai_combat.outputs import replace_file, writing
+from leitai_combat.files.outputs import replace_file, writing
 from leitai_server.tournaments.outcome import Outcome
 
 VERSION = 1

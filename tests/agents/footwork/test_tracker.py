@@ -2,14 +2,14 @@ import mujoco
 import numpy as np
 import pytest
 
-from leitai_agents.footwork.drill import Drill
 from leitai_agents.footwork.gait import GAIT_STATE, LIFT, PERIOD, SWING, fit_gait, reference_frame
 from leitai_agents.footwork.tracker import decide, footwork_state, frame_type
 from leitai_agents.footwork.weights import footwork_of, load_footwork
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS, solo_model
+from leitai_agents.training.environment import WalkingEnvironment
+from leitai_combat.body.body import ROOT_QPOS, solo_model
+from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
-from leitai_combat.scene import STEP, TICK
+from leitai_combat.world.scene import STEP, TICK
 
 BODY = boxer()
 
@@ -20,7 +20,7 @@ def run(drill, seconds):
 
 
 def new_drill(count, timestep=STEP):
-    return Drill(BODY, footwork_of(BODY).gait, count, timestep, 1)
+    return WalkingEnvironment(BODY, footwork_of(BODY).gait, count, timestep, 1)
 
 
 def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():

@@ -9,7 +9,7 @@ import pytest
 
 from leitai_agents.graphs.authoring import LIBRARY, load_graph, load_unlearned, make_graph
 from leitai_agents.graphs.posing import Poser
-from leitai_combat.bodies import boxer
+from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
 
 

@@ -8,13 +8,13 @@ import pytest
 from leitai_agents.graphs.authoring import load_graph, make_graph
 from leitai_agents.graphs.feedback import FEATURES, Scratch, measure
 from leitai_agents.graphs.graph import Feedback
-from leitai_agents.graphs.player import NONE, arrange, next_frame, player_state, pose
-from leitai_agents.strategy import load_strategy
-from leitai_combat.bodies import boxer
-from leitai_combat.body import solo_model
+from leitai_agents.graphs.player import NONE, compile_graph, next_frame, player_state, pose
+from leitai_agents.strategy.schema import load_strategy
+from leitai_combat.body.body import solo_model
+from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
-from leitai_combat.events import Hit
-from leitai_combat.replay import Command
+from leitai_combat.records.events import Hit
+from leitai_combat.records.replay import Command
 
 BODY = boxer()
 
@@ -89,7 +89,7 @@ def test_a_kick_is_refused_where_the_rules_bar_it(new_bout):
 
 def test_targets_do_not_jump_when_one_move_cuts_into_another():
     graph, scratch = load_graph("boxing"), Scratch(BODY)
-    score, state = arrange(graph), np.zeros(1, player_state(BODY))[0]
+    score, state = compile_graph(graph), np.zeros(1, player_state(BODY))[0]
     before, after = BODY.guard, BODY.guard
     for goal in [graph.index("jab")] + [graph.index("duck")] * 14:
         next_frame(score, scratch.probe, state, goal, BODY.standing(), np.zeros(31))
@@ -104,7 +104,7 @@ def test_feedback_is_linear_in_the_state_at_the_fragments_start():
     feedback = Feedback(
         *(random.normal(size=shape) for shape in ((2, 25, FEATURES), (2, FEATURES), (2, 25)))
     )
-    score = arrange(replace(plain, moves=(replace(plain.moves[0], feedback=feedback),)))
+    score = compile_graph(replace(plain, moves=(replace(plain.moves[0], feedback=feedback),)))
     state, features, out = np.zeros(1, player_state(BODY))[0], np.zeros(FEATURES), np.zeros(25)
     velocities = random.normal(size=(7, 31))
     for qvel in velocities:

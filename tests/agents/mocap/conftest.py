@@ -6,8 +6,8 @@ import mujoco
 import numpy as np
 import pytest
 
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.loading import boxer
 
 # Each BVH joint: its parent, the boxer's body that carries it, and its place on that body.
 TRUNK = {

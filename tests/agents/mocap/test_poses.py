@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from leitai_agents.mocap.retargeting import retarget
-from leitai_combat.bodies import boxer, load_body
-from leitai_combat.body import ROOT_QPOS
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.loading import boxer, load_body
 from leitai_combat.errors import InputError
 
 CLIPS = Path(__file__).parent / "clips"

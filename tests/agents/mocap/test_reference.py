@@ -9,10 +9,10 @@ import pytest
 
 from leitai_agents.mocap import reference
 from leitai_agents.mocap.reference import load_reference, save_reference
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
-from leitai_combat.staging import compile_scene
+from leitai_combat.records.replay_scene import compile_scene
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "reference-1.npz"
 

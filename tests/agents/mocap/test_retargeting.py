@@ -12,10 +12,10 @@ from leitai.cli.retarget import retarget as retarget_command
 from leitai_agents.mocap.reference import load_reference
 from leitai_agents.mocap.retargeting import retarget
 from leitai_agents.mocap.skeleton import load_map
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
-from leitai_combat.scene import compose
+from leitai_combat.world.scene import compose
 
 CLIPS = Path(__file__).parents[4] / "shared" / "mocap"
 ENDS = ("left_hand", "right_hand", "left_foot", "right_foot", "head")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from leitai_agents.mocap.bvh import read_bvh
-from leitai_agents.mocap.clip import Joint
+from leitai_agents.mocap.clip import ClipJoint
 from leitai_agents.mocap.skeleton import JointMap, find_skeleton, load_map
 from leitai_combat.errors import InputError
 
@@ -115,13 +115,13 @@ def with_helper(clip, name, under, share=0.0, carrying=None):
     joints = list(clip.joints)
     names = [joint.name for joint in joints]
     if carrying is None:
-        joints.append(Joint(name, names.index(under), (0, 0, 0), {}))
+        joints.append(ClipJoint(name, names.index(under), (0, 0, 0), {}))
     else:
         at = names.index(carrying)
         offset = np.array(joints[at].offset)
         joints = [j._replace(parent=j.parent + (j.parent >= at)) if j.parent else j for j in joints]
         joints[at] = joints[at]._replace(parent=at, offset=tuple((1 - share) * offset))
-        joints.insert(at, Joint(name, names.index(under), tuple(share * offset), {}))
+        joints.insert(at, ClipJoint(name, names.index(under), tuple(share * offset), {}))
     return dataclasses.replace(clip, joints=tuple(joints))
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import leitai
-from leitai_agents.bundles import bundle_strategy, open_bundle
 from leitai_agents.extensions import REGISTERS
-from leitai_combat.replay import Inspector
+from leitai_agents.strategy.bundles import bundle_strategy, open_bundle
+from leitai_combat.records.replay import Inspector
 
 
 @pytest.fixture(autouse=True)

@@ -2,33 +2,33 @@ import mujoco
 import numpy as np
 import pytest
 
+from leitai_agents.control.move_plans import hermite
+from leitai_agents.control.step import new_control_state
 from leitai_agents.graphs.authoring import load_graph
-from leitai_agents.graphs.player import arrange
-from leitai_agents.motor import new_motor
-from leitai_agents.planner.plan import hermite
-from leitai_agents.planner.rehearsal import rehearse
+from leitai_agents.graphs.player import compile_graph
+from leitai_agents.planner.move_profiles import profile_moves
 from leitai_agents.planner.rollouts import Rollouts, Start, part_names
-from leitai_combat.bodies import boxer
-from leitai_combat.ground import make_ground
-from leitai_combat.scene import RING
+from leitai_combat.body.loading import boxer
+from leitai_combat.world.ground import make_ground
+from leitai_combat.world.scene import RING
 
 BODY = boxer()
 
 
 @pytest.fixture(scope="module")
 def rollouts():
-    return Rollouts([BODY], [arrange(load_graph("boxing"))], 4.8, 20, 4)
+    return Rollouts([BODY], [compile_graph(load_graph("boxing"))], 4.8, 20, 4)
 
 
 def start(x=0.0):
-    motor = new_motor(BODY)
+    motor = new_control_state(BODY)
     motor["focus"] = (10, 0)
     return Start(BODY.standing(x), np.zeros(31), motor)
 
 
 def plans(*moves):
     graph = load_graph("boxing")
-    return rehearse(BODY, graph).plans[[graph.index(move) for move in moves]]
+    return profile_moves(BODY, graph).plans[[graph.index(move) for move in moves]]
 
 
 def test_a_rollout_is_plain_mujoco_under_the_controls_that_it_reports(rollouts):
@@ -71,7 +71,7 @@ def test_a_coarse_rollout_foretells_the_bout(rollouts, new_bout, play, move):
 
 @pytest.fixture(scope="module")
 def gliding():
-    return Rollouts([BODY], [arrange(load_graph("boxing"))], 4.8, 20, 4, near=5)
+    return Rollouts([BODY], [compile_graph(load_graph("boxing"))], 4.8, 20, 4, near=5)
 
 
 def test_a_gliding_rollout_begins_as_a_full_one_and_keeps_its_hands_near_it(rollouts, gliding):
@@ -86,10 +86,12 @@ def test_a_gliding_rollout_begins_as_a_full_one_and_keeps_its_hands_near_it(roll
 
 def test_a_kick_and_uneven_ground_keep_their_legs():
     graph = load_graph("kickboxing")
-    kick = rehearse(BODY, graph).plans[[graph.index("front_kick")]]
+    kick = profile_moves(BODY, graph).plans[[graph.index("front_kick")]]
     for tried, ground in ((kick, RING), (plans("jab"), make_ground("slope", 0, 4.8, 0.0))):
         full, fast = (
-            Rollouts([BODY], [arrange(graph)], 4.8, 20, 1, ground, near).run([start()], [tried])[0]
+            Rollouts([BODY], [compile_graph(graph)], 4.8, 20, 1, ground, near).run(
+                [start()], [tried]
+            )[0]
             for near in (None, 5)
         )
         assert (full.qpos == fast.qpos).all()

@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
 
-from leitai_agents.motor import new_motor
+from leitai_agents.control.step import new_control_state
 from leitai_agents.planner.budget import budget
 from leitai_agents.planner.guesses import guess_swerves
 from leitai_agents.planner.memory import CAPACITY, Memory
-from leitai_agents.planner.rehearsal import rehearse
+from leitai_agents.planner.move_profiles import profile_moves
 from leitai_agents.planner.rollouts import Rollouts, Start, part_names
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_agents.terms import TERMS
-from leitai_combat.bodies import boxer
-from leitai_combat.replay import Inspector
+from leitai_combat.body.loading import boxer
+from leitai_combat.records.replay import Inspector
 from leitai_combat.rules import load_rules
-from leitai_combat.scene import TICK
+from leitai_combat.world.scene import TICK
 
 
 def notes(entries):
@@ -118,10 +118,10 @@ def test_the_forecast_expects_a_still_guard_to_stay_still(new_bout, play):
 def test_swerves_take_the_head_off_its_line_and_go_on_with_the_strike(new_bout):
     agent = new_bout("balanced").agents[0]
     body, jab, planner = boxer(), agent.graph.index("jab"), agent.planner
-    rehearsal, plans = rehearse(body, agent.graph), np.empty((7, len(planner.rest)))
+    rehearsal, plans = profile_moves(body, agent.graph), np.empty((7, len(planner.rest)))
     plans[0] = rehearsal.plans[jab]
     guess_swerves(rehearsal, jab, plans[0], np.random.default_rng(0), plans[1:])
-    motor = new_motor(body)
+    motor = new_control_state(body)
     motor["focus"] = (10.0, 0.0)
     start = Start(body.standing(), np.zeros(len(body.standing()) - 1), motor)
     (paths,) = planner.rollouts.run([start], [plans])

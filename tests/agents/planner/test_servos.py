@@ -4,11 +4,11 @@ import mujoco
 import numpy as np
 import pytest
 
-from leitai_agents.motor import COARSE_LAG
+from leitai_agents.control.step import COARSE_LAG
 from leitai_agents.planner.servos import ease, leashes, restrain
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS, solo_model
-from leitai_combat.scene import STEP, TICK
+from leitai_combat.body.body import ROOT_QPOS, solo_model
+from leitai_combat.body.loading import boxer
+from leitai_combat.world.scene import STEP, TICK
 
 BODY = boxer()
 

@@ -3,7 +3,7 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
-from leitai.bench.blending import toggle
+from leitai.bench.fighting.blending import toggle
 from leitai_agents.shadows.controller import Controller, register_controller
 from leitai_agents.shadows.coordinator import (
     CONSTANT,
@@ -14,10 +14,10 @@ from leitai_agents.shadows.coordinator import (
     plain_mix,
 )
 from leitai_agents.shadows.tree import Node
-from leitai_agents.strategy import load_strategy
-from leitai_combat.bodies import boxer
+from leitai_agents.strategy.schema import load_strategy
+from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
-from leitai_combat.events import Hit
+from leitai_combat.records.events import Hit
 
 BODY = boxer()
 ELBOW, KNEE = BODY.index("left_elbow"), BODY.index("left_knee")

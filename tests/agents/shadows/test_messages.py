@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from leitai_agents.shadows.coordinator import Coordinator
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.errors import InputError
 
 

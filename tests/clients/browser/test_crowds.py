@@ -12,11 +12,11 @@ from playwright.sync_api import expect
 
 from leitai.webpage import standalone_page
 from leitai_agents.footwork import weights
-from leitai_combat.bodies import FOLDER, boxer, load_body
-from leitai_combat.events import Fall, Hit, Out, Restart, Verdict
-from leitai_combat.ground import PLATFORM_HEIGHT, make_ground
-from leitai_combat.replay import Entrant, Inspector, Pose, Replay, Scene
-from leitai_combat.scene import compose
+from leitai_combat.body.loading import FOLDER, boxer, load_body
+from leitai_combat.records.events import Fall, Hit, Out, Restart, Verdict
+from leitai_combat.records.replay import Entrant, Inspector, Pose, Replay, Scene
+from leitai_combat.world.ground import PLATFORM_HEIGHT, make_ground
+from leitai_combat.world.scene import compose
 
 MARKUP = "<img src=x onerror=alert(1)>" + "long" * 10
 NAMES, TEAMS = ("ann", MARKUP, "cy", "di"), (0, 0, 1, 1)

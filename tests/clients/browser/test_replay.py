@@ -8,10 +8,18 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from leitai_combat.bodies import boxer
-from leitai_combat.events import Block, Fall, Foul, Hit, Restart, Verdict
-from leitai_combat.replay import Command, Entrant, Events, Inspector, Pose, ReplayWriter, Scene
-from leitai_combat.scene import TICK, compose
+from leitai_combat.body.loading import boxer
+from leitai_combat.records.events import Block, Fall, Foul, Hit, Restart, Verdict
+from leitai_combat.records.replay import (
+    Command,
+    Entrant,
+    Events,
+    Inspector,
+    Pose,
+    ReplayWriter,
+    Scene,
+)
+from leitai_combat.world.scene import TICK, compose
 
 MARKUP = "<img src=x onerror=alert(1)><b>" + "long" * 20
 HIT_AT, FALL_AT, BLOCK_AT, RESTART_AT, FOUL_AT, TAP_AT, END = 1.5, 2.0, 3.0, 3.5, 4.0, 4.5, 5.0

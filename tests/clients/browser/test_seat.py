@@ -5,8 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from leitai.client import connect
-from leitai_agents.strategy import load_strategy
-from leitai_combat.replay import load_replay
+from leitai_agents.strategy.schema import load_strategy
+from leitai_combat.records.replay import load_replay
 
 
 def button(page, name):

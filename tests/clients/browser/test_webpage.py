@@ -11,9 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from leitai.webpage import linked_page, standalone_page, viewer_files
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.errors import InputError
-from leitai_combat.replay import ReplayWriter, load_replay
+from leitai_combat.records.replay import ReplayWriter, load_replay
 
 NAME = "</title></script><!--<img src=x>{0}"
 SECRET = "a description that only its author should see"

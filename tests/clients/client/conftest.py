@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import leitai
-from leitai.bench.server_process import serving
+from leitai.bench.server.process import serving
 
 TOKENS = {name: f"the-token-of-{name}" for name in ("operator", "ann")}
 

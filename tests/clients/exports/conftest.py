@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from leitai.pictures.footage import film_replay
+from leitai.render.footage import film_replay
 from leitai_agents.mocap.reference import ReferenceMotion, save_reference
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS
-from leitai_combat.events import Block, Hit, Restart
-from leitai_combat.replay import Entrant, Events, Pose, ReplayWriter, Scene, load_replay
-from leitai_combat.scene import compose
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.loading import boxer
+from leitai_combat.records.events import Block, Hit, Restart
+from leitai_combat.records.replay import Entrant, Events, Pose, ReplayWriter, Scene, load_replay
+from leitai_combat.world.scene import compose
 
 BLOCKED = Block(0.595, 0, 1, "left_hand", "right_hand", 7.0, 9.0, 900.0, (0.2, 0.0, 1.45))
 LANDED = Hit(1.995, 0, 1, "left_hand", "head", 5.0, 11.0, 1400.0, (0.3, 0.0, 1.55), 3.0)

@@ -7,9 +7,9 @@ import pytest
 
 from leitai import InputError, export, load_replay
 from leitai.cli import main
-from leitai_combat.bodies import boxer
-from leitai_combat.body import ROOT_QPOS
-from leitai_combat.scene import compose
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.loading import boxer
+from leitai_combat.world.scene import compose
 
 TIPS = {"head": "head"} | {
     f"{side}_{body}": f"{side}_{geom}"

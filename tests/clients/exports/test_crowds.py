@@ -9,14 +9,14 @@ import pytest
 from PIL import Image
 
 from leitai import export, load_replay
-from leitai.pictures.footage import film_replay
-from leitai.pictures.shots import title
-from leitai.pictures.style import DARK
-from leitai_combat.bodies import boxer, load_body
-from leitai_combat.events import Fall, Out, Restart, Verdict
-from leitai_combat.ground import PLATFORM_HEIGHT, make_ground
-from leitai_combat.replay import Entrant, Events, Inspector, Pose, ReplayWriter, Scene
-from leitai_combat.scene import compose
+from leitai.render.footage import film_replay
+from leitai.render.shots import title
+from leitai.render.style import DARK
+from leitai_combat.body.loading import boxer, load_body
+from leitai_combat.records.events import Fall, Out, Restart, Verdict
+from leitai_combat.records.replay import Entrant, Events, Inspector, Pose, ReplayWriter, Scene
+from leitai_combat.world.ground import PLATFORM_HEIGHT, make_ground
+from leitai_combat.world.scene import compose
 
 EVENTS = (
     Fall(0.1, 2, 0, off=True),

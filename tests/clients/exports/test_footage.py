@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from leitai.pictures.shots import title
-from leitai.pictures.story import best_blow, highlight, story_times
-from leitai.pictures.style import DARK
+from leitai.render.highlights import best_blow, highlight, story_times
+from leitai.render.shots import title
+from leitai.render.style import DARK
 
 
 def test_the_story_is_of_a_hit_before_a_faster_block_and_has_the_impact_in_it(footage):

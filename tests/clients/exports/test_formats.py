@@ -13,14 +13,14 @@ from leitai import InputError, export
 from leitai.cli import main
 from leitai.cli.export import export as command
 from leitai.exports.formats import FORMATS
-from leitai.exports.job import Options
-from leitai_combat.replay import Inspector
+from leitai.exports.job import ExportOptions
+from leitai_combat.records.replay import Inspector
 
 
 def test_the_command_and_the_formats_have_the_same_options():
     flags = set(inspect.signature(command).parameters) - {"replay", "out"}
     taken = {option for form in FORMATS.values() for option in form.options}
-    assert flags == taken == set(Options.__annotations__)
+    assert flags == taken == set(ExportOptions.__annotations__)
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-plans"]])

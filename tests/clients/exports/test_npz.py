@@ -9,7 +9,7 @@ import pytest
 import leitai
 from leitai import Fall, Hit, InputError, export
 from leitai.exports.contacts import MARGIN
-from leitai_combat.replay import Inspector, Pose
+from leitai_combat.records.replay import Inspector, Pose
 
 REPLAN = {"move": "jab", "goal": None, "modes": {"left_hand": "attack"}, "terms": {"hit": 1.5}}
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from leitai import export, load_graph, load_replay
 from leitai.cli import main
-from leitai.pictures.style import DARK, LIGHT
+from leitai.render.style import DARK, LIGHT
 
 
 def pixels(path):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from leitai.native.tape import Tape
-from leitai_combat.bodies import boxer
-from leitai_combat.events import Block, Hit, Restart, Verdict
-from leitai_combat.replay import Entrant, Events, Pose, ReplayWriter, Scene
-from leitai_combat.scene import compose
+from leitai.native.buffer import BoutBuffer
+from leitai_combat.body.loading import boxer
+from leitai_combat.records.events import Block, Hit, Restart, Verdict
+from leitai_combat.records.replay import Entrant, Events, Pose, ReplayWriter, Scene
+from leitai_combat.world.scene import compose
 
 EVENTS = (
     Hit(0.3, 0, 1, "left_hand", "head", 5.0, 4.0, 900.0, (0.3, 0.0, 1.55), 1.0),
@@ -41,7 +41,7 @@ def poses():
 @pytest.fixture
 def record(scene, poses):
     def tape(frames=None, live=False, scene=scene):
-        made = Tape(scene, live)
+        made = BoutBuffer(scene, live)
         made.add_events(EVENTS)
         made.add_poses(poses[:frames])
         return made

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from leitai import InputError
 from leitai.cli import app
 from leitai.native import launch, watch_native
-from leitai_combat.replay import ReplayWriter
+from leitai_combat.records.replay import ReplayWriter
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ import pytest
 from msgspec.structs import replace
 
 from leitai import InputError
+from leitai.native.buffer import BoutBuffer
 from leitai.native.overlay import mark_blows, texts
 from leitai.native.playhead import LINGER, Key, Playhead
-from leitai.native.tape import Tape
-from leitai_combat.bodies import boxer
-from leitai_combat.events import Out, Verdict
-from leitai_combat.replay import Entrant, Pose, Scene
-from leitai_combat.scene import compose
+from leitai_combat.body.loading import boxer
+from leitai_combat.records.events import Out, Verdict
+from leitai_combat.records.replay import Entrant, Pose, Scene
+from leitai_combat.world.scene import compose
 
 
 def press(playhead, *keys):
@@ -111,7 +111,7 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
 def test_the_words_give_a_teams_total_who_is_out_and_which_team_won():
     teams = {"ann": 0, "bob": 1, "cy": 1}
     seats = tuple(Entrant(name, "boxer", (), team=team) for name, team in teams.items())
-    tape = Tape(Scene(compose([boxer()] * 3, 4.8).to_xml(), seats, {}, 0, "test"))
+    tape = BoutBuffer(Scene(compose([boxer()] * 3, 4.8).to_xml(), seats, {}, 0, "test"))
     qpos = np.tile(boxer().standing(), 3).astype("<f4").tobytes()
     tape.add_poses(Pose(time, qpos, 1, 0.0, (1.0, 2.0, 4.0), (1, 0, 1)) for time in (0, 1))
     tape.add_events([Out(0.5, 1, "knockout"), Verdict(1.0, 2, "points", (1, 2))])

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from PIL import ImageGrab
 
 from leitai.native import playhead, window
-from leitai_combat.bodies import boxer
-from leitai_combat.ground import PLATFORM_HEIGHT, make_ground
-from leitai_combat.scene import compose
+from leitai_combat.body.loading import boxer
+from leitai_combat.world.ground import PLATFORM_HEIGHT, make_ground
+from leitai_combat.world.scene import compose
 
 PATIENCE = 300
 

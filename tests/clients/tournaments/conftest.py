@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from leitai.bench.tournament_dice import Dice, field_of
+from leitai.bench.synthetic_bouts import SyntheticExecutor, field_of
 from leitai.tournaments.organiser import Hosting, Organiser
 from leitai_server.tournaments.store import open_store
 
@@ -19,7 +19,7 @@ def imagine():
         entries = [strategy.changed(name=name) for strategy, name in pairs]
         with open_store(out) as store:
             organiser = Organiser(entries, out, {"bouts": 2} | settings, Hosting())
-            return organiser.conduct(store, executor or Dice(ratings, hits=4))
+            return organiser.conduct(store, executor or SyntheticExecutor(ratings, hits=4))
 
     return run
 

@@ -1,7 +1,7 @@
 import re
 import time
 
-from leitai.bench.tournament_dice import field_of
+from leitai.bench.synthetic_bouts import field_of
 from leitai.tournaments.board import Board
 from leitai.tournaments.organiser import Hosting, Organiser
 from leitai_server.tournaments.outcome import unfought

@@ -15,7 +15,7 @@ import leitai
 from leitai.cli import main
 from leitai_agents import footwork
 from leitai_agents.shadows.controller import REGISTER
-from leitai_combat import bodies
+from leitai_combat.body import loading
 
 LEAGUE = Path(__file__).parents[3] / "examples" / "league"
 
@@ -95,7 +95,7 @@ def test_an_entry_fights_with_its_own_body_and_one_whose_controller_raises_loses
 
     Path("own").mkdir()
     for suffix in (".toml", ".xml"):
-        shutil.copy(bodies.FOLDER / f"boxer{suffix}", "own")
+        shutil.copy(loading.FOLDER / f"boxer{suffix}", "own")
     Path("own/boxer.npz").write_bytes(
         next(Path(footwork.__path__[0]).rglob("boxer.npz")).read_bytes()
     )

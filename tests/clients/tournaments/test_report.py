@@ -4,9 +4,9 @@ from concurrent.futures import Future
 
 import pytest
 
-from leitai.bench.tournament_dice import Dice
+from leitai.bench.synthetic_bouts import SyntheticExecutor
 from leitai_combat.errors import InputError
-from leitai_server.tournaments.jobs import Played
+from leitai_server.tournaments.execution.jobs import Played
 from leitai_server.tournaments.outcome import unfought
 
 ORDER = {"low": 0, "high": 8000, "middle": 4000}
@@ -66,7 +66,7 @@ def test_each_way_to_end_is_told_apart(imagine, verdict, expected):
 
 
 def test_a_clear_leader_is_no_winner_while_a_bout_is_unplayed(imagine, tmp_path):
-    class Unlucky(Dice):
+    class Unlucky(SyntheticExecutor):
         def submit(self, job):
             void = job.names == ("low", "middle")
             return Decree(None, "no_contest").submit(job) if void else super().submit(job)
@@ -94,7 +94,7 @@ def test_the_winner_of_a_knockout_stands_first_and_the_finalist_second(imagine, 
 
 def test_names_stay_text_everywhere(imagine, tmp_path):
     ratings = {name: -4000 * at for at, name in enumerate(AWKWARD)}
-    dice = Dice({name.strip(): rating for name, rating in ratings.items()}, hits=4)
+    dice = SyntheticExecutor({name.strip(): rating for name, rating in ratings.items()}, hits=4)
     report = imagine(ratings, tmp_path / "out", dice)
     names = [one.strategy for one in report.standings]
     assert [name.strip() for name in names] == [name.strip() for name in AWKWARD]

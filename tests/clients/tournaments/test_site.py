@@ -68,7 +68,7 @@ def test_a_folder_with_someone_elses_site_is_left_alone(tmp_path):
 
 
 def test_an_install_without_the_viewer_still_holds_a_tournament(tmp_path, monkeypatch):
-    monkeypatch.setattr("leitai_server.serving.pages.VIEWER", tmp_path)
+    monkeypatch.setattr("leitai_server.network.pages.VIEWER", tmp_path)
     report = leitai.tournament(["guard", "scripted"], out=tmp_path / "out", seconds=0.1, workers=1)
     assert len(report.standings) == 2
     assert (tmp_path / "out" / "site" / "index.html").exists()

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from leitai.bench.tournament_dice import Dice, field_of
+from leitai.bench.synthetic_bouts import SyntheticExecutor, field_of
 from leitai_agents.shadows.controller import REGISTER, Controller
-from leitai_agents.strategy import load_strategy
+from leitai_agents.strategy.schema import load_strategy
 from leitai_server.tournaments.director import Director
+from leitai_server.tournaments.entries.roster import enrol
 from leitai_server.tournaments.plan import load_plan
-from leitai_server.tournaments.roster import enrol
 from leitai_server.tournaments.schedule import Schedule
 from leitai_server.tournaments.store import open_store
 
@@ -30,7 +30,7 @@ def pecking_order():
         def __missing__(self, name):
             return 4000 * int(name)
 
-    return Dice(Ratings())
+    return SyntheticExecutor(Ratings())
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import pytest
 
 from leitai_server.tournaments import schedule
 from leitai_server.tournaments.director import ATTEMPTS
-from leitai_server.tournaments.jobs import Played
+from leitai_server.tournaments.execution.jobs import Played
 from leitai_server.tournaments.outcome import unfought
 
 

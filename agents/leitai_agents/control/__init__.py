@@ -1,0 +1,1 @@
+"""The control step, and the kinds of plan that it follows."""

@@ -1,0 +1,1 @@
+"""Strategies: their schema, how they travel, and whether they may fight."""

@@ -1,0 +1,234 @@
+"""A strategy: the data that makes one fighter differ from another.
+
+`strategies/balanced.toml` holds the defaults and explains each value.
+"""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
+from leitai_agents.graphs.authoring import find_graph, load_graph, stance_graph
+from leitai_agents.graphs.fitting import check_fit, fit_graph
+from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.sampler.gaussian import (
+    CrossEntropySampler,
+    PathIntegralSampler,
+    PredictiveSampler,
+)
+from leitai_agents.sampler.interface import SAMPLERS, SamplerSettings, register_sampler
+from leitai_agents.sampler.smc import KdSampler
+from leitai_agents.shadows.controller import REGISTER
+from leitai_agents.shadows.tree import Node, order, source_of
+from leitai_agents.terms import OWN_TERMS, TERMS
+from leitai_combat.body.body import Body
+from leitai_combat.body.loading import find_body
+from leitai_combat.errors import InputError, unknown
+from leitai_combat.files.names import check_name, default_name
+from leitai_combat.files.settings import Settings, convert, fold, overlay, plain_table, read_table
+from leitai_combat.files.sources import Source
+
+VERSION = 1
+DEFAULT = "balanced"
+MAX_EXTENDS = 8
+FOLDER = Path(__file__).parents[1] / "strategies"
+BUILT_IN = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
+
+register_sampler("kd_tree", KdSampler)
+register_sampler("predictive", PredictiveSampler)
+register_sampler("cem", CrossEntropySampler)
+register_sampler("mppi", PathIntegralSampler)
+
+_OTHER_FILES = {
+    ".npz": "an .npz file holds a learned graph, which a strategy names as `graph.source`, or "
+    "weights, which a role map names as `footwork`",
+    ".xml": "an .xml file holds a body, whose role map a strategy names as `body`",
+    ".zip": "a zip is an entry for a tournament; unpack it",
+    ".leitai": "this is a replay, which `leitai watch` and `leitai fork` take",
+    ".bvh": "this is a clip, from which `leitai retarget` and `leitai learn` make a graph",
+    ".py": "Python code is never run from a file's name; run the script itself",
+}
+
+_Weight = Annotated[float, Meta(ge=0, le=1000)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class PrincipleSettings(Settings, frozen=True):
+    closeness: _Weight
+    bonus: _Weight
+    penalty: _Weight
+    sharpness: _Weight
+    min_speed: Annotated[float, Meta(ge=0, le=20)]
+    blur: Annotated[float, Meta(ge=0, le=0.05)]
+    depth: Annotated[float, Meta(ge=0, le=0.05)]
+    half_life: Annotated[float, Meta(ge=0.01, le=1e12)]
+
+
+class Style(Settings, frozen=True):
+    distance: Annotated[float, Meta(ge=0, le=10)]
+    sway: _Share
+    circling: Annotated[float, Meta(ge=0, le=0.8)]
+    head: _Weight
+    body: _Weight
+    kicks: _Weight
+    caution: Annotated[float, Meta(ge=0, le=0.9)]
+    respect: _Weight
+    tiring: _Weight
+
+
+class PlannerSettings(Settings, frozen=True):
+    rollouts_per_second: Annotated[int, Meta(ge=0, le=50_000)]
+    period: Annotated[float, Meta(ge=0.02, le=0.2)]
+    horizon: Annotated[float, Meta(ge=0.2, le=2)]
+    detail: Annotated[float, Meta(ge=0.02, le=2)]
+    temperature: Annotated[float, Meta(ge=0.001, le=1000)]
+    strikes: _Share
+    defences: _Share
+    memories: _Share
+    whole_body: bool
+    knots: Annotated[int, Meta(ge=2, le=8)]
+
+
+class GraphSettings(Settings, frozen=True):
+    source: Any
+    """A built-in graph's name, or a `ControlGraph`. A path given here is loaded at once."""
+    rules: bool
+
+    def load(self) -> ControlGraph:
+        return self.source if isinstance(self.source, ControlGraph) else load_graph(self.source)
+
+
+class Strategy(Settings, frozen=True, kw_only=True):
+    """Objective weights, style and planner settings. Get one from `load_strategy`."""
+
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
+    name: str
+    description: Annotated[str, Meta(max_length=500)] = ""
+    body: Any
+    """A `Body`. A name or a path given here is loaded at once."""
+    weights: dict[str, _Weight]
+    attack: PrincipleSettings
+    defence: PrincipleSettings
+    style: Style
+    planner: PlannerSettings
+    sampler: SamplerSettings
+    graph: GraphSettings
+    blend: dict[str, Node]
+
+    def load_graph(self) -> ControlGraph:
+        """Its graph, fitted to its body. A whole-body planner has only a stance."""
+        if self.planner.whole_body:
+            return stance_graph(self.body)
+        return fit_graph(self.graph.load(), self.body)
+
+    @property
+    def extensions(self) -> dict[tuple[str, str], Any]:
+        """The code that it names and that a Python user registered, by kind and name."""
+        controllers = (source_of(name, node) for name, node in self.blend.items())
+        own = (REGISTER.own(controllers), OWN_TERMS.own(self.weights))
+        return {**own[0], **own[1], **SAMPLERS.own([self.sampler.kind])}
+
+    def changed(self, **changes: Any) -> "Strategy":
+        """A checked copy, as in `strategy.changed(name="wary", weights={"defence": 2})`."""
+        table = overlay(as_table(self), plain_table(changes, self.name))
+        return _checked(table, self.name, Source())
+
+
+def as_table(strategy: Strategy) -> dict[str, Any]:
+    """The values as a TOML file would give them, except that a loaded body or graph stays one."""
+    table: dict[str, Any] = msgspec.to_builtins(
+        replace(strategy, body="", graph=replace(strategy.graph, source=""))
+    )
+    table["body"] = strategy.body.name if strategy.body.built_in else strategy.body
+    table["graph"]["source"] = strategy.graph.source
+    return table
+
+
+def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:
+    """A built-in strategy by its name, or the strategy in a TOML file."""
+    return _load(_locate(source, Source()), ())
+
+
+def read_strategy(
+    table: dict[str, Any], source: object, folder: Source, heirs: tuple[object, ...] = ()
+) -> Strategy:
+    """The strategy in a file's `table`, laid over the one that it extends. Errors name `source`."""
+    if isinstance(version := table.get("version"), int) and version > VERSION:
+        raise InputError(f"{source}: version: strategy format {version} needs a newer Leitai")
+    table = {"description": ""} | table
+    if source == _locate(DEFAULT, folder):
+        return _checked(table, source, folder)
+
+    parent = table.pop("extends", DEFAULT)
+    if not isinstance(parent, str):
+        raise InputError(f"{source}: extends: must be the name of a strategy or a file, in quotes")
+    try:
+        file = _locate(parent, folder)
+    except InputError as error:
+        raise InputError(f"{source}: extends: {error}") from None
+    if len(heirs) >= MAX_EXTENDS:
+        raise InputError(
+            f"{heirs[0]}: extends: goes in a circle, or through over {MAX_EXTENDS} files"
+        )
+    return _checked(overlay(as_table(_load(file, (*heirs, source))), table), source, folder)
+
+
+def _locate(source: str | os.PathLike[str], folder: Source) -> Source:
+    if isinstance(source, str) and fold(source) in BUILT_IN:
+        return Source(FOLDER / f"{fold(source)}.toml")
+    file = folder / source
+    if not file.path.suffix and not file.exists():
+        raise InputError(f"{unknown('strategy', str(source), BUILT_IN)}, or give a .toml file")
+    if (suffix := file.path.suffix.lower()) in _OTHER_FILES:
+        raise InputError(f"{file}: {_OTHER_FILES[suffix]}; a strategy is a .toml file")
+    return file
+
+
+def _load(file: Source, heirs: tuple[object, ...]) -> Strategy:
+    table = {"name": default_name(file.path.stem)} | read_table(file)
+    return read_strategy(table, file, file.parent, heirs)
+
+
+def _checked(table: dict[str, Any], source: object, folder: Source) -> Strategy:
+    """Convert a table, loading the body and graph files that it may name from `folder`."""
+    strategy = convert(table, Strategy, source)
+    kind, terms, where = fold(strategy.sampler.kind), (*TERMS, *OWN_TERMS), ""
+    try:
+        strategy = replace(strategy, name=check_name(strategy.name, "name"))
+        for term in strategy.weights.keys() - set(terms):
+            raise InputError(f"weights: {unknown('term', term, terms)}")
+        if kind not in SAMPLERS:
+            raise InputError(f"sampler.kind: {unknown('sampler', kind, SAMPLERS)}")
+        where = "body: "
+        body = _body(strategy.body, folder)
+        where = "graph.source: "
+        graph = replace(strategy.graph, source=_graph(strategy.graph.source, folder, body))
+        if not strategy.planner.whole_body:
+            check_fit(graph.load(), body)
+        where = ""
+        order(strategy.blend, body)
+    except InputError as error:
+        raise InputError(f"{source}: {where}{error}") from None
+    return replace(strategy, body=body, graph=graph, sampler=replace(strategy.sampler, kind=kind))
+
+
+def _body(source: object, folder: Source) -> Body:
+    if isinstance(source, str | os.PathLike):
+        return find_body(source, folder)
+    if not isinstance(source, Body):
+        raise InputError("must be the name of a body or a role map, in quotes")
+    return source
+
+
+def _graph(source: object, folder: Source, body: Body) -> str | ControlGraph:
+    if isinstance(source, str) and fold(source) in BUILT_IN_GRAPHS:
+        return fold(source)
+    if isinstance(source, str | os.PathLike):
+        return find_graph(source, folder, body)
+    if not isinstance(source, ControlGraph):
+        raise InputError("must be the name of a graph or a file, in quotes")
+    return source

@@ -1,0 +1,1 @@
+"""Making weights and learned graphs. No bout runs any of this."""

@@ -1,0 +1,102 @@
+"""The tracker's stage of the loop: PPO on clips, and on commands over level and uneven ground."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from leitai_agents.footwork.tracker import HEIGHT_SAMPLES, TERRAIN_INPUTS, Network
+from leitai_agents.footwork.weights import Footwork, save_footwork
+from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.ppo import CHECKPOINT_EVERY, Trainer, Update
+from leitai_agents.training.tasks import CommandTask
+from leitai_agents.training.terrain.cleanup import TerrainClip
+from leitai_agents.training.terrain.course import KINDS, training_courses
+from leitai_agents.training.terrain.tracking import ClipTask
+from leitai_combat.body.body import Body
+from leitai_combat.world.ground import Ground
+from leitai_combat.world.scene import STEP, TICK
+
+ON_CLIPS, AT_FINE_STEP, ON_ROUGH = 0.22, 0.12, 0.12
+"""Shares of the fighters. Rough ground has a drill of its own, as its many boxes would slow the
+rest, who are half on steps, a quarter on slopes and a quarter in the flat ring."""
+
+_CLIP_DIFFICULTY = 0.4
+_CRITIC_FIRST = 8  # updates in which a new critic learns before it may move the policy
+_RAMP = 0.2  # the share of the whole training over which disturbances grow to full size
+_CONSTANT = 1e3  # an input with a larger scale than this has never varied
+
+
+class UpdateRange(NamedTuple):
+    """Which updates of the whole training one stage does."""
+
+    first: int
+    last: int
+    total: int
+
+
+class Machine(NamedTuple):
+    threads: int
+    device: str
+
+
+def open_to_terrain(network: Network) -> Network:
+    """A flat-ring network that acts as before on the level, and is less upset by other ground.
+
+    All its height samples were equal, so it has learnt their mean and nothing of their differences.
+    """
+    weights, scale = network.weights0.copy(), network.scale.copy()
+    samples = slice(-TERRAIN_INPUTS - len(HEIGHT_SAMPLES), -TERRAIN_INPUTS)
+    weights[samples] = weights[samples].mean(0)
+    weights[scale > _CONSTANT], scale[scale > _CONSTANT] = 0, 1
+    return network._replace(weights0=weights, scale=scale)
+
+
+def train_tracker(
+    body: Body,
+    start: Footwork,
+    clips: Sequence[TerrainClip],
+    fighters: int,
+    term: UpdateRange,
+    checkpoint: Path,
+    out: Path,
+    machine: Machine,
+    random: np.random.Generator,
+) -> Iterator[Update]:
+    """Train with the gait of `start`, from `checkpoint` if it exists, and write `out` at the end.
+
+    With no clips, their fighters follow commands too.
+    """
+    grounds = [course.ground for course in training_courses(fighters // 4 + 9, 0.5, 1.6, random)]
+    slopes, steps, rough = ([one for one in grounds if one.name == kind] for kind in KINDS)
+    smooth = [*slopes[: len(steps) // 2], *steps, *[Ground("ring")] * (len(steps) // 2 + 1)]
+    on_clips, fine, on_rough = (
+        math.ceil(share * fighters) for share in (ON_CLIPS * bool(clips), AT_FINE_STEP, ON_ROUGH)
+    )
+
+    def drill(count: int, timestep: float, on: list[Ground]) -> WalkingEnvironment:
+        return WalkingEnvironment(body, start.gait, count, timestep, machine.threads, on)
+
+    shares = (
+        (fine, STEP, smooth),
+        (fighters - fine - on_rough - on_clips, TICK, smooth),
+        (on_rough, TICK, rough[: on_rough // 2 + 1] or smooth),
+    )
+    lessons = [CommandTask(drill(*share), random) for share in shares]
+    if clips:
+        under_clips = [clip.course.ground for clip in clips]
+        lessons.append(ClipTask(drill(on_clips, TICK, under_clips), clips, random))
+        lessons[-1].difficulty = _CLIP_DIFFICULTY
+    trainer = Trainer(lessons, start.network, machine.device)
+    resumed = trainer.load(checkpoint) if checkpoint.exists() else term.first
+    for done in range(resumed + 1, term.last + 1):
+        for lesson in lessons[: len(shares)]:
+            lesson.difficulty = min(1.0, 0.5 + 0.5 * done / (_RAMP * term.total))
+        rate = 2e-5 + 8e-4 * (1 - done / term.total)
+        update = trainer.update(done, rate, critic_only=done <= min(_CRITIC_FIRST, term.total // 4))
+        if done % CHECKPOINT_EVERY == 0 or done == term.last:
+            trainer.save(checkpoint, done)
+        yield update
+    save_footwork(out, body, Footwork(start.gait, trainer.network))

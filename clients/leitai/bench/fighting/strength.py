@@ -1,0 +1,75 @@
+"""Playing strength: of the shortcuts, of each sampler, and of more rollouts."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leitai.bench.fighting.boxing import compare, points_share
+from leitai.bench.fighting.rating_plot import draw_ratings
+from leitai.bench.figure import Figure
+from leitai.bench.rollouts import measure_rollouts, unsimplified
+from leitai.bench.series import Series
+from leitai_agents.strategy.schema import load_strategy
+from leitai_combat.files.kinds import FileKind
+from leitai_combat.files.outputs import check_writable, replace_file
+from leitai_combat.rules import load_rules
+from leitai_server.tournaments.ratings import rate
+
+RIVALS: dict[str, dict[str, Any]] = {
+    "predictive": {"sampler": {"kind": "predictive", "spread": 0.06, "batch": 4}},
+    "cem": {"sampler": {"kind": "cem", "spread": 0.07, "batch": 8, "keep": 3}},
+    "mppi": {
+        "sampler": {"kind": "mppi", "spread": 0.06, "batch": 4},
+        "planner": {"temperature": 0.05},
+    },
+}
+"""The other samplers, with the settings that tuning chose."""
+BUDGETS = (125, 250, 500, 1000, 2000)
+"""Rollouts a second."""
+
+
+def measure_planner(series: Series) -> Iterator[Figure]:
+    yield from measure_rollouts(series)
+    yield from measure_shortcuts(series)
+    yield from measure_samplers(series)
+
+
+def measure_shortcuts(series: Series) -> Iterator[Figure]:
+    """`balanced` against itself with full rollouts, as many of them."""
+    tapes = series.play_paired(load_strategy(), unsimplified(load_strategy()))
+    yield from compare("of the fast planner", tapes, (">=", 47))
+
+
+def measure_samplers(series: Series) -> Iterator[Figure]:
+    """The kd-tree meets each rival in a third of the bouts, and the strongest in the rest too."""
+    ours, third = load_strategy(), 2 * max(len(series.seeds) // 6, 1)
+    rivals = {kind: ours.changed(**changes) for kind, changes in RIVALS.items()}
+    heats = replace(series, seeds=series.seeds[:third])
+    tapes = {kind: heats.play_paired(ours, rival) for kind, rival in rivals.items()}
+    best = min(tapes, key=lambda kind: points_share(tapes[kind]))
+    if rest := series.seeds[third:]:
+        tapes[best] += replace(series, seeds=rest).play_paired(ours, rivals[best])
+    for kind, played in tapes.items():
+        yield from compare(f"against {kind}", played, (">=", 55) if kind == best else None)
+
+
+def measure_budgets(series: Series, plot: Path | None = None) -> Iterator[Figure]:
+    """A round robin of `balanced` at each budget, with no cap."""
+    if plot is not None:
+        check_writable(plot, FileKind.SVG)
+    entries = [load_strategy().changed(planner={"rollouts_per_second": n}) for n in BUDGETS]
+    won, rules = np.zeros((len(entries), len(entries))), load_rules("unlimited")
+    for one, other in combinations(range(len(entries)), 2):
+        for tape in series.play_paired(entries[one], entries[other], rules.lasting(series.seconds)):
+            point = 0.5 if tape.result.winner is None else tape.result.winner == tape.first
+            won[one, other] += point
+            won[other, one] += 1 - point
+    ratings = rate(won)
+    for budget, rating, low, high in zip(BUDGETS, *ratings, strict=True):
+        yield Figure(f"rating at {budget} a second", float(rating), f"({low:.0f} to {high:.0f})")
+    if plot is not None:
+        replace_file(plot, draw_ratings(BUDGETS, ratings).encode())

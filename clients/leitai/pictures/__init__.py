@@ -1,5 +1,0 @@
-"""Pictures of motion, ray cast on the processor: no GL, display or system package is needed."""
-
-from leitai.pictures.strips import filmstrip
-
-__all__ = ["filmstrip"]

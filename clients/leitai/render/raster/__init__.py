@@ -1,0 +1,1 @@
+"""The ray caster that draws a model's geoms, with no GL."""

@@ -1,0 +1,1 @@
+"""Compiling Python to machine code. Only this package touches Numba's internals."""

@@ -1,0 +1,1 @@
+"""What is kept of a bout: events, replays and traces."""

@@ -1,0 +1,1 @@
+"""Judging blows, fouls and falls, and keeping the score."""

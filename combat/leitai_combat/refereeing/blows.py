@@ -1,0 +1,201 @@
+"""Turning contacts into blows: one punch gives at most one hit or one block."""
+
+import math
+from collections.abc import Collection, Iterator
+
+import msgspec
+import mujoco
+import numpy as np
+
+from leitai_combat.arrays import Bools, Floats, Ints
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.records.events import Block, Hit
+from leitai_combat.rules import Hits
+from leitai_combat.world.arena import Arena
+from leitai_combat.world.scene import STEP, TICK
+
+IMPACT_STEPS = 5
+"""Force counts as impact for 25 ms from first contact. After that it is pushing."""
+SETTLE_STEPS = 16
+"""A punch is judged 80 ms after it first meets anything, as it may glance off an arm and land."""
+REST_STEPS = 20
+"""A hand that was just judged cannot score again for 100 ms."""
+THROW_TRAVEL = 0.12
+"""Metres that a hand must gain on an opponent in one motion to count as thrown."""
+KICK_HEIGHT = 0.45
+"""A foot that moves below this many metres is stepping."""
+
+
+class _Impact(msgspec.Struct):
+    """One striker against one geom."""
+
+    geom: int
+    step: int
+    speed: float
+    position: tuple[float, float, float]
+    impulse: float = 0.0
+    peak_force: float = 0.0
+
+
+class Striker(msgspec.Struct):
+    """What the judge remembers about one striker."""
+
+    seat: int
+    name: str
+    geom: int
+    is_foot: bool
+    impacts: list[_Impact] = []
+    rests_until: int = 0
+    thrown: int = 0
+    # The present motion towards an opponent:
+    place: tuple[float, float, float] | None = None
+    travel: float = 0.0
+    fast: bool = False
+    counted: bool = False
+    last_in_flight: int = -1000
+
+
+@kernel
+def _any_of(wanted: Bools, pairs: Ints) -> bool:
+    found = False
+    for pair in pairs:
+        found |= wanted[pair[0], pair[1]]
+    return found
+
+
+@kernel
+def _gain(places: Floats, geom: int, aims: Ints, x: float, y: float, z: float) -> float:
+    """The most metres that `geom` has gained on any of `aims` since it was at (x, y, z)."""
+    most, now = -math.inf, places[geom]
+    for aim in aims:
+        a, b, c = places[aim, 0] - x, places[aim, 1] - y, places[aim, 2] - z
+        along = a * (now[0] - x) + b * (now[1] - y) + c * (now[2] - z)
+        most = max(most, along / math.sqrt(a * a + b * b + c * c))
+    return most
+
+
+class Judge:
+    """Watches every striker. Call `feel` after each step, and `decide` after each tick."""
+
+    def __init__(self, arena: Arena, rules: Hits) -> None:
+        self._arena, self._rules = arena, rules
+        self.strikers = [
+            Striker(seat.index, name, int(seat.geoms([name])[0]), name not in seat.body.hands)
+            for seat in arena.seats
+            for name in seat.body.roles.strikers
+        ]
+        # Geoms by number: whose they are, what they are called, and which pairs can make a blow.
+        self._owner = np.full(arena.model.ngeom, -1)
+        self._critical: dict[int, str] = {}
+        self._blockers: dict[int, str] = {}
+        for seat in arena.seats:
+            roles = seat.body.roles
+            critical, blockers = seat.geoms([*roles.critical.values()]), seat.geoms(roles.blockers)
+            self._critical |= dict(zip(critical.tolist(), roles.critical, strict=True))
+            self._blockers |= dict(zip(blockers.tolist(), roles.blockers, strict=True))
+            self._owner[critical] = self._owner[blockers] = seat.index
+        self._strikes = np.zeros((arena.model.ngeom, arena.model.ngeom), dtype=bool)
+        self.exclude(())
+
+    def exclude(self, out: Collection[int]) -> None:
+        """Count no blow by or on these seats. None counts between team-mates either."""
+        teams = self._arena.teams
+        for limb in self.strikers:
+            foes = [s for s, team in enumerate(teams) if team != teams[limb.seat] and s not in out]
+            self._strikes[limb.geom] = np.isin(self._owner, foes) & (limb.seat not in out)
+        self._matters = self._strikes | self._strikes.T
+        self._aims = {
+            limb.geom: np.array(
+                [geom for geom in self._critical if self._strikes[limb.geom, geom]], np.int64
+            )
+            for limb in self.strikers
+        }
+
+    def feel(self) -> None:
+        """Add the last step's contacts to the blows that they belong to."""
+        data = self._arena.data
+        pairs = data.contact.geom
+        if not _any_of(self._matters, pairs):
+            return
+        for index in self._matters[pairs[:, 0], pairs[:, 1]].nonzero()[0].tolist():
+            force = np.empty(6)
+            mujoco.mj_contactForce(self._arena.model, data, index, force)
+            first, second = pairs[index].tolist()
+            normal, position = data.contact.frame[index, :3], data.contact.pos[index]
+            for limb in self.strikers if force[0] > 0 else ():
+                if limb.geom == first and self._strikes[first, second]:
+                    self._press(limb, second, normal, position, float(force[0]))
+                elif limb.geom == second and self._strikes[second, first]:
+                    self._press(limb, first, -normal, position, float(force[0]))
+
+    def decide(self, *, bell: bool = False) -> Iterator[Hit | Block]:
+        """Count throws, and yield the blows that have settled; at the `bell`, all of them."""
+        for limb in self.strikers:
+            self._follow(limb)
+            if limb.impacts and (bell or self._arena.steps >= limb.impacts[0].step + SETTLE_STEPS):
+                if blow := self._judge(limb):
+                    limb.rests_until = self._arena.steps + REST_STEPS
+                    yield blow
+                limb.impacts = []
+
+    def forget(self) -> None:
+        """Drop all motion in progress, because the fighters were moved by hand."""
+        self.strikers = [
+            Striker(h.seat, h.name, h.geom, h.is_foot, thrown=h.thrown) for h in self.strikers
+        ]
+
+    def _press(self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float) -> None:
+        step = self._arena.steps - 1
+        impact = next((impact for impact in limb.impacts if impact.geom == geom), None)
+        if impact is None:
+            own = float(self._velocity(limb.geom, point) @ normal)
+            if own < self._rules.min_speed / 2 or step < limb.rests_until:
+                return
+            speed = own - float(self._velocity(geom, point) @ normal)
+            if speed < self._rules.min_speed or own < speed / 2:
+                return
+            impact = _Impact(geom, step, speed, tuple(point.round(3).tolist()))
+            limb.impacts.append(impact)
+        if step < impact.step + IMPACT_STEPS:
+            impact.impulse += force * STEP
+            impact.peak_force = max(impact.peak_force, force)
+
+    def _velocity(self, geom: int, point: Floats) -> Floats:
+        model, data, twist = self._arena.model, self._arena.data, np.empty(6)
+        mujoco.mj_objectVelocity(model, data, mujoco.mjtObj.mjOBJ_GEOM, geom, twist, 0)
+        swing = np.empty(3)
+        mujoco.mju_cross(swing, twist[:3], point - data.geom_xpos[geom])
+        return twist[3:] + swing
+
+    def _follow(self, limb: Striker) -> None:
+        """A throw is one motion that gains on a critical part, far enough and at hitting speed."""
+        places = self._arena.data.geom_xpos
+        before, limb.place = limb.place, tuple(places[limb.geom].tolist())
+        if before is None or (
+            limb.is_foot and limb.place[2] - self._arena.height_at(limb.place) < KICK_HEIGHT
+        ):
+            limb.travel, limb.fast, limb.counted = 0.0, False, False
+            return
+        gain = _gain(places, limb.geom, self._aims[limb.geom], *before)
+        if gain < 0.25 * self._rules.min_speed * TICK:
+            limb.travel, limb.fast, limb.counted = 0.0, False, False
+            return
+        limb.travel += gain
+        limb.fast |= gain >= self._rules.min_speed * TICK
+        if limb.fast and limb.travel >= THROW_TRAVEL:
+            limb.thrown += not limb.counted
+            limb.counted, limb.last_in_flight = True, self._arena.steps
+
+    def _judge(self, limb: Striker) -> Hit | Block | None:
+        solid = [impact for impact in limb.impacts if impact.impulse >= self._rules.min_impulse]
+        if not solid:
+            return None
+        impact = max(solid, key=lambda impact: (impact.geom in self._critical, impact.impulse))
+        when = (round(impact.step * STEP, 3), limb.seat, int(self._owner[impact.geom]), limb.name)
+        how = (round(impact.speed, 2), round(impact.impulse, 2), round(impact.peak_force, 0))
+        if part := self._critical.get(impact.geom):
+            points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse)
+            return Hit(*when, part, *how, impact.position, round(points, 2))
+        if limb.last_in_flight >= impact.step - IMPACT_STEPS:  # not a parry that met an arm
+            return Block(*when, self._blockers[impact.geom], *how, impact.position)
+        return None

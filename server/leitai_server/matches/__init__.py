@@ -1,0 +1,1 @@
+"""Served bouts, from their creation to their outcome."""

@@ -1,0 +1,1 @@
+"""The websocket server: its socket, its sessions, and who may do what."""

@@ -1,0 +1,63 @@
+"""One bout after another, for `leitai serve --demo`."""
+
+import asyncio
+import itertools
+import logging
+import secrets
+
+from leitai_server.matches.lobby import Lobby
+from leitai_server.protocol.requests import MAX_SEED
+from leitai_server.result import Result
+from leitai_server.workers.plans import BoutPlan, SeatPlan
+
+CARD = (
+    ("balanced", "balanced"),
+    ("brawler", "counter"),
+    ("balanced", "brawler"),
+    ("counter", "balanced"),
+    ("brawler", "defender"),
+    ("brawler", "brawler"),
+)
+INTERVAL = 4.0
+"""Seconds for which the server must have no live bout before the next one starts."""
+POLL_SECONDS = 0.1
+
+_log = logging.getLogger("leitai.server")
+
+
+async def play_demo(lobby: Lobby) -> None:
+    """A bout between planners keeps two cores busy.
+
+    So the demo gives way to a client's own bout, and after its first it plays to no empty hall.
+    """
+    for number, names in enumerate(itertools.cycle(CARD)):
+        seats, seed = [SeatPlan(name) for name in names], secrets.randbelow(MAX_SEED + 1)
+        held = number > 0 and not lobby.attended
+        match = lobby.start(BoutPlan(seats, seed=seed, paused=held, expendable=True))
+        _log.info("%s v %s%s", *names, " starts when someone comes to watch" * held)
+        while not match.over:
+            await asyncio.sleep(POLL_SECONDS)
+            if lobby.matches.keys() - {match.bout}:
+                match.stop("it made way for another bout")
+            elif held and lobby.attended:
+                held = False
+                match.pacer.resume()
+        if result := (await match.outcome()).result:
+            _log.info("  %s", _summary(result))
+        await _quiet(lobby)
+
+
+async def _quiet(lobby: Lobby) -> None:
+    seconds = 0.0
+    while seconds < INTERVAL:
+        await asyncio.sleep(POLL_SECONDS)
+        seconds = 0.0 if lobby.matches else seconds + POLL_SECONDS
+
+
+def _summary(result: Result) -> str:
+    scores = " to ".join(f"{card.score:.1f}" for card in result.fighters)
+    verdict = result.reason.replace("_", " ")
+    if result.winner is not None:
+        how = "on" if result.reason == "points" else "by"
+        verdict = f"{('red', 'blue')[result.winner]} wins {how} {verdict}"
+    return f"{scores}: {verdict} (seed {result.seed})"

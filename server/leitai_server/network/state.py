@@ -1,0 +1,34 @@
+"""What all of a server's clients share: its bouts, and the terms on which they may use them."""
+
+from leitai_combat.world.ground import ARENAS
+from leitai_server.matches.lobby import Lobby
+from leitai_server.matches.validation import RequestValidator
+from leitai_server.network.tokens import Tokens, new_token
+from leitai_server.protocol.common import VERSION
+from leitai_server.protocol.messages import Access, Hello
+
+
+class ServerState:
+    """Every client is a viewer until it gives one of `tokens`."""
+
+    def __init__(
+        self, lobby: Lobby, tokens: Tokens, *, own_bodies: bool, read_only: bool, featured: bool
+    ) -> None:
+        self.lobby, self.limits, self.tokens = lobby, lobby.limits, tokens
+        self.booker = RequestValidator(lobby.limits, tokens.players, own_bodies)
+        self.hello = Hello(
+            version=VERSION,
+            access=Access(role="viewer", read_only=read_only),
+            featured=featured,
+            strategies=self.booker.offers,
+            limits=lobby.limits,
+            arenas=ARENAS,
+            instance=new_token(),
+        )
+
+    def identify(self, token: str) -> Access:
+        return self.tokens.identify(token, self.hello.access.read_only)
+
+    async def close(self) -> None:
+        await self.lobby.close()
+        await self.booker.close()

@@ -1,0 +1,1 @@
+"""Who enters a tournament: finding, reading and identifying entries."""

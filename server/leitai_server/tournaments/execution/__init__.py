@@ -1,0 +1,1 @@
+"""Where a tournament's bouts are played: here, on a cluster, or on its server."""

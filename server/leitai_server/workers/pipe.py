@@ -1,0 +1,123 @@
+"""What passes between the server and a worker: msgpack, each piece after its length.
+
+The server writes jobs, and the worker does them in order. It answers each `Question` once.
+"""
+
+from typing import TypeAlias
+
+import msgspec
+
+from leitai_combat.records.replay import Scene
+from leitai_combat.rules import Rules
+from leitai_server.protocol.common import Upload
+from leitai_server.protocol.requests import Order
+from leitai_server.protocol.scene_tree import SceneLink
+from leitai_server.replays.tracks import Item
+from leitai_server.result import Result
+from leitai_server.workers.fighters import Profile, Source
+
+HEADER_BYTES = 4
+
+
+class _Piece(msgspec.Struct, frozen=True, tag=True, array_like=True):
+    pass
+
+
+class Begin(_Piece, frozen=True):
+    """Set a bout up. `Staged` follows, then the `Tick` of its first moment."""
+
+    bout: str
+    strategies: tuple[tuple[str, Source], ...]
+    """Each after the name that it fights under."""
+    rules: Rules
+    seed: int
+    replay: bytes | None
+    observed: tuple[int, ...]
+    forfeits: tuple[int, ...] = ()
+    """The seats that nobody came to. They are out from the start."""
+
+
+class Advance(_Piece, frozen=True):
+    """Play one tick, unless the bout is over."""
+
+    observed: tuple[int, ...]
+    """The seats that get an observation."""
+    timeouts: tuple[int, ...] = ()
+    """The seats whose clients have just missed the deadline."""
+    ruled_out: tuple[int, ...] = ()
+    """Those of them that lose for it. If one side is left, the bout ends in place of the tick."""
+
+
+class Check(_Piece, frozen=True):
+    """Answered by `Checked`."""
+
+    upload: Upload
+    rules: Rules
+
+
+class Obey(_Piece, frozen=True):
+    """Answered by `Obeyed`."""
+
+    seat: int
+    order: Order
+
+
+class Export(_Piece, frozen=True):
+    """Answered by `Exported`."""
+
+    seats: tuple[int, ...]
+    last: bool = False
+    """Whether to put the bout away afterwards."""
+
+
+class Compiling(_Piece, frozen=True):
+    """A kernel was not in the cache, so the next tick will be long in coming."""
+
+
+class Failed(_Piece, frozen=True):
+    reason: str
+
+
+class Staged(_Piece, frozen=True):
+    scene: Scene
+    stage: tuple[SceneLink, ...]
+
+
+class Tick(_Piece, frozen=True):
+    number: int
+    items: list[Item]
+    observations: dict[int, bytes]
+    """By seat, as messages."""
+    result: Result | None
+    """With the last tick."""
+    outs: tuple[int, ...]
+    """The seats that have just been stopped, in a bout that goes on."""
+
+
+class Checked(_Piece, frozen=True):
+    profile: Profile
+
+
+class Obeyed(_Piece, frozen=True):
+    time: float
+
+
+class Exported(_Piece, frozen=True):
+    strategies: dict[int, Upload]
+
+
+class Refused(_Piece, frozen=True):
+    """The answer to a question that had bad input in it."""
+
+    reason: str
+
+
+Question: TypeAlias = Check | Obey | Export
+Answer: TypeAlias = Checked | Obeyed | Exported | Refused
+Job: TypeAlias = Begin | Advance | Question
+Report: TypeAlias = Compiling | Failed | Staged | Tick | Answer
+
+
+def frame(piece: Job | Report) -> bytes:
+    data = msgspec.msgpack.encode(piece)
+    return len(data).to_bytes(HEADER_BYTES) + data
