@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from leitai.render import filmstrip
-from leitai_agents.graphs.posing import carried
 from leitai_agents.training.samcon.robustness import SECONDS, WALKS, RobustnessReport
 from leitai_agents.training.samcon.trials import PUSH_SECONDS
 from leitai_combat.body.body import Body
+from leitai_combat.body.kinematics import carried
 from leitai_combat.files.outputs import replace_file
 from leitai_combat.world.scene import TICK, compose
 

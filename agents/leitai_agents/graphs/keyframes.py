@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from leitai_agents.graphs.posing import Poser, turned
+from leitai_agents.graphs.posing import Poser
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.body.kinematics import turned
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.world.scene import TICK
 

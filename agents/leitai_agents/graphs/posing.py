@@ -56,35 +56,3 @@ class Poser:
         self._data.qpos = qpos
         mujoco.mj_kinematics(self._model, self._data)
         mujoco.mj_comPos(self._model, self._data)
-
-
-def turned(quaternion: Floats, side: float, lean: float, turn: float) -> Floats:
-    """`quaternion` turned about the world's x, y and z axes in that order, by radians."""
-    rotation, result = np.empty(4), np.empty(4)
-    mujoco.mju_euler2Quat(rotation, np.array([side, lean, turn]), "XYZ")
-    mujoco.mju_mulQuat(result, rotation, quaternion)
-    return result
-
-
-def yaw(places: Floats) -> Floats:
-    """The direction of the x axis of each place, or of the root of each `qpos`, in radians."""
-    w, x, y, z = np.moveaxis(places[..., 3:ROOT_QPOS], -1, 0)
-    angles: Floats = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
-    return angles
-
-
-def seen_from(places: Floats, vectors: Floats) -> Floats:
-    """(places, vectors, 2 or 3): world vectors in a frame that turns with each place."""
-    cos, sin = np.cos(yaw(places))[:, None], np.sin(yaw(places))[:, None]
-    x, y, *up = np.moveaxis(vectors, -1, 0)
-    return np.stack([cos * x + sin * y, cos * y - sin * x, *up], axis=-1)
-
-
-def carried(motion: Floats, source: Floats, to: Floats) -> Floats:
-    """`motion` (frames, nq) turned and slid along the floor as takes the place `source` to `to`."""
-    angle = float(yaw(to) - yaw(source))
-    cos, sin = np.cos(angle), np.sin(angle)
-    moved = motion.copy()
-    moved[:, :2] = (motion[:, :2] - source[:2]) @ np.array([[cos, sin], [-sin, cos]]) + to[:2]
-    moved[:, 3:ROOT_QPOS] = [turned(qpos[3:ROOT_QPOS], 0, 0, angle) for qpos in motion]
-    return moved

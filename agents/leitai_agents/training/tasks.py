@@ -8,6 +8,7 @@ from leitai_agents.footwork.gait import LIFT, MAX_CROUCH, MAX_SPEED
 from leitai_agents.training.environment import WalkingEnvironment
 from leitai_combat.arrays import Bools, Floats, Singles
 from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.kinematics import QUAT, yaw
 from leitai_combat.world.footing import stand_on
 from leitai_combat.world.scene import TICK
 
@@ -123,8 +124,7 @@ class CommandTask:
     def _place(self, who: Bools) -> None:
         sites, starts = self._random.integers(self._starts.shape[:2], size=(who.sum(), 2)).T
         self.drill.place(who, sites, self._starts[sites, starts])
-        quats = self.drill.qpos[who, 3:ROOT_QPOS]
-        yaws = 2 * np.arctan2(quats[:, 3], quats[:, 0])
+        yaws = yaw(self.drill.qpos[who, QUAT])
         self.drill.commands["facing"][who] = yaws - self.drill.senses.gait.yaw
 
     def _happens(self, per_second: float | Floats) -> Bools:

@@ -6,9 +6,10 @@ One step is always enough: the foot that stays decides where on the floor the se
 import mujoco
 import numpy as np
 
-from leitai_agents.graphs.posing import Poser, carried, yaw
+from leitai_agents.graphs.posing import Poser
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.kinematics import QUAT, carried, wrap, yaw
 from leitai_combat.world.scene import TICK
 
 SHIFT, SWING, SETTLE = 12, 16, 12
@@ -40,7 +41,7 @@ def bridge(poser: Poser, leaving: Floats, arriving: Floats) -> Floats:
     arriving, swings = options[stays], 1 - stays
     earlier, feet, goals, later = map(poser.feet, (*leaving[-2:], *arriving))
     stride = float(np.linalg.norm(goals[swings, :2] - feet[swings, :2]))
-    twist = abs(np.angle(np.exp(1j * (yaw(goals[swings]) - yaw(feet[swings])))))
+    twist = abs(wrap(yaw(goals[swings][QUAT]) - yaw(feet[swings][QUAT])))
     is_down, will_be_down = (speeds[swings] < IN_MID_STEP for speeds in moving)
     stepping = stride > NO_STEP[0] or twist > NO_STEP[1] or not (is_down and will_be_down)
     phases = [SHIFT * is_down, SWING + round(STRIDE_TICKS * stride), SETTLE * will_be_down]

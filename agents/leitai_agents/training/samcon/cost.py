@@ -9,11 +9,11 @@ fragment's anchor, so that a blow keeps its aim, and one more term keeps the fee
 import numpy as np
 
 from leitai_agents.graphs.feedback import FEATURES
-from leitai_agents.graphs.posing import seen_from, yaw
 from leitai_agents.training.samcon.feedforward import velocities
 from leitai_agents.training.samcon.simulation import Simulator
 from leitai_combat.arrays import Bools, Floats, Ints, Record
 from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL
+from leitai_combat.body.kinematics import QUAT, seen_from, wrap, yaw
 
 _FEATURE_TOLERANCES = np.concatenate(
     [
@@ -70,7 +70,7 @@ def describe(before: Record, after: Record) -> Floats:
         qvel[:, ROOT_QVEL:],
         qvel[:, 3:ROOT_QVEL],
         seen_from(before["qpos"], steps),
-        (yaw(qpos) - yaw(anchor) + np.pi) % (2 * np.pi) - np.pi,
+        wrap(yaw(qpos[:, QUAT]) - yaw(anchor[:, QUAT])),
         seen_from(anchor, after["effectors"] - anchor[:, None, :3] * (1, 1, 0)),
     ]
     return np.hstack([part.reshape(len(after), -1) for part in parts])

@@ -12,7 +12,6 @@ import numpy as np
 
 from leitai_agents.graphs.feedback import FEATURES
 from leitai_agents.graphs.graph import Feedback
-from leitai_agents.graphs.posing import seen_from
 from leitai_agents.training.samcon.cost import Cost
 from leitai_agents.training.samcon.fragments import Walk
 from leitai_agents.training.samcon.hindsight import Experience, better_actions, on_features
@@ -20,6 +19,7 @@ from leitai_agents.training.samcon.search import SearchBudget, Stage, search
 from leitai_agents.training.samcon.simulation import CHEST, STRIKER, Simulator
 from leitai_agents.training.samcon.starts import perturbed_starts
 from leitai_combat.arrays import Ints, Record
+from leitai_combat.body.kinematics import seen_from
 
 SAMPLES, KEPT = 48, 28
 LIMIT = 200.0

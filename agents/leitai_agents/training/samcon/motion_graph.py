@@ -13,11 +13,12 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_SECONDS, ControlGraph, Move, cut
-from leitai_agents.graphs.posing import Poser, carried
+from leitai_agents.graphs.posing import Poser
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_agents.training.samcon.bridge import bridge
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.body.kinematics import carried
 from leitai_combat.errors import InputError
 from leitai_combat.world.scene import TICK
 

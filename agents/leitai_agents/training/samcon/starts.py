@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from leitai_agents.graphs.posing import Poser, turned
+from leitai_agents.graphs.posing import Poser
 from leitai_agents.training.samcon.feedforward import velocities
 from leitai_agents.training.samcon.simulation import Simulator
 from leitai_combat.arrays import Floats, Record
 from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.kinematics import turned
 
 FOOT_METRES = 0.02
 """This and the rest are standard deviations, along or about each axis."""

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.graphs.posing import carried
 from leitai_agents.training.samcon.cost import Cost, describe
 from leitai_agents.training.samcon.fragments import Walk
 from leitai_agents.training.samcon.simulation import CHEST, Simulator
 from leitai_agents.training.samcon.starts import perturbed_starts
 from leitai_combat.arrays import Floats, Record
+from leitai_combat.body.kinematics import carried
 from leitai_combat.world.scene import TICK
 
 PUSH_SECONDS = 0.2

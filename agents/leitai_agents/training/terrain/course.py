@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.footwork.gait import rotate
 from leitai_agents.footwork.weights import Footwork
 from leitai_agents.training.environment import WalkingEnvironment
 from leitai_combat.arrays import Bools, Floats, Ints
 from leitai_combat.body.body import Body
+from leitai_combat.body.kinematics import rotate
 from leitai_combat.world.footing import stand_on
 from leitai_combat.world.ground import Ground, make_ground
 from leitai_combat.world.scene import STEP, TICK
@@ -48,7 +48,7 @@ class Course:
     def goal(self) -> Floats:
         """The start lies opposite, through the origin."""
         bearing = np.random.default_rng([self.seed, 101]).uniform(-_SKEW, _SKEW)
-        return np.array(rotate(LENGTH / 2, 0.0, bearing))
+        return rotate(np.array([LENGTH / 2, 0.0]), bearing)
 
     @property
     def facing(self) -> float:

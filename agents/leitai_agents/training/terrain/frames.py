@@ -17,6 +17,7 @@ from leitai_agents.footwork.limbs import measure_limbs
 from leitai_agents.training.terrain.motions import CourseMotion
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.body.kinematics import QUAT, yaw
 from leitai_combat.world.heights import Terrain, ground_heights
 
 WINDOW = 16
@@ -83,7 +84,8 @@ class LegChains(torch.nn.Module):
         back, rows = _yaws(-origins[:, 3].repeat(length)), qpos.reshape(count * length, -1)
         frames = np.zeros((count * length, self.width))
         frames[:, ROOT_PLACE] = back.apply(rows[:, :3] - origins[:, :3].repeat(length, axis=0))
-        frames[:, ROOT_TURN] = (back * _rotations(rows)).as_rotvec()
+        roots = Rotation.from_quat(rows[:, QUAT], scalar_first=True)
+        frames[:, ROOT_TURN] = (back * roots).as_rotvec()
         frames[:, CONTACTS] = contacts.reshape(-1, 2)
         frames[:, ANGLES] = rows[:, ROOT_QPOS + self.body.legs]
         encoded = singles(frames).to(self.tips.device)
@@ -99,7 +101,7 @@ class LegChains(torch.nn.Module):
             np.tile(self.body.standing(), (len(frames), 1)),
         )
         rows[:, :3] = out.apply(frames[:, ROOT_PLACE]) + origins[:, :3].repeat(length, axis=0)
-        rows[:, 3:ROOT_QPOS] = (out * Rotation.from_rotvec(frames[:, ROOT_TURN])).as_quat(
+        rows[:, QUAT] = (out * Rotation.from_rotvec(frames[:, ROOT_TURN])).as_quat(
             scalar_first=True
         )
         rows[:, ROOT_QPOS + self.body.legs] = frames[:, ANGLES]
@@ -127,8 +129,7 @@ def singles(array: Floats) -> Tensor:
 
 def origins_of(qpos: Floats) -> Floats:
     """(poses, 4): each root's position and yaw."""
-    ahead = _rotations(qpos).apply([1, 0, 0])
-    return np.column_stack([qpos[:, :3], np.arctan2(ahead[:, 1], ahead[:, 0])])
+    return np.column_stack([qpos[:, :3], yaw(qpos[:, QUAT])])
 
 
 def directions(goals: Floats, origins: Floats) -> Floats:
@@ -156,10 +157,6 @@ def cut_windows(
     frames = torch.cat(windows)
     heightmap, target = (singles(np.concatenate(part)).to(frames) for part in (maps, targets))
     return frames, Conditions(frames[:, :PREVIOUS], heightmap, target)
-
-
-def _rotations(qpos: Floats) -> Rotation:
-    return Rotation.from_quat(qpos[:, 3:ROOT_QPOS], scalar_first=True)
 
 
 def _yaws(angles: Floats) -> Rotation:

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from leitai_agents.graphs.authoring import load_unlearned
-from leitai_agents.graphs.posing import Poser, carried, turned
+from leitai_agents.graphs.posing import Poser
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_agents.training.samcon.motion_graph import motion_graph
+from leitai_combat.body.kinematics import carried, turned
 from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.world.scene import TICK
