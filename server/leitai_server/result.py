@@ -26,7 +26,7 @@ class Scorecard(msgspec.Struct, frozen=True):
     fouls: int
     health: float
     rollouts: int
-    team: int | None = None
+    team: int
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -42,7 +42,7 @@ class Result(msgspec.Struct, frozen=True):
     """A hash of the whole trajectory: equal digests mean the very same bout."""
     fighters: tuple[Scorecard, ...]
     hits: tuple[Hit, ...]
-    winners: tuple[int, ...] = ()
+    winners: tuple[int, ...]
     """Every seat of the winning side."""
 
     def to_dict(self) -> dict[str, Any]:

@@ -22,6 +22,11 @@ PATIENCE = 300  # seconds; a worker may have to compile first
 TOKENS = {name: f"the-token-of-{name}" for name in ("operator", "ann", "bob")}
 
 
+def entrant(name, team):
+    parts = {"strikers": (), "head": "head", "chest": "thorax", "feet": ()}
+    return Entrant(strategy=name, body="boxer", team=team, colour="#808080", **parts)
+
+
 class Client:
     """Speaks the protocol with nothing but `websockets` and `msgpack`."""
 
@@ -152,8 +157,9 @@ class Site:
     def stage_bout(self):
         """A running bout with no worker: the test publishes its ticks with `tick`."""
         names = ("ann", "bob")
-        broadcast = self.call(self.lobby.open, map(SeatListing, names), 30)
-        seats = tuple(Entrant(name, "boxer", ()) for name in names)
+        listed = [SeatListing(strategy=name, team=team) for team, name in enumerate(names)]
+        broadcast = self.call(self.lobby.open, listed, 30)
+        seats = tuple(entrant(name, team) for team, name in enumerate(names))
         self.call(broadcast.open, Scene("<mujoco/>", seats, {}, 1, "test"), ())
         return broadcast
 

@@ -5,7 +5,8 @@ and stops at an entry that was cut short, so the file of a crashed bout still pl
 """
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -20,10 +21,12 @@ from leitai_combat.errors import InputError
 from leitai_combat.files import outputs
 from leitai_combat.files.kinds import REPLAY_SIGNATURE, FileKind
 from leitai_combat.records.events import Event
+from leitai_combat.records.migrations import migrate_entry
 
 SIGNATURE = REPLAY_SIGNATURE
 VERSION = 1
 MAX_ENTRY_BYTES = 16 * 1024 * 1024
+_PIECE_BYTES = 64 * 1024
 
 
 class _Entry(msgspec.Struct, frozen=True, tag_field="channel", tag=str.lower):
@@ -38,8 +41,7 @@ class Entrant(msgspec.Struct, frozen=True):
     head: str = "head"
     chest: str = "thorax"
     feet: tuple[str, ...] = ("left_foot", "right_foot")
-    team: int | None = None
-    """None counts as a team of its own."""
+    team: int = None  # type: ignore[assignment]  # no file or bout leaves it out
     colour: str = ""
     """Of its kit, as "#rrggbb"."""
 
@@ -169,6 +171,63 @@ def _encode(entry: Entry) -> bytes:
     return encoded
 
 
+class ReplayReader:
+    """Reads a replay a piece at a time, while it may still be growing, and brings it up to date.
+
+    Its errors name no path, since a server's clients are told of them.
+    """
+
+    def __init__(self, path: Path) -> None:
+        with _reading():
+            self._file = path.open("rb", buffering=0)
+        self.signature = b""
+        """As much of it as has been read."""
+        self._version: int | None = None
+        self._stream = msgpack.Unpacker(max_buffer_size=MAX_ENTRY_BYTES, strict_map_key=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def read(self) -> list[Entry]:
+        """The next whole entries, or none if the file has no more for now."""
+        entries: list[Entry] = []
+        with _reading():
+            while not entries and (piece := self._file.read(_PIECE_BYTES)):
+                missing = len(SIGNATURE) - len(self.signature)
+                self.signature += piece[:missing]
+                if not SIGNATURE.startswith(self.signature):
+                    raise InputError("not a Leitai replay")
+                entries = self._parse(piece[missing:])
+        return entries
+
+    def _parse(self, piece: bytes) -> list[Entry]:
+        stream = self._stream
+        try:
+            stream.feed(piece)
+            if self._version is None:
+                self._version = next((msgspec.convert(item, int) for item in stream), None)
+            if self._version is None or self._version <= VERSION:
+                known = (item for item in stream if item["channel"] in _CHANNELS)
+                return [msgspec.convert(migrate_entry(item), Entry) for item in known]
+        except (ValueError, TypeError, KeyError, msgpack.UnpackException) as error:
+            at = len(SIGNATURE) + stream.tell()
+            raise InputError(f"the replay is damaged near byte {at}: {str(error)[:200]}") from None
+        raise InputError(
+            f"replay format {self._version} needs a newer Leitai; this one reads up to {VERSION}"
+        )
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+
+
 @dataclass(frozen=True)
 class Replay:
     """A recorded bout, read whole."""
@@ -193,9 +252,12 @@ class Replay:
 def load_replay(path: str | os.PathLike[str]) -> Replay:
     """Read a replay file."""
     try:
-        entries = _read_entries(Path(path))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        with ReplayReader(Path(path)) as reader:
+            entries = [entry for batch in iter(reader.read, []) for entry in batch]
+        if reader.signature != SIGNATURE:
+            raise InputError("not a Leitai replay")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     poses = tuple(entry for entry in entries if isinstance(entry, Pose))
     if not poses or not isinstance(entries[0], Scene):
         raise InputError(f"{path}: the replay ends before its first pose")
@@ -204,23 +266,11 @@ def load_replay(path: str | os.PathLike[str]) -> Replay:
     events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
     notes = (entry for entry in entries if isinstance(entry, Inspector))
     commands = (entry for entry in entries if isinstance(entry, Command))
-    checkpoints = tuple(entry for entry in entries if isinstance(entry, Checkpoint))
-    return Replay(entries[0], poses, tuple(events), tuple(notes), tuple(commands), checkpoints)
-
-
-def _read_entries(path: Path) -> list[Entry]:
-    with path.open("rb") as file:
-        if file.read(len(SIGNATURE)) != SIGNATURE:
-            raise InputError(f"{path}: not a Leitai replay")
-        stream = msgpack.Unpacker(file, max_buffer_size=MAX_ENTRY_BYTES, strict_map_key=False)
-        try:
-            version = msgspec.convert(next(stream, VERSION), int)
-            if version <= VERSION:
-                known = (item for item in stream if item["channel"] in _CHANNELS)
-                return [msgspec.convert(item, Entry) for item in known]
-        except (ValueError, TypeError, KeyError, msgpack.UnpackException) as error:
-            at = len(SIGNATURE) + stream.tell()
-            raise InputError(f"{path}: the replay is damaged near byte {at}: {error}") from None
-    raise InputError(
-        f"{path}: replay format {version} needs a newer Leitai; this one reads up to {VERSION}"
+    return Replay(
+        scene=entries[0],
+        poses=poses,
+        events=tuple(events),
+        inspector=tuple(notes),
+        commands=tuple(commands),
+        checkpoints=tuple(entry for entry in entries if isinstance(entry, Checkpoint)),
     )

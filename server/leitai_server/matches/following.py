@@ -10,12 +10,11 @@ from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Verdict
-from leitai_combat.records.replay import Entry, Events, Pose, Scene
+from leitai_combat.records.replay import Entry, Events, Pose, ReplayReader, Scene
 from leitai_server.matches.broadcast import Broadcast
 from leitai_server.matches.lobby import Lobby
 from leitai_server.matches.pacing import Metronome
 from leitai_server.protocol.messages import Decision, Ended, Listing, SeatListing
-from leitai_server.replays.reader import ReplayReader
 from leitai_server.replays.recording import Recording, stage_of
 from leitai_server.replays.tracks import items_of
 
@@ -27,7 +26,7 @@ class _Billing(msgspec.Struct):
 
     rounds: int
     round_seconds: float
-    arena: str = "ring"
+    arena: str
 
 
 async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Listing:
@@ -46,7 +45,7 @@ async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Li
         except msgspec.ValidationError as error:
             raise InputError(f"{path}: the replay's rules cannot be used: {error}") from None
         stage = await asyncio.to_thread(stage_of, scene.mjcf)
-        seats = (SeatListing(seat.strategy, team=seat.team) for seat in scene.seats)
+        seats = (SeatListing(strategy=seat.strategy, team=seat.team) for seat in scene.seats)
         broadcast = lobby.open(seats, rules.rounds * rules.round_seconds)
         bout, verdict = broadcast.listing.bout, None
         ended = Ended(bout, "stopped", "it is no longer shown")
@@ -87,8 +86,8 @@ async def _entries(path: Path, patience: float) -> AsyncGenerator[Entry, None]:
     deadline = clock() + patience
     while not path.exists() and clock() < deadline:
         await asyncio.sleep(POLL_SECONDS)
-    with ReplayReader(path) as tail:
-        while (entries := tail.read()) or clock() < deadline:
+    with ReplayReader(path) as reader:
+        while (entries := reader.read()) or clock() < deadline:
             for entry in entries:
                 yield entry
             if entries:

@@ -56,7 +56,9 @@ class MatchSeat:
     @property
     def listing(self) -> SeatListing:
         taken = self.occupant is not None
-        return SeatListing(self.name, self.remote, self.player, taken, self.team)
+        return SeatListing(
+            strategy=self.name, remote=self.remote, player=self.player, taken=taken, team=self.team
+        )
 
     def admits(self, access: Access, token: str | None) -> bool:
         named = self.player is not None and self.player == access.player

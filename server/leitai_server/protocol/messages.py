@@ -32,19 +32,19 @@ class Offer(msgspec.Struct, frozen=True):
     description: str
 
 
-class SeatListing(msgspec.Struct, frozen=True):
+class SeatListing(msgspec.Struct, frozen=True, kw_only=True):
     strategy: str
     remote: bool = False
     player: str | None = None
     taken: bool = False
-    team: int | None = None
+    team: int
 
 
 class Decision(msgspec.Struct, frozen=True):
     winner: int | None
     reason: Reason
     scores: tuple[float, ...]
-    winners: tuple[int, ...] = ()
+    winners: tuple[int, ...]
 
 
 class Listing(msgspec.Struct, frozen=True, kw_only=True):
@@ -84,8 +84,8 @@ class Hello(_Message, frozen=True):
     """Whether the server is there to show its newest bout, rather than a choice of them."""
     strategies: tuple[Offer, ...]
     limits: Limits
-    arenas: tuple[str, ...] = ()
-    instance: str = ""
+    arenas: tuple[str, ...]
+    instance: str
     """Differs each time that a server starts."""
 
 

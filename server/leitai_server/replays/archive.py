@@ -16,6 +16,7 @@ from filelock import BaseFileLock, FileLock
 
 from leitai_combat.errors import InputError
 from leitai_combat.files.outputs import replace_file
+from leitai_combat.records.migrations import migrate_label
 from leitai_server.protocol.common import RequestError
 from leitai_server.protocol.messages import Ended, Listing
 from leitai_server.replays.recording import Lock, Recording
@@ -152,7 +153,13 @@ class Archive:
         return self.path(bout), self.folder / f"{bout}.json"
 
     def _write_label(self, recording: Recording, expendable: bool) -> _Label:
-        label = _Label(FORMAT, recording.listing, recording.ended, recording.locks, expendable)
+        label = _Label(
+            leitai_label=FORMAT,
+            listing=recording.listing,
+            ended=recording.ended,
+            locks=recording.locks,
+            expendable=expendable,
+        )
         try:
             replace_file(self._files(label.listing.bout)[1], msgspec.json.encode(label))
         except InputError as error:
@@ -183,9 +190,9 @@ def _remove(lock: BaseFileLock) -> None:
 def _read_label(path: Path) -> _Label | None:
     with suppress(OSError, ValueError, RecursionError, msgspec.DecodeError):
         if path.is_file() and path.stat().st_size <= MAX_LABEL_BYTES:
-            text = path.read_bytes()
-            if (version := msgspec.json.decode(text, type=_Header).leitai_label) > FORMAT:
+            plain = migrate_label(msgspec.json.decode(path.read_bytes()))
+            if (version := msgspec.convert(plain, _Header).leitai_label) > FORMAT:
                 _log.warning("%s: label format %d needs a newer Leitai", path, version)
-            elif (label := msgspec.json.decode(text, type=_Label)).listing.bout == path.stem:
+            elif (label := msgspec.convert(plain, _Label)).listing.bout == path.stem:
                 return label
     return None

@@ -13,14 +13,13 @@ import msgspec
 
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Verdict
-from leitai_combat.records.replay import Scene, load_replay
+from leitai_combat.records.replay import ReplayReader, Scene, load_replay
 from leitai_combat.records.replay_scene import compile_replay_scene, compile_scene
 from leitai_server.network.outbox import Backlog
 from leitai_server.network.tokens import new_bout_id
 from leitai_server.protocol.common import RequestError, encode
 from leitai_server.protocol.messages import Access, Decision, Ended, Listing, SeatListing, Setup
 from leitai_server.protocol.scene_tree import SceneLink, describe_stage
-from leitai_server.replays.reader import ReplayReader
 from leitai_server.replays.tracks import batches, items_of, sort_items
 
 
@@ -73,8 +72,10 @@ class Recording:
         ended = Ended(bout, "finished") if verdict else Ended(bout, "stopped", "it was cut short")
         listing = Listing(
             bout=bout,
-            seats=tuple(SeatListing(seat.strategy, team=seat.team) for seat in replay.scene.seats),
-            arena=str(replay.scene.rules.get("arena", "ring"))[:40],
+            seats=tuple(
+                SeatListing(strategy=seat.strategy, team=seat.team) for seat in replay.scene.seats
+            ),
+            arena=str(replay.scene.rules["arena"])[:40],
             seconds=last.time,
             created=time.time(),
             state=ended.state,
@@ -96,8 +97,8 @@ class Recording:
     def _setup(self, seats: tuple[int, ...]) -> Setup | None:
         if self.path is None:
             return None
-        with ReplayReader(self.path) as tail:
-            scene = next(iter(tail.read()), None)
+        with ReplayReader(self.path) as reader:
+            scene = next(iter(reader.read()), None)
         if not isinstance(scene, Scene):
             raise InputError("its replay has no scene")
         return Setup(self.listing.bout, scene, stage_of(scene.mjcf), False, seats)
@@ -107,8 +108,8 @@ class Recording:
         if setup is not None and self.path is not None:
             yield encode(setup)
             try:
-                with ReplayReader(self.path) as tail:
-                    while entries := tail.read():
+                with ReplayReader(self.path) as reader:
+                    while entries := reader.read():
                         for track, items in sort_items(items_of(entries)).items():
                             if track.seat in (None, *setup.inspect):
                                 yield from batches(ended.bout, track, items)

@@ -58,7 +58,19 @@ def unfought(
             fouls=0,
             health=1.0,
             rollouts=0,
+            team=seat,
         )
-        for name in names
+        for seat, name in enumerate(names)
     )
-    return Outcome(seed, 0.0, 0.0, winner, reason, "", cards, (), note=note)
+    return Outcome(
+        seed=seed,
+        seconds=0.0,
+        wall_seconds=0.0,
+        winner=winner,
+        winners=() if winner is None else (winner,),
+        reason=reason,
+        digest="",
+        fighters=cards,
+        hits=(),
+        note=note,
+    )

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
 from leitai_combat.files.outputs import replace_file, writing
+from leitai_combat.records.migrations import migrate_result
 from leitai_server.tournaments.outcome import Outcome
 
 VERSION = 1
@@ -50,7 +51,6 @@ class Store:
 
     def __init__(self, connection: sqlite3.Connection, folder: Path | None) -> None:
         self._connection, self.folder = connection, folder
-        self._decoder = msgspec.json.Decoder(Outcome)
         self._new: set[str] = set()
 
     def __contains__(self, key: str) -> bool:
@@ -90,8 +90,10 @@ class Store:
 
     def _read(self, key: str) -> Outcome | None:
         row = self._connection.execute("SELECT result FROM bouts WHERE key = ?", [key]).fetchone()
+        if row is None:
+            return None
         try:
-            return None if row is None else self._decoder.decode(row[0])
+            return msgspec.convert(migrate_result(msgspec.json.decode(row[0])), Outcome)
         except msgspec.DecodeError as error:
             raise sqlite3.DatabaseError(f"the result with key {key} is damaged: {error}") from None
 

@@ -1,11 +1,14 @@
+from itertools import pairwise
+
 import msgpack
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Hit, Verdict
-from leitai_combat.records.replay import SIGNATURE, ReplayWriter, load_replay
+from leitai_combat.records.replay import SIGNATURE, Pose, ReplayReader, ReplayWriter, load_replay
 from leitai_combat.records.replay_scene import compile_replay_scene
 
 
@@ -66,3 +69,22 @@ def test_a_replay_of_format_1_opens_whole(samples):
     assert isinstance(replay.events[-1], Verdict)
     assert replay.inspector[0].notes["terms"]
     assert replay.commands[0].order == "request"
+
+
+def test_a_replay_from_before_teams_gets_all_that_a_new_one_has(samples, recorded):
+    old, new = load_replay(samples / "replay-1.leitai"), load_replay(recorded[0])
+    for was, now in zip(old.scene.seats, new.scene.seats, strict=True):
+        assert replace(was, strategy="guard") == now
+    assert old.scene.rules["arena"] == "ring"
+    assert (old.events[-1].winner, old.events[-1].winners) == (1, (1,))
+
+
+@pytest.mark.parametrize("name", ["replay-1.leitai", "checkpoints-1.leitai"])
+def test_a_file_reads_the_same_while_it_grows(samples, tmp_path, name):
+    content, whole, entries = (samples / name).read_bytes(), load_replay(samples / name), []
+    with (path := tmp_path / name).open("wb", buffering=0) as file, ReplayReader(path) as reader:
+        for start, end in pairwise([0, 3, 8, 9, *range(10, len(content) + 999, 999)]):
+            file.write(content[start:end])
+            entries += reader.read()
+    assert (entries[0], entries[-1].events[-1]) == (whole.scene, whole.events[-1])
+    assert tuple(entry for entry in entries if isinstance(entry, Pose)) == whole.poses

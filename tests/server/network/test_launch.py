@@ -58,7 +58,17 @@ def errors_once_all_have_exited(process):
 def record(path, mjcf=BALL, poses=1, **rules):
     qpos = mujoco.MjModel.from_xml_string(BALL).qpos0.astype("<f4").tobytes()
     with ReplayWriter(path) as writer:
-        writer.write([Scene(mjcf, (Entrant("ann", "ball", ()),), rules, 1, "test")])
+        writer.write(
+            [
+                Scene(
+                    mjcf,
+                    (Entrant("ann", "ball", (), "head", "thorax", (), 0, "#808080"),),
+                    rules,
+                    1,
+                    "test",
+                )
+            ]
+        )
         writer.write([Pose(n * 0.02, qpos, 1, 9.0, (0.0,), (1.0,)) for n in range(poses)])
         writer.write([Inspector(0.0, 0, {"plan": "secret"})])
     return path

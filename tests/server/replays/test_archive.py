@@ -112,6 +112,10 @@ def test_the_first_label_format_opens_and_a_newer_one_is_named(samples, tmp_path
     (tmp_path / "new.json").write_text('{"leitai_label": 2}')
     (recording,) = Archive(tmp_path).recordings
     assert recording.listing.verdict.reason == recording.ended.result.reason
+    listing, result = recording.listing, recording.ended.result
+    assert (listing.arena, listing.verdict.winners, result.winners) == ("ring", (1,), (1,))
+    assert [seat.team for seat in (*listing.seats, *result.fighters)] == [0, 1, 0, 1]
+    assert (len(result.hits), len(recording.locks)) == (5, 2)
     assert "new.json: label format 2 needs a newer Leitai" in caplog.text
 
 

@@ -1,12 +1,10 @@
 import os
 import signal
 from contextlib import suppress
-from functools import cache
 from types import SimpleNamespace
 
 import pytest
 
-from leitai.bench.synthetic_bouts import SyntheticExecutor, field_of
 from leitai_agents.shadows.controller import REGISTER, Controller
 from leitai_agents.strategy.schema import load_strategy
 from leitai_server.tournaments.director import Director
@@ -17,20 +15,14 @@ from leitai_server.tournaments.store import open_store
 
 
 @pytest.fixture(scope="session")
-def field():
-    """Strategies named "0", "1" and so on."""
-    return cache(field_of)
-
-
-@pytest.fixture(scope="session")
-def pecking_order():
+def pecking_order(elo_executor):
     """An executor under which the entry with the higher number always wins."""
 
     class Ratings(dict):
         def __missing__(self, name):
             return 4000 * int(name)
 
-    return SyntheticExecutor(Ratings())
+    return elo_executor(Ratings())
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@ from itertools import combinations
 
 import pytest
 
-from leitai.bench.synthetic_bouts import SyntheticExecutor
 from leitai_combat.errors import InputError
 
 
@@ -69,8 +68,8 @@ def test_a_comparison_stops_as_soon_as_it_is_sure(hold, field):
     assert len(held.played) <= 18
 
 
-def test_a_comparison_of_equals_names_nobody(hold, field):
-    held = hold(field(2), SyntheticExecutor({"0": 0, "1": 0}), format="compare", bouts=400)
+def test_a_comparison_of_equals_names_nobody(hold, field, elo_executor):
+    held = hold(field(2), elo_executor({"0": 0, "1": 0}), format="compare", bouts=400)
     assert held.conclusion.winner is None
     assert "within 100 rating points" in held.conclusion.verdict
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from leitai.bench.synthetic_bouts import SyntheticExecutor
 from leitai_server.tournaments.ratings import AVERAGE, ELO, rate
 
 
@@ -45,10 +44,8 @@ def test_the_intervals_cover_known_strengths_nine_times_in_ten_but_not_always():
     assert 0.9 <= np.mean(covered) <= 0.99
 
 
-def test_a_swiss_among_equals_is_not_taken_for_a_wide_field(hold, field):
+def test_a_swiss_among_equals_is_not_taken_for_a_wide_field(hold, field, elo_executor):
     points = np.zeros((32, 32))
-    for bout in hold(
-        field(32), SyntheticExecutor(defaultdict(float)), format="swiss", bouts=4
-    ).bouts:
+    for bout in hold(field(32), elo_executor(defaultdict(float)), format="swiss", bouts=4).bouts:
         points[int(bout.names[bout.winner]), int(bout.names[1 - bout.winner])] += 1
     assert rate(points, 0, adaptive=True).rating.std() < 0.7 * rate(points, 0).rating.std()

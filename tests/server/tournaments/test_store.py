@@ -53,6 +53,7 @@ def test_the_first_format_still_opens(samples, tmp_path):
         bout = store.get(key, ["red", "blue"])
     assert (bout.points("red"), bout.reason, bout.seconds) == (1, "points", 10)
     assert len(bout.hits) == sum(card.landed for card in bout.fighters) > 0
+    assert ([card.team for card in bout.fighters], bout.winners) == ([0, 1], (0,))
 
 
 @pytest.mark.parametrize(
