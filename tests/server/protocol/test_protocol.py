@@ -90,7 +90,7 @@ def test_an_allowance_gives_a_burst_and_then_a_steady_rate():
 
 
 def test_the_docs_name_every_message_state_code_and_limit():
-    page = (ROOT / "docs" / "common.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
     kinds = (*get_args(messages.Message), *get_args(requests.Request))
     names = [kind.__struct_config__.tag for kind in kinds]
     names += [field for kind in kinds for field in kind.__struct_fields__]
