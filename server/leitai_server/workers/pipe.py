@@ -1,4 +1,4 @@
-"""What passes between the server and a worker: msgpack, each piece after its length.
+"""What passes between the server and a worker, as msgpack.
 
 The server writes jobs, and the worker does them in order. It answers each `Question` once.
 """
@@ -16,14 +16,12 @@ from leitai_server.replays.tracks import Item
 from leitai_server.result import Result
 from leitai_server.workers.fighters import Profile, Source
 
-HEADER_BYTES = 4
 
-
-class _Piece(msgspec.Struct, frozen=True, tag=True, array_like=True):
+class _Message(msgspec.Struct, frozen=True, tag=True, array_like=True):
     pass
 
 
-class Begin(_Piece, frozen=True):
+class Begin(_Message, frozen=True):
     """Set a bout up. `Staged` follows, then the `Tick` of its first moment."""
 
     bout: str
@@ -37,7 +35,7 @@ class Begin(_Piece, frozen=True):
     """The seats that nobody came to. They are out from the start."""
 
 
-class Advance(_Piece, frozen=True):
+class Advance(_Message, frozen=True):
     """Play one tick, unless the bout is over."""
 
     observed: tuple[int, ...]
@@ -48,21 +46,21 @@ class Advance(_Piece, frozen=True):
     """Those of them that lose for it. If one side is left, the bout ends in place of the tick."""
 
 
-class Check(_Piece, frozen=True):
+class Check(_Message, frozen=True):
     """Answered by `Checked`."""
 
     upload: Upload
     rules: Rules
 
 
-class Obey(_Piece, frozen=True):
+class Obey(_Message, frozen=True):
     """Answered by `Obeyed`."""
 
     seat: int
     order: Order
 
 
-class Export(_Piece, frozen=True):
+class Export(_Message, frozen=True):
     """Answered by `Exported`."""
 
     seats: tuple[int, ...]
@@ -70,20 +68,20 @@ class Export(_Piece, frozen=True):
     """Whether to put the bout away afterwards."""
 
 
-class Compiling(_Piece, frozen=True):
+class Compiling(_Message, frozen=True):
     """A kernel was not in the cache, so the next tick will be long in coming."""
 
 
-class Failed(_Piece, frozen=True):
+class Failed(_Message, frozen=True):
     reason: str
 
 
-class Staged(_Piece, frozen=True):
+class Staged(_Message, frozen=True):
     scene: Scene
     stage: tuple[SceneLink, ...]
 
 
-class Tick(_Piece, frozen=True):
+class Tick(_Message, frozen=True):
     number: int
     items: list[Item]
     observations: dict[int, bytes]
@@ -94,19 +92,19 @@ class Tick(_Piece, frozen=True):
     """The seats that have just been stopped, in a bout that goes on."""
 
 
-class Checked(_Piece, frozen=True):
+class Checked(_Message, frozen=True):
     profile: Profile
 
 
-class Obeyed(_Piece, frozen=True):
+class Obeyed(_Message, frozen=True):
     time: float
 
 
-class Exported(_Piece, frozen=True):
+class Exported(_Message, frozen=True):
     strategies: dict[int, Upload]
 
 
-class Refused(_Piece, frozen=True):
+class Refused(_Message, frozen=True):
     """The answer to a question that had bad input in it."""
 
     reason: str
@@ -116,8 +114,3 @@ Question: TypeAlias = Check | Obey | Export
 Answer: TypeAlias = Checked | Obeyed | Exported | Refused
 Job: TypeAlias = Begin | Advance | Question
 Report: TypeAlias = Compiling | Failed | Staged | Tick | Answer
-
-
-def frame(piece: Job | Report) -> bytes:
-    data = msgspec.msgpack.encode(piece)
-    return len(data).to_bytes(HEADER_BYTES) + data

@@ -1,18 +1,18 @@
-"""The server's hold on its worker processes. They stay warm from one bout to the next."""
+"""The server's worker processes. They stay warm from one bout to the next."""
 
 import asyncio
-import socket
-import subprocess
-import sys
+import queue
+import threading
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext
 from typing import TypeAlias
 
 import msgspec
 import psutil
 
 from leitai_server.workers import pipe
+from leitai_server.workers.process import WorkerProcess
 
 IDLE_SECONDS = 300.0
 """After which a worker that has had nothing to do exits, unless it is the last."""
@@ -23,37 +23,26 @@ _reports: msgspec.msgpack.Decoder[pipe.Report] = msgspec.msgpack.Decoder(pipe.Re
 
 
 class Worker:
-    """A fresh interpreter in a process group of its own, which Ctrl-C never reaches."""
+    """A process that runs `program`. Its pipes block, so a thread serves each of them."""
 
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
-        program = [sys.executable, "-P", "-m", f"{__package__}.program", str(theirs.fileno())]
-        with theirs:
-            try:
-                self._process = subprocess.Popen(
-                    program,
-                    stdin=subprocess.PIPE,
-                    pass_fds=[theirs.fileno()],
-                    process_group=0,
-                )
-            except OSError:
-                ours.close()
-                raise
+        self._process = WorkerProcess(f"{__package__}.program")
         self.pid, self.alive = self._process.pid, True
         self.listener: Listener = lambda _: None
         self.stream: asyncio.Queue[pipe.Staged | pipe.Tick] = asyncio.Queue()
         self._answers: deque[asyncio.Future[pipe.Answer]] = deque()
-        self._unsent: list[bytes] = []
-        self._write: Callable[[bytes], None] = self._unsent.append
-        self.life = asyncio.create_task(self._live(ours))
+        self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._loop = asyncio.get_running_loop()
+        self.exited: asyncio.Future[None] = self._loop.create_future()
+        for serve in (self._write, self._read):
+            threading.Thread(target=serve, daemon=True).start()
 
     def tell(self, job: pipe.Job) -> None:
         if self.alive:
-            with suppress(RuntimeError):  # uvloop's way to say that the process has just gone
-                self._write(pipe.frame(job))
+            self._jobs.put(msgspec.msgpack.encode(job))
 
     def ask(self, question: pipe.Question) -> asyncio.Future[pipe.Answer]:
-        answer: asyncio.Future[pipe.Answer] = asyncio.get_running_loop().create_future()
+        answer: asyncio.Future[pipe.Answer] = self._loop.create_future()
         if self.alive:
             self._answers.append(answer)
             self.tell(question)
@@ -73,27 +62,24 @@ class Worker:
         self.alive = False
         self._process.kill()
 
-    async def _live(self, ours: socket.socket) -> None:
-        reader, writer = await asyncio.open_connection(sock=ours, limit=2**20)
-        writer.write(b"".join(self._unsent))
-        self._write, self._unsent = writer.write, []
+    def _write(self) -> None:
+        for job in iter(self._jobs.get, None):
+            self._process.send(job)
+
+    def _read(self) -> None:
         try:
-            while True:
-                size = int.from_bytes(await reader.readexactly(pipe.HEADER_BYTES))
-                self._hear(_reports.decode(await reader.readexactly(size)))
-        except (asyncio.IncompleteReadError, ConnectionError):
-            self.alive = False
-            with suppress(subprocess.TimeoutExpired):
-                await asyncio.to_thread(self._process.wait, 1.0)
+            for message in iter(self._process.receive, None):
+                self._loop.call_soon_threadsafe(self._hear, _reports.decode(message))
         finally:
-            self.kill()
-            writer.close()
-            await asyncio.to_thread(self._process.communicate)
-            code = self._process.returncode
-            how = f"was killed by signal {-code}" if code < 0 else f"stopped with exit code {code}"
-            while self._answers:
-                self._hear(pipe.Refused(f"its worker {how}"))
-            self.listener(pipe.Failed(f"its worker {how}"))
+            self.alive = False
+            self._jobs.put(None)
+            self._loop.call_soon_threadsafe(self._end, f"its worker {self._process.close()}")
+
+    def _end(self, reason: str) -> None:
+        self.exited.set_result(None)
+        while self._answers:
+            self._hear(pipe.Refused(reason))
+        self.listener(pipe.Failed(reason))
 
     def _hear(self, report: pipe.Report) -> None:
         if isinstance(report, pipe.Staged | pipe.Tick):
@@ -117,34 +103,34 @@ class WorkerPool:
 
     def warm(self) -> None:
         """Start a worker ahead of need."""
-        self._rest(self._start())
+        self._set_idle(self._start())
 
     @asynccontextmanager
     async def lend(self, user: str | None) -> AsyncIterator[Worker]:
         """The borrower leaves the worker with nothing to do, or kills it. None has no share."""
         async with nullcontext() if user is None else self._shares[user], self._places:
-            worker = self._wake() or self._start()
+            worker = self._take_idle() or self._start()
             try:
                 yield worker
             finally:
                 worker.listener, worker.stream = lambda _: None, asyncio.Queue()
                 if worker.alive:
-                    self._rest(worker)
+                    self._set_idle(worker)
 
     async def close(self) -> None:
-        while self._wake():
+        while self._take_idle():
             pass
         for worker in self._workers:
             worker.kill()
-        await asyncio.gather(*(worker.life for worker in self._workers))
+        await asyncio.gather(*(asyncio.shield(worker.exited) for worker in self._workers))
 
     def _start(self) -> Worker:
         worker = Worker()
         self._workers.add(worker)
-        worker.life.add_done_callback(lambda _: self._workers.discard(worker))
+        worker.exited.add_done_callback(lambda _: self._workers.discard(worker))
         return worker
 
-    def _wake(self) -> Worker | None:
+    def _take_idle(self) -> Worker | None:
         while self._idle:
             worker, timer = self._idle.popitem()
             timer.cancel()
@@ -152,7 +138,7 @@ class WorkerPool:
                 return worker
         return None
 
-    def _rest(self, worker: Worker) -> None:
+    def _set_idle(self, worker: Worker) -> None:
         loop = asyncio.get_running_loop()
         self._idle[worker] = loop.call_later(IDLE_SECONDS, self._retire, worker)
 

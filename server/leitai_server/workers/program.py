@@ -1,53 +1,48 @@
-"""The program that fights a server's bouts, one after another, and checks its uploads.
-
-Its argument is the descriptor of its socket to the server.
-"""
+"""The program of a server's worker: it fights bouts, one after another, and checks uploads."""
 
 import gc
 import logging
-import os
-import socket
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 
 import msgspec
+import psutil
 
 from leitai_combat.errors import InputError
 from leitai_combat.jit.kernels import on_compile
 from leitai_server.workers import pipe
 from leitai_server.workers.fighters import admit
+from leitai_server.workers.process import Send
 from leitai_server.workers.runner import BoutRunner
 
 NICENESS = 5
 """On a busy machine, the server's replies and streams go ahead of the bouts."""
 
 _log = logging.getLogger("leitai.server")
+_jobs: msgspec.msgpack.Decoder[pipe.Job] = msgspec.msgpack.Decoder(pipe.Job)
 
 
-class Program:
-    def __init__(self, connection: socket.socket) -> None:
-        self._connection = connection
+def work(jobs: Iterable[bytes], send: Send) -> None:
+    me = psutil.Process()
+    me.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else min(me.nice() + NICENESS, 19))
+    gc.freeze()
+    _Program(send).run(map(_jobs.decode, jobs))
+
+
+class _Program:
+    def __init__(self, send: Send) -> None:
+        self._send_bytes = send
         self._lock = threading.Lock()  # planning threads report too, when they compile
         self._ringside: BoutRunner | None = None
 
-    def run(self) -> None:
+    def run(self, jobs: Iterable[pipe.Job]) -> None:
         with on_compile(lambda: self._send(pipe.Compiling())):
-            for job in self._jobs():
+            for job in jobs:
                 try:
                     self._do(job)
-                except ConnectionError:
-                    raise
                 except Exception as error:
                     self._send(pipe.Failed(_explain(error)))
                     self._ringside = None
-
-    def _jobs(self) -> Iterator[pipe.Job]:
-        decoder: msgspec.msgpack.Decoder[pipe.Job] = msgspec.msgpack.Decoder(pipe.Job)
-        with self._connection.makefile("rb") as stream:
-            while header := stream.read(pipe.HEADER_BYTES):
-                yield decoder.decode(stream.read(int.from_bytes(header)))
 
     def _do(self, job: pipe.Job) -> None:
         if isinstance(job, pipe.Begin):
@@ -78,7 +73,8 @@ class Program:
 
     def _send(self, *reports: pipe.Report) -> None:
         with self._lock:
-            self._connection.sendall(b"".join(map(pipe.frame, reports)))
+            for report in reports:
+                self._send_bytes(msgspec.msgpack.encode(report))
 
 
 def _explain(error: Exception) -> str:
@@ -86,17 +82,3 @@ def _explain(error: Exception) -> str:
         return str(error)[:2000]
     _log.error("A worker raised an error", exc_info=error)
     return f"the worker raised {type(error).__name__}; the server's log has more"
-
-
-def _exit_with_server() -> None:
-    """A killed server cannot end its workers, and one that is compiling reads no socket."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    os.nice(NICENESS)
-    threading.Thread(target=_exit_with_server, daemon=True).start()
-    gc.freeze()
-    with socket.socket(fileno=int(sys.argv[1])) as server, suppress(ConnectionError):
-        Program(server).run()

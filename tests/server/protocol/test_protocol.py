@@ -103,5 +103,5 @@ def test_the_docs_name_every_message_state_code_and_limit():
 
 
 def test_the_viewer_speaks_the_servers_version():
-    source = (ROOT / "clients/web/src/server/common.ts").read_text(encoding="utf-8")
+    source = (ROOT / "clients/web/src/server/protocol.ts").read_text(encoding="utf-8")
     assert re.findall(r"VERSION = (\d+)", source) == [str(common.VERSION)]

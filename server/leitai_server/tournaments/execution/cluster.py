@@ -18,7 +18,7 @@ from leitai_combat.errors import InputError
 from leitai_combat.files.names import printable
 from leitai_server.tournaments.engine import engine_digest
 from leitai_server.tournaments.execution.jobs import Job, Played
-from leitai_server.tournaments.execution.process import play_for_thread
+from leitai_server.tournaments.execution.worker import play_for_thread
 from leitai_server.tournaments.plan import Location
 
 CONNECT_SECONDS = 10
@@ -85,17 +85,17 @@ class Cluster:
         return max(sum(self._threads.values()), 1)
 
     def submit(self, job: Job) -> Future[Played]:
-        self._check_line()
+        self._check_connection()
         self._tasks.append(task := _Task(job=cloudpickle.dumps(job), result=Future()))
         self._send(task)
         return task.result
 
     def _recount(self) -> None:
         """A bout whose workers have all gone is sent to the present ones."""
-        self._check_line()
+        self._check_connection()
         present = self._client.nthreads()
         if new := [worker for worker in present if worker not in self._is_alike]:
-            self._question(new)
+            self._ask_engines(new)
         self._threads = {worker: n for worker, n in present.items() if self._is_alike.get(worker)}
         self._tasks = [task for task in self._tasks if not task.result.done()]
         for task in self._tasks:
@@ -103,7 +103,7 @@ class Cluster:
                 self._send(task)
         self._counted = time.monotonic()
 
-    def _question(self, workers: list[str]) -> None:
+    def _ask_engines(self, workers: list[str]) -> None:
         answers = self._client.run(engine_digest, workers=workers, on_error="return")
         for worker, engine in answers.items():
             if isinstance(engine, OSError):  # as if it has just left
@@ -130,7 +130,7 @@ class Cluster:
         if earlier is not None:
             earlier.cancel()
 
-    def _check_line(self) -> None:
+    def _check_connection(self) -> None:
         if self._client.status != "running":
             raise InputError(
                 f"cluster: the scheduler at {self._address} has gone; run again to resume"

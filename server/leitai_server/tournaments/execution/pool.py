@@ -1,21 +1,19 @@
 """Playing bouts in processes on this machine.
 
 `ProcessPoolExecutor` gives up all its work when one process dies, cannot stop a stuck one, and
-runs the caller's script again in each. Here every process has a keeper of its own, so a loss costs
+runs the caller's script again in each. Here every process has a thread of its own, so a loss costs
 one bout and a script needs no `__main__` guard.
 """
 
 import pickle
-import queue
-import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 import cloudpickle
 
 from leitai_combat.rules import Rules
 from leitai_server.tournaments.execution.jobs import Job, Played
-from leitai_server.tournaments.execution.process import WorkerProcess
+from leitai_server.tournaments.execution.worker import JobWorker
 
 
 def patience(rules: Rules) -> float:
@@ -33,35 +31,25 @@ class LocalExecutor:
 
     def __init__(self, slots: int, patience: float | None = None) -> None:
         self.slots, self._patience = slots, patience
-        self._waiting: queue.SimpleQueue[tuple[Job, Future[Played]] | None] = queue.SimpleQueue()
-        self._processes = [WorkerProcess() for _ in range(slots)]
-        self._keepers = [
-            threading.Thread(target=self._keep, args=[process], daemon=True)
-            for process in self._processes
-        ]
+        self._threads = ThreadPoolExecutor(slots, "leitai worker")
+        self._workers = [JobWorker() for _ in range(slots)]
+        self._idle = list(self._workers)
 
     def __enter__(self) -> Self:
-        for keeper in self._keepers:
-            keeper.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        for process in self._processes:
-            process.close()
-            self._waiting.put(None)
-        for keeper in self._keepers:
-            keeper.join()
+        for worker in self._workers:
+            worker.close()
+        self._threads.shutdown()
 
     def submit(self, job: Job) -> Future[Played]:
-        future: Future[Played] = Future()
-        self._waiting.put((job, future))
-        return future
+        return self._threads.submit(self._play, job)
 
-    def _keep(self, process: WorkerProcess) -> None:
-        for job, future in iter(self._waiting.get, None):
-            if future.set_running_or_notify_cancel():
-                try:
-                    reply = process.play(cloudpickle.dumps(job), self._patience)
-                    future.set_result(pickle.loads(reply))
-                except Exception as error:
-                    future.set_exception(error)
+    def _play(self, job: Job) -> Played:
+        worker = self._idle.pop()  # there is one for each thread
+        try:
+            played: Played = pickle.loads(worker.play(cloudpickle.dumps(job), self._patience))
+        finally:
+            self._idle.append(worker)
+        return played

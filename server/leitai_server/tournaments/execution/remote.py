@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from leitai_server.matches.lobby import Lobby
 from leitai_server.tournaments.entries.roster import Entry
 from leitai_server.tournaments.execution.jobs import Job, Played, strategy_of
-from leitai_server.tournaments.execution.process import WorkerError
+from leitai_server.tournaments.execution.worker import WorkerError
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.plan import Remote
 from leitai_server.workers.fighters import fighter_of

@@ -6,6 +6,7 @@ import pytest
 
 import leitai.tournaments
 import leitai_server.tournaments
+import leitai_server.workers
 from leitai_agents.strategy.bundles import Bundle
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.rules import load_rules
@@ -22,7 +23,7 @@ def test_a_killed_workers_bout_is_played_again_as_it_would_be_alone(hold, jinxed
     strategies = {"jinxed": jinxed, "guard": load_strategy("guard")}
     with LocalExecutor(2) as pool:
         bouts = hold(strategies.values(), pool, seconds=1, bouts=4).bouts
-    assert "its worker was killed by SIGKILL; playing it again" in caplog.text
+    assert "its worker was killed by signal 9; playing it again" in caplog.text
     assert len(bouts) == 4
     for bout in bouts:
         rules = load_rules().changed(round_seconds=1)
@@ -52,11 +53,12 @@ def test_a_strategy_that_a_worker_cannot_load_loses_unless_the_worker_lacks_a_mo
         first_bout(code=OwnCode(pickled=b"cno_such_module\nterm\n.", digest=""))
 
 
-def test_tournaments_use_nothing_that_only_unix_has():
+def test_tournaments_and_workers_use_nothing_that_only_unix_has():
     unix = {"fcntl", "resource", "select", "pwd", "pass_fds", "preexec_fn", "fork", "killpg"}
-    unix |= {"nice", "getuid", "SIGKILL", "SIGHUP", "SIGALRM", "add_signal_handler", "AF_UNIX"}
-    for package in (leitai.tournaments, leitai_server.tournaments):
-        for path in Path(package.__path__[0]).glob("*.py"):
+    unix |= {"getuid", "SIGKILL", "SIGHUP", "SIGALRM", "add_signal_handler", "AF_UNIX"}
+    for package in (leitai.tournaments, leitai_server.tournaments, leitai_server.workers):
+        for path in Path(package.__path__[0]).rglob("*.py"):
+            assert "os.nice" not in path.read_text(encoding="utf-8"), path
             nodes = ast.walk(ast.parse(path.read_bytes()))
             fields = ("name", "module", "attr", "arg")
             assert unix.isdisjoint(getattr(n, field, "") for n in nodes for field in fields), path
