@@ -34,10 +34,10 @@ class Client:
         """One that `stalls` reads, and answers pings, only while the test asks it for messages."""
         address = urlsplit(url)
         if stalls:
-            line = socket.socket()
-            line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-            line.connect((address.hostname, address.port))
-            options |= {"sock": line, "max_queue": (0, 0), "ping_interval": None}
+            sock = socket.socket()
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+            sock.connect((address.hostname, address.port))
+            options |= {"sock": sock, "max_queue": (0, 0), "ping_interval": None}
         options.setdefault("max_queue", None)
         self._opening = connect(f"ws://{address.netloc}/ws", proxy=None, close_timeout=0, **options)
         self._ids, self._unread = itertools.count(), []
@@ -154,19 +154,43 @@ class Site:
             assert time.monotonic() < deadline
             time.sleep(0.01)
 
-    def stage_bout(self):
+    def fake_bout(self):
         """A running bout with no worker: the test publishes its ticks with `tick`."""
         names = ("ann", "bob")
         listed = [SeatListing(strategy=name, team=team) for team, name in enumerate(names)]
         broadcast = self.call(self.lobby.open, listed, 30)
         seats = tuple(entrant(name, team) for team, name in enumerate(names))
-        self.call(broadcast.open, Scene("<mujoco/>", seats, {}, 1, "test"), ())
+        self.call(
+            broadcast.open,
+            Scene(mjcf="<mujoco/>", seats=seats, rules={}, seed=1, engine="test"),
+            (),
+        )
         return broadcast
 
     def tick(self, broadcast, number, hit=False, size=256):
         now = number * 0.02
-        pose = Pose(now, bytes(size), 1, 30 - now, (float(number), 0.0), (1.0, 0.5))
-        hits = (Hit(now, 0, 1, "left_hand", "head", 5.0, 10.0, 900.0, (0, 0, 1.5), 2.0),) * hit
+        pose = Pose(
+            time=now,
+            qpos=bytes(size),
+            round=1,
+            clock=30 - now,
+            scores=(float(number), 0.0),
+            health=(1.0, 0.5),
+        )
+        hits = (
+            Hit(
+                time=now,
+                by=0,
+                on=1,
+                striker="left_hand",
+                part="head",
+                speed=5.0,
+                impulse=10.0,
+                peak_force=900.0,
+                position=(0, 0, 1.5),
+                points=2.0,
+            ),
+        ) * hit
         self.call(broadcast.publish, items_of([pose, Events(hits)]))
 
     def close(self):
@@ -204,7 +228,7 @@ def shared_site(tmp_path_factory):
 
 
 @pytest.fixture
-def gym(shared_site):
+def warm_site(shared_site):
     """A server with tokens, whose workers stay warm from one test to the next."""
     yield shared_site
     for match in shared_site.call(lambda: list(shared_site.lobby.matches.values())):
@@ -213,11 +237,11 @@ def gym(shared_site):
 
 
 @pytest.fixture
-def limit(gym, monkeypatch):
-    """Change the gym's limits, for the connections and bouts that follow."""
+def limit(warm_site, monkeypatch):
+    """Change the shared site's limits, for the connections and bouts that follow."""
 
     def change(**limits):
-        for holder in (gym.lobby, gym.server._house):
+        for holder in (warm_site.lobby, warm_site.server._state):
             monkeypatch.setattr(holder, "limits", replace(holder.limits, **limits))
 
     return change
@@ -229,11 +253,11 @@ def join(cleanup):
 
 
 @pytest.fixture
-def enter(gym, join):
-    """Connect to the gym as a viewer, or as "operator", "ann" or "bob"."""
+def enter(warm_site, join):
+    """Connect to the shared site as a viewer, or as "operator", "ann" or "bob"."""
 
     def connect_as(name=None, **options):
-        client = join(gym.url, **options)
+        client = join(warm_site.url, **options)
         if name is not None:
             assert client.ask("login", token=TOKENS[name])["type"] == "welcome"
         return client

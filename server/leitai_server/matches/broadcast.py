@@ -59,10 +59,11 @@ class Broadcast:
     def leave(self, viewer: Outbox) -> None:
         self._viewers.pop(viewer, None)
 
-    def open(self, scene: Scene, stage: tuple[SceneLink, ...]) -> None:
-        for seat in (None, *range(len(scene.seats))):
-            inspect = () if seat is None else (seat,)
-            self._setups[seat] = encode(Setup(self.listing.bout, scene, stage, True, inspect))
+    def open(self, scene: Scene, scene_tree: tuple[SceneLink, ...]) -> None:
+        setup = Setup(bout=self.listing.bout, scene=scene, stage=scene_tree, live=True, inspect=())
+        self._setups[None] = encode(setup)
+        for number in range(len(scene.seats)):
+            self._setups[number] = encode(replace(setup, inspect=(number,)))
         for viewer, seat in self._viewers.items():
             viewer.put(self._setups[seat])
 

@@ -6,22 +6,21 @@ from contextlib import aclosing
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Verdict
 from leitai_combat.records.replay import Entry, Events, Pose, ReplayReader, Scene
 from leitai_server.matches.broadcast import Broadcast
 from leitai_server.matches.lobby import Lobby
-from leitai_server.matches.pacing import Metronome
+from leitai_server.matches.pacing import TickTimer
 from leitai_server.protocol.messages import Decision, Ended, Listing, SeatListing
-from leitai_server.replays.recording import Recording, stage_of
+from leitai_server.replays.recording import Recording, scene_tree_of
 from leitai_server.replays.tracks import items_of
 
 POLL_SECONDS = 0.05
 
 
-class _Billing(msgspec.Struct):
+class _ListedRules(msgspec.Struct):
     """All that a listing needs of the rules."""
 
     rounds: int
@@ -41,44 +40,43 @@ async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Li
         if not isinstance(scene, Scene):
             raise InputError(f"{path}: the replay does not start with a scene")
         try:
-            rules = msgspec.convert(scene.rules, _Billing)
+            rules = msgspec.convert(scene.rules, _ListedRules)
         except msgspec.ValidationError as error:
             raise InputError(f"{path}: the replay's rules cannot be used: {error}") from None
-        stage = await asyncio.to_thread(stage_of, scene.mjcf)
+        scene_tree = await asyncio.to_thread(scene_tree_of, scene.mjcf)
         seats = (SeatListing(strategy=seat.strategy, team=seat.team) for seat in scene.seats)
         broadcast = lobby.open(seats, rules.rounds * rules.round_seconds)
         bout, verdict = broadcast.listing.bout, None
-        ended = Ended(bout, "stopped", "it is no longer shown")
+        ended = Ended(bout=bout, state="stopped", reason="it is no longer shown")
         try:
-            broadcast.open(scene, stage)
+            broadcast.open(scene, scene_tree)
             broadcast.relist(state="running", arena=rules.arena)
             verdict, ended = await _show(entries, broadcast), Ended(bout, "finished")
         except InputError as error:
-            ended = Ended(bout, "failed", str(error))
+            ended = Ended(bout=bout, state="failed", reason=str(error))
         finally:
-            ending = {"state": ended.state, "reason": ended.reason, "verdict": verdict}
-            listing = replace(broadcast.listing, **ending)
-            lobby.end(Recording(listing, ended, path))
+            listing = broadcast.listing.after(ended, verdict)
+            lobby.end(Recording(listing=listing, ended=ended, path=path))
     return listing
 
 
 async def _show(entries: AsyncGenerator[Entry, None], broadcast: Broadcast) -> Decision:
     """A pose is held until the next one is there, because its tick's events follow it."""
-    metronome, scores = Metronome(), tuple[float, ...]()
-    metronome.start()
+    timer, scores = TickTimer(), tuple[float, ...]()
+    timer.start()
     tick: list[Entry] = []
     while True:
         entry = await anext(entries)
         if isinstance(entry, Pose):
             broadcast.publish(items_of(tick))
             tick, scores = [entry], entry.scores
-            await metronome.beat()
+            await timer.wait()
         elif isinstance(entry, Events):
             tick.append(entry)
             for event in entry.events:
                 if isinstance(event, Verdict):
                     broadcast.publish(items_of(tick))
-                    return Decision(event.winner, event.reason, scores, event.winners)
+                    return Decision.of(event, scores)
 
 
 async def _entries(path: Path, patience: float) -> AsyncGenerator[Entry, None]:

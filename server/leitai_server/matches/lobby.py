@@ -39,12 +39,12 @@ class Lobby:
         self._archive = archive
         self._live: dict[str, Broadcast] = {}
         self._recent: dict[str, Recording] = {}
-        self._guests: dict[str, Recording] = {}
+        self._added: dict[str, Recording] = {}
         self._clients: set[Outbox] = set()
         self._announcing = self._compiled = self._closed = False
 
     @property
-    def attended(self) -> bool:
+    def has_clients(self) -> bool:
         return bool(self._clients)
 
     def start(self, plan: BoutPlan) -> Match:
@@ -83,7 +83,7 @@ class Lobby:
     def add_replay(self, path: Path) -> str:
         """List a replay from anywhere, and return its id. Only the operator gets its notes."""
         recording = Recording.of_file(path)
-        self._guests[recording.listing.bout] = recording
+        self._added[recording.listing.bout] = recording
         self._remember(recording)
         return recording.listing.bout
 
@@ -105,7 +105,7 @@ class Lobby:
         self._remember(recording)
 
     def find(self, bout: str) -> Broadcast | Recording:
-        found = self._live.get(bout) or self._recent.get(bout) or self._guests.get(bout)
+        found = self._live.get(bout) or self._recent.get(bout) or self._added.get(bout)
         if found is None and self._archive is not None:
             found = self._archive.get(bout)
         if found is None:
@@ -119,7 +119,7 @@ class Lobby:
         return self.matches[bout]
 
     def replays(self, before: str | None, count: int) -> Replays:
-        saved = [*self._guests.values(), *(self._archive.recordings if self._archive else ())]
+        saved = [*self._added.values(), *(self._archive.recordings if self._archive else ())]
         listings = sorted((one.listing for one in saved), key=_age, reverse=True)
         if before is not None:
             mark = _age(self.find(before).listing)
@@ -183,15 +183,13 @@ def _age(listing: Listing) -> tuple[float, str]:
 
 
 def _recording(match: Match, outcome: MatchOutcome) -> Recording:
-    result, verdict = outcome.result, None
-    if result is not None:
-        scores = tuple(fighter.score for fighter in result.fighters)
-        verdict = Decision(result.winner, result.reason, scores, result.winners)
+    result = outcome.result
+    verdict = Decision.of(result, (card.score for card in result.fighters)) if result else None
+    ended = Ended(bout=match.bout, state=outcome.state, reason=outcome.reason, result=result)
     seats = tuple(replace(seat.listing, taken=False) for seat in match.seats)
-    ending = {"state": outcome.state, "reason": outcome.reason, "verdict": verdict}
     return Recording(
-        replace(match.broadcast.listing, seats=seats, **ending),
-        Ended(match.bout, outcome.state, outcome.reason, result),
-        match.replay if match.tick >= 0 else None,
-        tuple(seat.lock(match.plan.owner, match.over) for seat in match.seats),
+        listing=replace(match.broadcast.listing, seats=seats).after(ended, verdict),
+        ended=ended,
+        path=match.replay if match.tick >= 0 else None,
+        locks=tuple(seat.lock(match.plan.owner, match.over) for seat in match.seats),
     )

@@ -15,7 +15,6 @@ from leitai_server.protocol.common import RequestError
 from leitai_server.protocol.messages import Phase
 from leitai_server.result import Result
 from leitai_server.workers import pipe
-from leitai_server.workers.cpu_limit import until_overspent
 from leitai_server.workers.fighters import CheckedStrategy
 from leitai_server.workers.plans import BoutPlan, MatchOutcome
 from leitai_server.workers.pool import Worker, WorkerPool
@@ -26,6 +25,9 @@ HEAD_START = 0.5
 """Seconds for which the first tick is held, if the worker has yet to gain that lead."""
 WIND_DOWN_SECONDS = 3.0
 """For a worker to put a stopped bout away. One that takes longer is killed."""
+CPU_POLL_SECONDS = 0.25
+USUAL_STEPS = 32_000
+"""Rules that let a fighter simulate more in a second raise `Limits.cpu_rate` in proportion."""
 
 _log = logging.getLogger("leitai.server")
 
@@ -88,14 +90,14 @@ class Match:
             raise RequestError("wrong_state", "a strategy can be given only while the bout waits")
 
     def sit(
-        self, number: int, occupant: Occupant, fighter: CheckedStrategy | None, player: str | None
+        self, number: int, occupant: Occupant, strategy: CheckedStrategy | None, player: str | None
     ) -> str | None:
-        """Return the receipt for `fighter`, if the client, who may be a `player`, brings one."""
-        self.check_seating(fighter is not None)
+        """Return the receipt for `strategy`, if the client, who may be a `player`, brings one."""
+        self.check_seating(strategy is not None)
         seat = self.seats[number]
         if seat.occupant is not None and seat.occupant is not occupant:
             seat.occupant.unseat()
-        receipt = None if fighter is None else seat.bring(fighter, player)
+        receipt = None if strategy is None else seat.bring(strategy, player)
         seat.occupant, seat.ever_taken = occupant, True
         self.pacer.hear(number)
         if self._phase == "waiting" and not self._absent():
@@ -133,7 +135,9 @@ class Match:
                 on_begin(self)
                 result = await self._fight(worker)
                 timeouts = tuple(self.pacer.timeouts[seat] for seat in range(len(self.seats)))
-                self._outcome = MatchOutcome("finished", result, None, self._forfeits, timeouts)
+                self._outcome = MatchOutcome(
+                    state="finished", result=result, absent=self._forfeits, timeouts=timeouts
+                )
             finally:
                 timer.cancel()
                 meter.cancel()
@@ -141,25 +145,35 @@ class Match:
                 await self._wind_down(worker)
 
     async def _limit_cpu(self, worker: Worker, limits: Limits) -> None:
-        await until_overspent(
-            worker,
-            self.plan,
-            limits,
-            played=lambda: self._ordered * TICK,
-            compiling=lambda: self._phase == "compiling",
-        )
+        """The worker is measured from outside, since it may be stuck within one physics step."""
+        scale = max(1.0, self.plan.rules.planning.steps_per_second / USUAL_STEPS)
+        rate = limits.cpu_rate * len(self.seats) * scale
+        spent, last = 0.0, worker.cpu_seconds()
+        while spent <= limits.cpu_seconds + rate * self._ordered * TICK:
+            await asyncio.sleep(CPU_POLL_SECONDS)
+            before, last = last, worker.cpu_seconds()
+            spent += 0.0 if self._phase == "compiling" else last - before
         self.stop("it took more processor time than this server allows")
 
     async def _fight(self, worker: Worker) -> Result:
-        plan, sources = self.plan, tuple((seat.name, seat.fighter.source) for seat in self.seats)
+        plan, sources = self.plan, tuple((seat.name, seat.strategy.source) for seat in self.seats)
         replay = None if self.replay is None else os.fsencode(self.replay.absolute())
         self._forfeits = tuple(seat for seat in self._forfeits if seat in self._absent())
-        attendance = self._observed(), self._forfeits
-        worker.tell(pipe.Begin(self.bout, sources, plan.rules, plan.seed, replay, *attendance))
+        worker.tell(
+            pipe.Begin(
+                bout=self.bout,
+                strategies=sources,
+                rules=plan.rules,
+                seed=plan.seed,
+                replay=replay,
+                observed=self._observed(),
+                forfeits=self._forfeits,
+            )
+        )
         while True:
             report = await worker.stream.get()
-            if isinstance(report, pipe.Staged):
-                self.broadcast.open(report.scene, report.stage)
+            if isinstance(report, pipe.SceneReady):
+                self.broadcast.open(report.scene, report.scene_tree)
                 for seat, entrant in zip(self.seats, report.scene.seats, strict=True):
                     seat.enter(entrant)
                 continue
@@ -169,7 +183,7 @@ class Match:
             lead = 0 if self._observed() else LEAD_TICKS
             if report.number <= 1:  # the worker loads its kernels between these two
                 behind = report.number and worker.stream.qsize() < lead // 2
-                self.pacer.metronome.start(HEAD_START if behind else 0.0)
+                self.pacer.timer.start(HEAD_START if behind else 0.0)
             while self._ordered < self.tick + lead:
                 self._advance(worker, pipe.Advance(()))
             timeouts = await self.pacer.turn(report.number)

@@ -9,8 +9,8 @@ from leitai_combat.records.replay import Entrant
 from leitai_server.network.tokens import matches, new_token
 from leitai_server.protocol.common import Upload
 from leitai_server.protocol.messages import Access, SeatListing
-from leitai_server.replays.recording import Lock, fingerprint
-from leitai_server.workers.fighters import CheckedStrategy, fighter_of
+from leitai_server.replays.recording import Lock, hash_token
+from leitai_server.workers.fighters import CheckedStrategy, check_own_strategy
 from leitai_server.workers.plans import SeatPlan
 
 
@@ -21,7 +21,7 @@ class Occupant(Protocol):
         """Another connection has taken the seat."""
 
 
-class _Bringer(NamedTuple):
+class _Uploader(NamedTuple):
     player: str | None
     receipt: str
 
@@ -30,8 +30,8 @@ class MatchSeat:
     """Its strategy is from the bout's creator, until a client brings another."""
 
     def __init__(self, plan: SeatPlan, team: int) -> None:
-        chosen = plan.strategy
-        self.fighter = chosen if isinstance(chosen, CheckedStrategy) else fighter_of(chosen)
+        given = plan.strategy
+        self.strategy = given if isinstance(given, CheckedStrategy) else check_own_strategy(given)
         self.player, self.remote = plan.player, plan.remote or plan.player is not None
         self.reserve, self._name = plan.reserve, plan.name
         self.token = plan.token or (new_token() if plan.player is None else None)
@@ -44,14 +44,14 @@ class MatchSeat:
         self.order_bytes = 0
         self.checking = asyncio.Lock()
         """Held while a strategy that is brought to it is checked."""
-        self._bringer: _Bringer | None = None
+        self._uploader: _Uploader | None = None
         self._playable: set[str] = set()
         self.last_strategy: Upload | None = None
         """With its client's edits, once the bout is over."""
 
     @property
     def name(self) -> str:
-        return self._name or self.fighter.profile.name
+        return self._name or self.strategy.profile.name
 
     @property
     def listing(self) -> SeatListing:
@@ -64,26 +64,26 @@ class MatchSeat:
         named = self.player is not None and self.player == access.player
         return named or matches(token, self.token)
 
-    def bring(self, fighter: CheckedStrategy, player: str | None) -> str:
+    def bring(self, strategy: CheckedStrategy, player: str | None) -> str:
         """Return the receipt. The seat's token proves nothing, as the bout's creator has it too."""
-        self.fighter, self._bringer = fighter, _Bringer(player, new_token())
-        return self._bringer.receipt
+        self.strategy, self._uploader = strategy, _Uploader(player, new_token())
+        return self._uploader.receipt
 
     def shows_plans(self, access: Access, receipt: str | None) -> bool:
         """Whether a client in the seat may see and tune the strategy."""
-        if (bringer := self._bringer) is None or matches(receipt, bringer.receipt):
+        if (uploader := self._uploader) is None or matches(receipt, uploader.receipt):
             return True
-        return bringer.player is not None and bringer.player == access.player
+        return uploader.player is not None and uploader.player == access.player
 
     def returns_strategy(self, access: Access, receipt: str | None, owner: str | None) -> bool:
         """Whether a client in the seat may have the strategy's files. `owner` created the bout."""
-        if self._bringer is not None:
+        if self._uploader is not None:
             return self.shows_plans(access, receipt)
         creator = access.role != "viewer" and access.player == owner
-        return creator or isinstance(self.fighter.source, str)
+        return creator or isinstance(self.strategy.source, str)
 
     def enter(self, entrant: Entrant) -> None:
-        moves, strikers = self.fighter.profile.moves, (None, *entrant.strikers)
+        moves, strikers = self.strategy.profile.moves, (None, *entrant.strikers)
         self._playable = {move.name for move in moves if move.striker in strikers}
 
     def can_play(self, moves: Sequence[str]) -> bool:
@@ -92,7 +92,7 @@ class MatchSeat:
 
     def lock(self, owner: str | None, over: bool) -> Lock:
         """A built-in strategy has no secrets, once it is certain that no client directed it."""
-        if self._bringer is not None:
-            return Lock(player=self._bringer.player, key=fingerprint(self._bringer.receipt))
-        public = over and isinstance(self.fighter.source, str) and not self.ever_taken
-        return Lock(public, self.player or owner, self.token and fingerprint(self.token))
+        if self._uploader is not None:
+            return Lock(player=self._uploader.player, key=hash_token(self._uploader.receipt))
+        public = over and isinstance(self.strategy.source, str) and not self.ever_taken
+        return Lock(public, self.player or owner, self.token and hash_token(self.token))

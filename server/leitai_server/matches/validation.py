@@ -36,8 +36,8 @@ class RequestValidator:
         rules.sides(len(request.seats))  # before the uploads, which take long to check
         for seat in request.seats:
             player = None if seat.player is None else self._player(seat.player)
-            fighter = await self.check(seat.strategy, rules, self._own_bodies, owner)
-            seats.append(SeatPlan(fighter, seat.remote, player))
+            strategy = await self.check(seat.strategy, rules, self._own_bodies, owner)
+            seats.append(SeatPlan(strategy=strategy, remote=seat.remote, player=player))
         return BoutPlan(
             seats,
             rules,

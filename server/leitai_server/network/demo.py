@@ -10,7 +10,7 @@ from leitai_server.protocol.requests import MAX_SEED
 from leitai_server.result import Result
 from leitai_server.workers.plans import BoutPlan, SeatPlan
 
-CARD = (
+PAIRINGS = (
     ("balanced", "balanced"),
     ("brawler", "counter"),
     ("balanced", "brawler"),
@@ -28,18 +28,18 @@ _log = logging.getLogger("leitai.server")
 async def play_demo(lobby: Lobby) -> None:
     """A bout between planners keeps two cores busy.
 
-    So the demo gives way to a client's own bout, and after its first it plays to no empty hall.
+    So the demo gives way to a client's own bout, and after its first it waits for a viewer.
     """
-    for number, names in enumerate(itertools.cycle(CARD)):
+    for number, names in enumerate(itertools.cycle(PAIRINGS)):
         seats, seed = [SeatPlan(name) for name in names], secrets.randbelow(MAX_SEED + 1)
-        held = number > 0 and not lobby.attended
+        held = number > 0 and not lobby.has_clients
         match = lobby.start(BoutPlan(seats, seed=seed, paused=held, expendable=True))
         _log.info("%s v %s%s", *names, " starts when someone comes to watch" * held)
         while not match.over:
             await asyncio.sleep(POLL_SECONDS)
             if lobby.matches.keys() - {match.bout}:
                 match.stop("it made way for another bout")
-            elif held and lobby.attended:
+            elif held and lobby.has_clients:
                 held = False
                 match.pacer.resume()
         if result := (await match.outcome()).result:

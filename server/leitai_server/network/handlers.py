@@ -20,7 +20,7 @@ from leitai_server.workers.fighters import CheckedStrategy
 _NOT_YOURS = "only the client that brought this seat's strategy can do that"
 
 
-class _Place(NamedTuple):
+class _TakenSeat(NamedTuple):
     match: Match
     seat: int
     receipt: str | None
@@ -28,23 +28,23 @@ class _Place(NamedTuple):
 
 
 class RequestHandler:
-    def __init__(self, house: ServerState, outbox: Outbox, on_observe: Callable[[], None]) -> None:
-        self._house, self._lobby = house, house.lobby
+    def __init__(self, state: ServerState, outbox: Outbox, on_observe: Callable[[], None]) -> None:
+        self._state, self._lobby = state, state.lobby
         self._outbox, self._on_observe = outbox, on_observe
-        self._access = house.hello.access
+        self._access = state.hello.access
         self._watched: Broadcast | None = None
-        self._place: _Place | None = None
+        self._taken: _TakenSeat | None = None
 
     @property
     def in_lockstep(self) -> bool:
-        match = self._place and self._place.match
+        match = self._taken and self._taken.match
         return bool(match and match.plan.mode == "lockstep" and not match.over)
 
     async def answer(self, request: requests.Request, size: int) -> None:
         """Reply to a request of `size` bytes, now or when a worker has, or raise `InputError`."""
         match request:
             case requests.Login(token):
-                self._access = self._house.identify(token)
+                self._access = self._state.tokens.identify(token, self._access.read_only)
                 self._reply(request, messages.Welcome(self._access))
             case requests.List(before, count):
                 self._reply(request, self._lobby.replays(before, count))
@@ -66,19 +66,19 @@ class RequestHandler:
             case _:
                 self._order(request, size)
 
-    def leave(self, keep: _Place | None = None) -> None:
+    def leave(self, keep: _TakenSeat | None = None) -> None:
         """End the stream, and give up the seat unless it is `keep`."""
-        if self._place is not None and (keep is None or self._place[:2] != keep[:2]):
-            self._place.match.vacate(self._place.seat)
+        if self._taken is not None and (keep is None or self._taken[:2] != keep[:2]):
+            self._taken.match.vacate(self._taken.seat)
         if self._watched is not None:
             self._watched.leave(self._outbox)
-        self._watched, self._place = None, keep
+        self._watched, self._taken = None, keep
         self._outbox.cut()
 
     def observe(self, observation: bytes) -> None:
         if not self._seated().sees_plans:
-            view = msgspec.msgpack.decode(observation, type=SeatObservation)
-            observation = encode(replace(view, weights={}, blend={}))
+            seen = msgspec.msgpack.decode(observation, type=SeatObservation)
+            observation = encode(replace(seen, weights={}, blend={}))
         self._outbox.show("observation", observation)
         self._on_observe()
 
@@ -86,17 +86,17 @@ class RequestHandler:
         match, seat, *_ = self._seated()
         match.broadcast.demote(self._outbox)
         self._outbox.finish(encode(messages.Unseated(match.bout, seat)))
-        self._place = None
+        self._taken = None
 
     async def _create(self, request: requests.Create) -> None:
-        self._require_standing("create bouts")
+        self._require_login("create bouts")
         self._lobby.check_seats(len(request.seats))
         self._lobby.check_room(self._access.player)
-        match = self._lobby.start(await self._house.booker.plan(request, self._access.player))
+        match = self._lobby.start(await self._state.validator.plan(request, self._access.player))
         self._reply(request, messages.Created(match.bout, tuple(s.token for s in match.seats)))
 
     def _control(self, request: requests.Control) -> None:
-        self._require_standing("control bouts")
+        self._require_login("control bouts")
         match, player = self._lobby.find_match(request.bout), self._access.player
         if self._access.role != "operator" and match.plan.owner != player:
             raise RequestError("forbidden", "a player controls only the bouts that it created")
@@ -113,14 +113,14 @@ class RequestHandler:
 
     async def _watch(self, request: requests.Watch) -> None:
         found = self._lobby.find(request.bout)
-        same = self._place is not None and self._place.match.bout == request.bout
+        same = self._taken is not None and self._taken.match.bout == request.bout
         if isinstance(found, Broadcast):
             self._reply(request, messages.Ok())
-            self._turn_to(found, self._place if same else None, request.history)
+            self._switch_to(found, self._taken if same else None, request.history)
         else:
             stream = await found.stream(self._access, request.tokens)
             self._reply(request, messages.Ok())
-            self.leave(keep=self._place if same else None)
+            self.leave(keep=self._taken if same else None)
             self._outbox.put(stream)
 
     async def _sit(self, request: requests.Sit) -> None:
@@ -131,38 +131,39 @@ class RequestHandler:
             raise RequestError("forbidden", f"seat {number} needs its own token")
         seat, brought = match.seats[number], await self._check_brought(match, request)
         issued = match.sit(number, self, brought, self._access.player)
-        held = self._place.receipt if self._place and self._place[:2] == (match, number) else None
+        held = self._taken.receipt if self._taken and self._taken[:2] == (match, number) else None
         receipt = issued or request.receipt or held
-        place = _Place(match, number, receipt, seat.shows_plans(self._access, receipt))
-        profile = seat.fighter.profile
+        sees_plans = seat.shows_plans(self._access, receipt)
+        taken = _TakenSeat(match=match, seat=number, receipt=receipt, sees_plans=sees_plans)
+        profile = seat.strategy.profile
         seated = messages.Seated(
             bout=match.bout,
             seat=number,
             mode=match.plan.mode,
             joints=profile.joints,
             moves=profile.moves,
-            tree=profile.tree if place.sees_plans else {},
+            tree=profile.tree if sees_plans else {},
             receipt=issued,
         )
         self._reply(request, seated)
-        self._turn_to(match.broadcast, place, request.history)
+        self._switch_to(match.broadcast, taken, request.history)
 
     async def _check_brought(self, match: Match, request: requests.Sit) -> CheckedStrategy | None:
-        """A guest's check takes the turn of its host, behind any other for the same seat."""
+        """A viewer's check takes the turn of the bout's owner, behind any other for the seat."""
         if request.strategy is None:
             return None
         plan = match.plan
         player = plan.owner if self._access.role == "viewer" else self._access.player
         async with match.seats[request.seat].checking:
             match.check_seating(brings_strategy=True)
-            booker = self._house.booker
-            return await booker.check(request.strategy, plan.rules, plan.own_bodies, player)
+            validator = self._state.validator
+            return await validator.check(request.strategy, plan.rules, plan.own_bodies, player)
 
-    def _turn_to(self, broadcast: Broadcast, place: _Place | None, history: bool) -> None:
-        self.leave(keep=place)
+    def _switch_to(self, broadcast: Broadcast, taken: _TakenSeat | None, history: bool) -> None:
+        self.leave(keep=taken)
         self._watched = broadcast
-        broadcast.join(self._outbox, place.seat if place and place.sees_plans else None, history)
-        if place is not None and (observation := place.match.seats[place.seat].observation):
+        broadcast.join(self._outbox, taken.seat if taken and taken.sees_plans else None, history)
+        if taken is not None and (observation := taken.match.seats[taken.seat].observation):
             self.observe(observation)
 
     def _ready(self, request: requests.Ready) -> None:
@@ -177,7 +178,7 @@ class RequestHandler:
         match, number, _, sees_plans = self._seated()
         if not sees_plans and isinstance(order, requests.Weigh | requests.Fade | requests.Send):
             raise RequestError("forbidden", _NOT_YOURS)
-        seat, limit = match.seats[number], self._house.limits.order_bytes
+        seat, limit = match.seats[number], self._state.limits.order_bytes
         if seat.out:
             raise RequestError("wrong_state", "your fighter is out of the bout")
         if seat.order_bytes + size > limit:
@@ -216,18 +217,18 @@ class RequestHandler:
             saved = answer.strategies[seat] if isinstance(answer, pipe.Exported) else None
         if saved is None or saved.text is None:
             raise RequestError("wrong_state", "the bout ended without handing its strategy back")
-        self._reply(request, messages.Saved(saved.name, saved.text, saved.files))
+        self._reply(request, messages.Saved(name=saved.name, text=saved.text, files=saved.files))
 
-    def _seated(self) -> _Place:
-        if self._place is None:
+    def _seated(self) -> _TakenSeat:
+        if self._taken is None:
             raise RequestError("forbidden", "only a client in a seat can do that")
-        return self._place
+        return self._taken
 
-    def _require_standing(self, deed: str) -> None:
+    def _require_login(self, action: str) -> None:
         if self._access.read_only:
-            raise RequestError("forbidden", f"this server lets no client {deed}")
+            raise RequestError("forbidden", f"this server lets no client {action}")
         if self._access.role == "viewer":
-            raise RequestError("forbidden", f"log in with a token to {deed}")
+            raise RequestError("forbidden", f"log in with a token to {action}")
 
     def _reply(self, request: requests.Request, reply: messages.Reply) -> None:
         self._outbox.put(encode(replace(reply, id=request.id)))

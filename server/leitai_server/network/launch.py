@@ -16,19 +16,19 @@ OPEN_FILES = 4096
 
 def run_server(
     opening: AbstractAsyncContextManager[Server],
-    programme: Callable[[Server], Coroutine[None, None, None]],
+    program: Callable[[Server], Coroutine[None, None, None]],
 ) -> None:
-    """Serve until SIGINT or SIGTERM. `opening` is from `open_server`; `programme` runs in it."""
+    """Serve until SIGINT or SIGTERM. `opening` is from `open_server`; `program` runs in it."""
 
-    async def perform(server: Server) -> None:
-        await programme(server)
+    async def run_program(server: Server) -> None:
+        await program(server)
         await asyncio.Event().wait()
 
     async def main() -> None:
         loop = asyncio.get_running_loop()
         async with opening as server:
             gc.freeze()  # or a full collection scans every import, and all bouts stall for 70 ms
-            task = asyncio.create_task(perform(server))
+            task = asyncio.create_task(run_program(server))
             for number in SIGNALS:
                 with suppress(NotImplementedError):  # on Windows, where asyncio handles Ctrl-C
                     loop.add_signal_handler(number, task.cancel)

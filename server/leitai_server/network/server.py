@@ -24,7 +24,7 @@ from leitai_server.network.tokens import Tokens, new_token
 from leitai_server.replays.archive import MEGABYTES, Archive
 
 OPEN_SECONDS = 60.0
-"""For a request and its whole reply, which may be the viewer's script on a slow line."""
+"""For a request and its whole reply, which may be the viewer's script on a slow connection."""
 CLOSE_SECONDS = 1.0
 """For clients to answer when the server closes."""
 MAX_UNANSWERED = 512
@@ -57,12 +57,12 @@ class Server:
     """A server that `open_server` has started."""
 
     def __init__(
-        self, listener: socket.socket, house: ServerState, pages: Pages, local: bool
+        self, listener: socket.socket, state: ServerState, pages: Pages, local: bool
     ) -> None:
         """One that is `local` answers only to the names of this machine's loopback."""
-        self.lobby, self.tokens, self._local = house.lobby, house.tokens, local
-        self._listener, self._house, self._pages = listener, house, pages
-        self._callers: dict[ServerConnection, None] = {}
+        self.lobby, self.tokens, self._local = state.lobby, state.tokens, local
+        self._listener, self._state, self._pages = listener, state, pages
+        self._unanswered: dict[ServerConnection, None] = {}
         """Connections that are not websockets, oldest first."""
         self._websockets: dict[ServerConnection, str] = {}
         """Each with the address that it came from, oldest first."""
@@ -83,46 +83,46 @@ class Server:
                 accept(self)
 
         server = await serve(
-            self._attend,
+            self._serve_session,
             sock=self._listener,
             create_connection=Counted,
             process_request=self._route,
             compression=None,
-            max_size=self._house.limits.upload_bytes,
+            max_size=self._state.limits.upload_bytes,
             max_queue=2,
             write_limit=4096,
             open_timeout=OPEN_SECONDS,
             ping_interval=None,  # each session keeps its own client alive
             server_header=None,
-            backlog=self._house.limits.connections,
+            backlog=self._state.limits.connections,
         )
         try:
             yield
         finally:
-            await self._house.close()
+            await self._state.close()
             await asyncio.sleep(0.01)  # in which sessions send `ended`
             server.close()
             with suppress(TimeoutError):
                 await asyncio.wait_for(server.wait_closed(), CLOSE_SECONDS)
-            for connection in (*self._callers, *self._websockets):
+            for connection in (*self._unanswered, *self._websockets):
                 connection.transport.abort()
 
     def _accept(self, connection: ServerConnection) -> None:
         """Sockets that never finish a request must not pile up: the oldest makes way."""
-        self._callers[connection] = None
+        self._unanswered[connection] = None
         connection.connection_lost_waiter.add_done_callback(lambda _: self._forget(connection))
-        if len(self._callers) > MAX_UNANSWERED:
-            oldest = next(iter(self._callers))
+        if len(self._unanswered) > MAX_UNANSWERED:
+            oldest = next(iter(self._unanswered))
             self._forget(oldest)
             oldest.transport.abort()
 
     def _forget(self, connection: ServerConnection) -> None:
-        self._callers.pop(connection, None)
+        self._unanswered.pop(connection, None)
         self._websockets.pop(connection, None)
 
     def _make_room(self, address: str) -> bool:
         """When the server is full, the address with the most connections gives up its newest."""
-        if len(self._websockets) < self._house.limits.connections:
+        if len(self._websockets) < self._state.limits.connections:
             return True
         counts = Counter(self._websockets.values())
         ((busiest, most),) = counts.most_common(1)
@@ -148,15 +148,15 @@ class Server:
             response = refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The server is full.")
         else:
             # Counted from now, as many handshakes can be under way before the first one ends.
-            self._callers.pop(connection, None)
+            self._unanswered.pop(connection, None)
             self._websockets[connection] = address
             return None
         if request.method == "HEAD":
             response.body = b""
         return response
 
-    async def _attend(self, connection: ServerConnection) -> None:
-        await Session(connection, self._house).run()
+    async def _serve_session(self, connection: ServerConnection) -> None:
+        await Session(connection, self._state).run()
 
 
 @asynccontextmanager
@@ -185,17 +185,17 @@ async def open_server(
         local = tokens is None and is_loopback(listener.getsockname()[0])
         given = tokens or Tokens()
         operator, players = given.operator or new_token(), given.players
-        site = Pages(pages)
+        served = Pages(pages)
         archive = None if replays is None else Archive(replays, replay_megabytes, len(players))
-        house = ServerState(
+        state = ServerState(
             Lobby(limits or Limits(), archive),
             Tokens(operator=operator, players=players),
             own_bodies=own_bodies,
             read_only=read_only,
             featured=featured,
         )
-        server = Server(listener, house, site, local)
+        server = Server(listener, state, served, local)
         if given.operator is None:
-            stack.enter_context(share_token(*server.address, house.hello.instance, operator))
+            stack.enter_context(share_token(*server.address, state.hello.instance, operator))
         async with server.running():
             yield server

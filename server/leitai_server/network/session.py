@@ -37,32 +37,32 @@ FLOOD_SECONDS = 0.002
 
 
 class Session:
-    def __init__(self, connection: ServerConnection, house: ServerState) -> None:
-        self._connection, self._house, self._limits = connection, house, house.limits
-        self._outbox = Outbox(house.limits.queued_messages)
-        self._allowance = allowance = Allowance(house.limits.messages_per_second, time.monotonic())
-        self._visitor = RequestHandler(
-            house, self._outbox, lambda: allowance.grant(ORDERS_PER_OBSERVATION)
+    def __init__(self, connection: ServerConnection, state: ServerState) -> None:
+        self._connection, self._state, self._limits = connection, state, state.limits
+        self._outbox = Outbox(state.limits.queued_messages)
+        self._allowance = allowance = Allowance(state.limits.messages_per_second, time.monotonic())
+        self._handler = RequestHandler(
+            state, self._outbox, lambda: allowance.grant(ORDERS_PER_OBSERVATION)
         )
 
     async def run(self) -> None:
         with suppress(OSError):  # the client may have gone already
-            line = self._connection.transport.get_extra_info("socket")
-            line.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
+            sock = self._connection.transport.get_extra_info("socket")
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
             # Plain asyncio leaves this off for our listener, at 40 ms for each tick of lockstep.
-            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._outbox.put(encode(self._house.hello))
-        self._house.lobby.join(self._outbox)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._outbox.put(encode(self._state.hello))
+        self._state.lobby.join(self._outbox)
         try:
             async with asyncio.TaskGroup() as group:
-                chores = (self._write(), self._evict(), self._keep_alive())
-                tasks = [group.create_task(chore) for chore in chores]
+                loops = (self._write(), self._evict(), self._keep_alive())
+                tasks = [group.create_task(loop) for loop in loops]
                 await self._read()
                 for task in tasks:
                     task.cancel()
         finally:
-            self._house.lobby.leave(self._outbox)
-            self._visitor.leave()
+            self._state.lobby.leave(self._outbox)
+            self._handler.leave()
 
     async def _read(self) -> None:
         with suppress(ConnectionClosed):
@@ -75,7 +75,7 @@ class Session:
                     request = requests.decode_request(data, self._limits)
                     if isinstance(request, HEAVY):
                         await self._spend(HEAVY_COST - 1)
-                    answering = self._visitor.answer(request, len(data))
+                    answering = self._handler.answer(request, len(data))
                     slow = isinstance(request, requests.Create | requests.Sit)
                     await (self._while_connected(answering) if slow else answering)
                 except InputError as error:
@@ -118,5 +118,5 @@ class Session:
                     async with asyncio.timeout(seconds):
                         await (await self._connection.ping())
                 except TimeoutError:
-                    if not self._visitor.in_lockstep:
+                    if not self._handler.in_lockstep:
                         self._connection.transport.abort()

@@ -15,20 +15,17 @@ class ServerState:
         self, lobby: Lobby, tokens: Tokens, *, own_bodies: bool, read_only: bool, featured: bool
     ) -> None:
         self.lobby, self.limits, self.tokens = lobby, lobby.limits, tokens
-        self.booker = RequestValidator(lobby.limits, tokens.players, own_bodies)
+        self.validator = RequestValidator(lobby.limits, tokens.players, own_bodies)
         self.hello = Hello(
             version=VERSION,
             access=Access(role="viewer", read_only=read_only),
             featured=featured,
-            strategies=self.booker.offers,
+            strategies=self.validator.offers,
             limits=lobby.limits,
             arenas=ARENAS,
             instance=new_token(),
         )
 
-    def identify(self, token: str) -> Access:
-        return self.tokens.identify(token, self.hello.access.read_only)
-
     async def close(self) -> None:
         await self.lobby.close()
-        await self.booker.close()
+        await self.validator.close()

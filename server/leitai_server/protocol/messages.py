@@ -1,11 +1,13 @@
 """What a server sends: replies to requests, the list of bouts, and a bout's stream."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Iterable
+from typing import Literal, Self, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from leitai_agents.shadows.tree import Node
-from leitai_combat.records.events import Event, Reason
+from leitai_combat.records.events import Event, Reason, Verdict
 from leitai_combat.records.replay import Command, Inspector, Pose, Scene
 from leitai_server.limits import Limits
 from leitai_server.protocol.common import Code, Mode
@@ -46,6 +48,10 @@ class Decision(msgspec.Struct, frozen=True):
     scores: tuple[float, ...]
     winners: tuple[int, ...]
 
+    @classmethod
+    def of(cls, end: Verdict | Result, scores: Iterable[float]) -> Self:
+        return cls(winner=end.winner, reason=end.reason, scores=tuple(scores), winners=end.winners)
+
 
 class Listing(msgspec.Struct, frozen=True, kw_only=True):
     """What anyone may know of a bout."""
@@ -65,6 +71,9 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def live(self) -> bool:
         return self.state not in ("finished", "stopped", "failed")
+
+    def after(self, ended: "Ended", verdict: Decision | None) -> Self:
+        return replace(self, state=ended.state, reason=ended.reason, verdict=verdict)
 
 
 class MoveListing(msgspec.Struct, frozen=True):

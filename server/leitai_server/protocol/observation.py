@@ -1,6 +1,5 @@
 """An observation as it travels to a seated client: named parts, in plain numbers."""
 
-from collections.abc import Iterable
 from typing import TypeAlias
 
 import msgspec
@@ -60,27 +59,25 @@ class SeatObservation(msgspec.Struct, frozen=True, tag="observation"):
         return self.fighters[self.opponent_seat]
 
 
-def take_views(bout: str, seats: Iterable[tuple[Agent, Observation]]) -> list[SeatObservation]:
-    """A view for each of `seats`. They all see the same fighters."""
-    views, fighters = [], None
-    for agent, seen in seats:
-        fighters = fighters or tuple(map(_fighter, seen.fighters))
-        views.append(
-            SeatObservation(
-                bout=bout,
-                seat=seen.seat,
-                tick=round(seen.time / TICK),
-                time=seen.time,
-                boxing=seen.boxing,
-                move=agent.move.name,
-                senses=dict(zip(_SENSES, map(SenseReader(seen, idle=0.0), _SENSES), strict=True)),
-                weights=dict(agent.strategy.weights),
-                blend=agent.coordinator.weights,
-                fighters=fighters,
-                opponent_seat=seen.opponent_seat,
-            )
+def seat_observations(bout: str, seats: list[tuple[Agent, Observation]]) -> list[SeatObservation]:
+    """One for each of `seats`. They all see the same fighters."""
+    fighters = tuple(map(_fighter, seats[0][1].fighters)) if seats else ()
+    return [
+        SeatObservation(
+            bout=bout,
+            seat=seen.seat,
+            tick=round(seen.time / TICK),
+            time=seen.time,
+            boxing=seen.boxing,
+            move=agent.move.name,
+            senses=dict(zip(_SENSES, map(SenseReader(seen, idle=0.0), _SENSES), strict=True)),
+            weights=dict(agent.strategy.weights),
+            blend=agent.coordinator.weights,
+            fighters=fighters,
+            opponent_seat=seen.opponent_seat,
         )
-    return views
+        for agent, seen in seats
+    ]
 
 
 def _fighter(fighter: Fighter) -> ObservedFighter:

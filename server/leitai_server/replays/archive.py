@@ -39,7 +39,7 @@ class _Label(_Header, frozen=True):
     expendable: bool
 
 
-class _Holding(msgspec.Struct, frozen=True):
+class _SavedBout(msgspec.Struct, frozen=True):
     recording: Recording
     size: int
     expendable: bool
@@ -52,7 +52,7 @@ class Archive:
         self.folder = folder.absolute()
         self._capacity = megabytes * 1e6
         self._share = self._capacity / (players + 1)
-        self._holdings: dict[str, _Holding] = {}
+        self._saved: dict[str, _SavedBout] = {}
         self._skipped: set[str] = set()
         """The stems of `.json` files that are no label of ours, or whose replay is gone."""
         self._file_locks: dict[str, BaseFileLock] = {}
@@ -68,10 +68,10 @@ class Archive:
 
     @property
     def recordings(self) -> list[Recording]:
-        return [holding.recording for holding in self._holdings.values()]
+        return [one.recording for one in self._saved.values()]
 
     def get(self, bout: str) -> Recording | None:
-        return self._holdings[bout].recording if bout in self._holdings else None
+        return self._saved[bout].recording if bout in self._saved else None
 
     def path(self, bout: str) -> Path:
         return self.folder / f"{bout}.leitai"
@@ -80,8 +80,8 @@ class Archive:
         """What a player's last bouts took past its share counts against nobody else."""
         self._scan()
         used = Counter[str | None]()
-        for holding in self._holdings.values():
-            used[holding.recording.listing.owner] += 0 if holding.expendable else holding.size
+        for one in self._saved.values():
+            used[one.recording.listing.owner] += 0 if one.expendable else one.size
         total = sum(min(size, self._share) if name else size for name, size in used.items())
         if total >= self._capacity:
             why = f"the server's store of bouts is full, at {self._capacity / 1e6:g} MB"
@@ -112,12 +112,12 @@ class Archive:
         if lock := self._file_locks.pop(bout, None):
             _remove(lock)
         self._scan()
-        holdings = self._holdings
-        excess = sum(holding.size for holding in holdings.values()) - self._capacity
-        spare = [old for old in holdings if holdings[old].expendable and old != bout]
-        for old in sorted(spare, key=lambda old: holdings[old].recording.listing.created):
+        saved = self._saved
+        excess = sum(one.size for one in saved.values()) - self._capacity
+        spare = [old for old in saved if saved[old].expendable and old != bout]
+        for old in sorted(spare, key=lambda old: saved[old].recording.listing.created):
             if excess > 0:
-                excess -= holdings.pop(old).size
+                excess -= saved.pop(old).size
                 self._delete(old)
 
     def _scan(self) -> None:
@@ -127,13 +127,13 @@ class Archive:
         except OSError as error:
             _log.warning("The saved bouts cannot be listed: %s", error)
             return
-        self._holdings = {b: held for b, held in self._holdings.items() if f"{b}.leitai" in names}
+        self._saved = {b: held for b, held in self._saved.items() if f"{b}.leitai" in names}
         labelled = {name.removesuffix(".json") for name in names if name.endswith(".json")}
-        for bout in labelled - self._holdings.keys() - self._skipped:
+        for bout in labelled - self._saved.keys() - self._skipped:
             if not self._is_live(bout):
                 if label := _read_label(self._files(bout)[1]):
                     self._hold(label)
-                if bout not in self._holdings:
+                if bout not in self._saved:
                     self._skipped.add(bout)
 
     def _is_live(self, bout: str) -> bool:
@@ -168,10 +168,12 @@ class Archive:
 
     def _hold(self, label: _Label) -> None:
         bout = label.listing.bout
-        recording = Recording(label.listing, label.ended, self.path(bout), label.locks)
+        recording = Recording(
+            listing=label.listing, ended=label.ended, path=self.path(bout), locks=label.locks
+        )
         with suppress(OSError):  # someone has taken the replay away
             size = sum(path.stat().st_size for path in self._files(bout))
-            self._holdings[bout] = _Holding(recording, size, label.expendable)
+            self._saved[bout] = _SavedBout(recording, size, label.expendable)
 
     def _delete(self, bout: str) -> None:
         try:

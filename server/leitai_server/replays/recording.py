@@ -29,19 +29,19 @@ class Lock(msgspec.Struct, frozen=True):
     public: bool = False
     player: str | None = None
     key: str | None = None
-    """The `fingerprint` of the seat's token, or of the receipt for a strategy brought to it."""
+    """The `hash_token` of the seat's token, or of the receipt for a strategy brought to it."""
 
     def opens(self, access: Access, keys: set[str]) -> bool:
         named = self.player is not None and self.player == access.player
         return self.public or named or self.key in keys or access.role == "operator"
 
 
-def fingerprint(token: str) -> str:
+def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 @lru_cache(maxsize=8)
-def stage_of(mjcf: str) -> tuple[SceneLink, ...]:
+def scene_tree_of(mjcf: str) -> tuple[SceneLink, ...]:
     return describe_stage(compile_scene(mjcf))
 
 
@@ -67,9 +67,9 @@ class Recording:
             raise InputError(f"{path}: the replay is damaged: it is not plain data") from None
         bout, last = new_bout_id(), replay.poses[-1]
         verdicts = (event for event in replay.events if isinstance(event, Verdict))
-        decisions = (Decision(v.winner, v.reason, last.scores, v.winners) for v in verdicts)
-        verdict = next(decisions, None)
-        ended = Ended(bout, "finished") if verdict else Ended(bout, "stopped", "it was cut short")
+        verdict = next((Decision.of(event, last.scores) for event in verdicts), None)
+        cut_short = Ended(bout=bout, state="stopped", reason="it was cut short")
+        ended = Ended(bout, "finished") if verdict else cut_short
         listing = Listing(
             bout=bout,
             seats=tuple(
@@ -82,11 +82,11 @@ class Recording:
             verdict=verdict,
             reason=ended.reason,
         )
-        return cls(listing, ended, path, (Lock(),) * len(listing.seats))
+        return cls(listing=listing, ended=ended, path=path, locks=(Lock(),) * len(listing.seats))
 
     async def stream(self, access: Access, tokens: Iterable[str]) -> Backlog:
         """The whole bout for one client. The file is read only as fast as the client reads."""
-        keys = set(map(fingerprint, tokens))
+        keys = set(map(hash_token, tokens))
         seats = tuple(seat for seat, lock in enumerate(self.locks) if lock.opens(access, keys))
         try:
             setup = await asyncio.to_thread(self._setup, seats)
@@ -101,7 +101,8 @@ class Recording:
             scene = next(iter(reader.read()), None)
         if not isinstance(scene, Scene):
             raise InputError("its replay has no scene")
-        return Setup(self.listing.bout, scene, stage_of(scene.mjcf), False, seats)
+        tree = scene_tree_of(scene.mjcf)
+        return Setup(bout=self.listing.bout, scene=scene, stage=tree, live=False, inspect=seats)
 
     def _play(self, setup: Setup | None) -> Backlog:
         ended = self.ended
@@ -114,5 +115,5 @@ class Recording:
                             if track.seat in (None, *setup.inspect):
                                 yield from batches(ended.bout, track, items)
             except InputError as error:
-                ended = Ended(ended.bout, "failed", str(error))
+                ended = Ended(bout=ended.bout, state="failed", reason=str(error))
         yield encode(ended)

@@ -77,7 +77,7 @@ def knockout(plan: Plan, roster: Roster, play: Play) -> Conclusion:
     while True:
         reached.update(entry.name for entry in bracket if entry)
         if len(bracket) == 1:
-            return _crown(bracket[0], draws[0], reached)
+            return _conclude_final(bracket[0], draws[0], reached)
         tally = {entry.name: [0.0, 0.0, -seed] for seed, entry in enumerate(roster.entries)}
         draws = list(zip(bracket[::2], bracket[1::2], strict=True))
         idle = {entry.name for pairing in _without_byes(draws) for entry in pairing}
@@ -86,8 +86,8 @@ def knockout(plan: Plan, roster: Roster, play: Play) -> Conclusion:
                 idle.discard(card.strategy)
                 tally[card.strategy][0] += outcome.points(card.strategy)
                 tally[card.strategy][1] += round(100 * card.score)
-        hopefuls = ([entry for entry in two if entry and entry.name not in idle] for two in draws)
-        bracket = [max(two, key=lambda e: tally[e.name]) if two else None for two in hopefuls]
+        remaining = ([entry for entry in two if entry and entry.name not in idle] for two in draws)
+        bracket = [max(two, key=lambda e: tally[e.name]) if two else None for two in remaining]
 
 
 def compare(plan: Plan, roster: Roster, play: Play) -> Conclusion:
@@ -122,7 +122,7 @@ _Draw: TypeAlias = tuple[Entry | None, Entry | None]
 """A pairing in which None stands for a bye."""
 
 
-def _crown(winner: Entry | None, final: _Draw, reached: dict[str, int]) -> Conclusion:
+def _conclude_final(winner: Entry | None, final: _Draw, reached: dict[str, int]) -> Conclusion:
     if winner is None:
         return Conclusion(verdict="No winner: nobody fought the final.", reached=reached)
     loser = final[final[0] is winner]
@@ -134,9 +134,9 @@ def _evened(entries: Sequence[Entry]) -> list[Entry | None]:
     return [*entries, *[None] * (len(entries) % 2)]
 
 
-def _folded(line: Sequence[Entry | None]) -> list[_Draw]:
+def _folded(entries: Sequence[Entry | None]) -> list[_Draw]:
     """The first with the last, the second with the last but one, and so on."""
-    return [(line[index], line[-1 - index]) for index in range(len(line) // 2)]
+    return [(entries[index], entries[-1 - index]) for index in range(len(entries) // 2)]
 
 
 def _without_byes(draws: Iterable[_Draw]) -> list[Pairing]:

@@ -13,12 +13,7 @@ from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.files.names import MAX_NAME, check_name, printable
 from leitai_combat.files.settings import Settings, convert, overlay, read_table
-from leitai_combat.rules import (
-    Rules,
-    check_rules,
-    load_rules,
-    read_changes,
-)
+from leitai_combat.rules import Rules, check_rules, load_rules, read_changes
 from leitai_server.network.tokens import MAX_LENGTH as MAX_TOKEN
 from leitai_server.network.tokens import MIN_LENGTH as MIN_TOKEN
 from leitai_server.tournaments.entries.candidates import find_candidates

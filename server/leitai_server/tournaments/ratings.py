@@ -72,7 +72,8 @@ def rate(points: Floats, resamples: int = RESAMPLES, *, adaptive: bool = False) 
             fits.append(_fit(design, *(random.gamma(count, size=size) for count in expected)))
     strengths = np.concatenate(fits)
     ratings = AVERAGE + ELO * (strengths - strengths.mean(axis=1, keepdims=True))
-    return Ratings(ratings[0], *np.quantile(ratings, [0.025, 0.975], axis=0))
+    low, high = np.quantile(ratings, [0.025, 0.975], axis=0)
+    return Ratings(rating=ratings[0], low=low, high=high)
 
 
 def _evidence(design: sparse.csr_array, won: Floats, lost: Floats) -> float:

@@ -91,4 +91,5 @@ class Schedule:
         return BoutCount(stored, missing)
 
     def _origin(self, entries: Sequence[Entry], seed: int) -> Origin:
-        return Origin(tuple(entry.digest for entry in entries), self._rules, engine_digest(), seed)
+        digests = tuple(entry.digest for entry in entries)
+        return Origin(entries=digests, rules=self._rules, engine=engine_digest(), seed=seed)

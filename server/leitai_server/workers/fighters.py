@@ -34,12 +34,11 @@ class CheckedStrategy(msgspec.Struct, frozen=True):
     profile: Profile
 
 
-def fighter_of(strategy: Strategy | str) -> CheckedStrategy:
+def check_own_strategy(strategy: Strategy | str) -> CheckedStrategy:
     """For a strategy of the server's own, or the name of a built-in one."""
-    source = fold(strategy) if isinstance(strategy, str) else as_upload(strategy)
-    return CheckedStrategy(
-        source, profile_of(built_in(strategy) if isinstance(strategy, str) else strategy)
-    )
+    if isinstance(strategy, str):
+        return CheckedStrategy(fold(strategy), profile_of(built_in(strategy)))
+    return CheckedStrategy(as_upload(strategy), profile_of(strategy))
 
 
 def admit(source: Source, rules: Rules) -> CheckedStrategy:
@@ -49,9 +48,8 @@ def admit(source: Source, rules: Rules) -> CheckedStrategy:
         check_entrant(strategy, rules)
     except InputError as error:
         raise InputError(f"{strategy.name}: {error}") from None
-    return CheckedStrategy(
-        fold(source) if isinstance(source, str) else source, profile_of(strategy)
-    )
+    source = fold(source) if isinstance(source, str) else source
+    return CheckedStrategy(source, profile_of(strategy))
 
 
 def profile_of(strategy: Strategy) -> Profile:

@@ -22,7 +22,7 @@ class _Message(msgspec.Struct, frozen=True, tag=True, array_like=True):
 
 
 class Begin(_Message, frozen=True):
-    """Set a bout up. `Staged` follows, then the `Tick` of its first moment."""
+    """Set a bout up. `SceneReady` follows, then the `Tick` of its first moment."""
 
     bout: str
     strategies: tuple[tuple[str, Source], ...]
@@ -76,9 +76,9 @@ class Failed(_Message, frozen=True):
     reason: str
 
 
-class Staged(_Message, frozen=True):
+class SceneReady(_Message, frozen=True):
     scene: Scene
-    stage: tuple[SceneLink, ...]
+    scene_tree: tuple[SceneLink, ...]
 
 
 class Tick(_Message, frozen=True):
@@ -113,4 +113,4 @@ class Refused(_Message, frozen=True):
 Question: TypeAlias = Check | Obey | Export
 Answer: TypeAlias = Checked | Obeyed | Exported | Refused
 Job: TypeAlias = Begin | Advance | Question
-Report: TypeAlias = Compiling | Failed | Staged | Tick | Answer
+Report: TypeAlias = Compiling | Failed | SceneReady | Tick | Answer

@@ -29,7 +29,7 @@ class Worker:
         self._process = WorkerProcess(f"{__package__}.program")
         self.pid, self.alive = self._process.pid, True
         self.listener: Listener = lambda _: None
-        self.stream: asyncio.Queue[pipe.Staged | pipe.Tick] = asyncio.Queue()
+        self.stream: asyncio.Queue[pipe.SceneReady | pipe.Tick] = asyncio.Queue()
         self._answers: deque[asyncio.Future[pipe.Answer]] = deque()
         self._jobs: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._loop = asyncio.get_running_loop()
@@ -82,7 +82,7 @@ class Worker:
         self.listener(pipe.Failed(reason))
 
     def _hear(self, report: pipe.Report) -> None:
-        if isinstance(report, pipe.Staged | pipe.Tick):
+        if isinstance(report, pipe.SceneReady | pipe.Tick):
             self.stream.put_nowait(report)
         elif isinstance(report, pipe.Compiling | pipe.Failed):
             self.listener(report)

@@ -33,7 +33,7 @@ class _Program:
     def __init__(self, send: Send) -> None:
         self._send_bytes = send
         self._lock = threading.Lock()  # planning threads report too, when they compile
-        self._ringside: BoutRunner | None = None
+        self._runner: BoutRunner | None = None
 
     def run(self, jobs: Iterable[pipe.Job]) -> None:
         with on_compile(lambda: self._send(pipe.Compiling())):
@@ -42,19 +42,19 @@ class _Program:
                     self._do(job)
                 except Exception as error:
                     self._send(pipe.Failed(_explain(error)))
-                    self._ringside = None
+                    self._runner = None
 
     def _do(self, job: pipe.Job) -> None:
         if isinstance(job, pipe.Begin):
-            self._ringside = BoutRunner(job)
-            self._send(*self._ringside.open(job))
+            self._runner = BoutRunner(job)
+            self._send(*self._runner.open(job))
         elif not isinstance(job, pipe.Advance):
             self._send(self._answer(job))
-        elif self._ringside is not None and (tick := self._ringside.advance(job)):
+        elif self._runner is not None and (tick := self._runner.advance(job)):
             self._send(tick)
-        if isinstance(job, pipe.Export) and job.last and self._ringside is not None:
-            self._ringside.close()
-            self._ringside = None
+        if isinstance(job, pipe.Export) and job.last and self._runner is not None:
+            self._runner.close()
+            self._runner = None
             gc.collect()  # a bout's models are large, and some are held in cycles
             gc.freeze()  # what is left is mostly Numba's, and would take 40 ms to scan each time
 
@@ -63,11 +63,11 @@ class _Program:
         try:
             if isinstance(question, pipe.Check):
                 return pipe.Checked(admit(question.upload, question.rules).profile)
-            if self._ringside is None:
+            if self._runner is None:
                 return pipe.Refused("the bout is over")
             if isinstance(question, pipe.Obey):
-                return self._ringside.obey(question)
-            return self._ringside.export(question)
+                return self._runner.obey(question)
+            return self._runner.export(question)
         except Exception as error:
             return pipe.Refused(_explain(error))
 

@@ -16,8 +16,8 @@ from leitai_combat.records.replay import Command, Entry, Events, ReplayWriter
 from leitai_server.bout import Bout
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import encode
-from leitai_server.protocol.observation import take_views
-from leitai_server.replays.recording import stage_of
+from leitai_server.protocol.observation import seat_observations
+from leitai_server.replays.recording import scene_tree_of
 from leitai_server.replays.tracks import items_of
 from leitai_server.workers import pipe
 from leitai_server.workers.fighters import as_upload, open_source
@@ -48,18 +48,20 @@ class BoutRunner:
         with _hiding_path():
             self._stack.close()
 
-    def open(self, job: pipe.Begin) -> tuple[pipe.Staged, pipe.Tick]:
+    def open(self, job: pipe.Begin) -> tuple[pipe.SceneReady, pipe.Tick]:
         bout = self._bout
         forfeits = bout.rule_out(job.forfeits, "forfeit") if job.forfeits else []
         tick = self._report([bout.scene, bout.pose(), *forfeits], job.observed)
-        return pipe.Staged(bout.scene, stage_of(bout.scene.mjcf)), tick
+        return pipe.SceneReady(bout.scene, scene_tree_of(bout.scene.mjcf)), tick
 
     def advance(self, job: pipe.Advance) -> pipe.Tick | None:
         bout = self._bout
         if bout.over:
             return None
         time = bout.arena.time
-        entries: list[Entry] = [Command(time, seat, "timeout", ()) for seat in job.timeouts]
+        entries: list[Entry] = [
+            Command(time=time, seat=seat, order="timeout", arguments=()) for seat in job.timeouts
+        ]
         if job.ruled_out:
             entries += bout.rule_out(job.ruled_out, "timeout")
         if not bout.over:
@@ -110,11 +112,17 @@ class BoutRunner:
         seats = [(bout.agents[seat], bout.observations[seat]) for seat in observed]
         if bout.over:  # an observation invites orders, for which it is too late
             seats = []
-        views = {view.seat: encode(view) for view in take_views(self._id, seats)}
+        observations = {one.seat: encode(one) for one in seat_observations(self._id, seats)}
         result = bout.result(round(time.perf_counter() - self._began, 2)) if bout.over else None
         events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
         outs = tuple(event.seat for event in events if isinstance(event, Out))
-        return pipe.Tick(self._ticks, items_of(entries), views, result, outs)
+        return pipe.Tick(
+            number=self._ticks,
+            items=items_of(entries),
+            observations=observations,
+            result=result,
+            outs=outs,
+        )
 
 
 @contextmanager

@@ -16,10 +16,22 @@ AT_REST = (0, 0, 1, 1, 0, 0, 0)
 
 def replay_of(mjcf, *frames, times=None):
     poses = tuple(
-        Pose(time, np.array(qpos, "<f4").tobytes(), 1, 0.0, (), ())
+        Pose(
+            time=time,
+            qpos=np.array(qpos, "<f4").tobytes(),
+            round=1,
+            clock=0.0,
+            scores=(),
+            health=(),
+        )
         for time, qpos in zip(times or range(len(frames)), frames, strict=True)
     )
-    return Replay(Scene(mjcf, (), {}, 0, "test"), poses, (), ())
+    return Replay(
+        scene=Scene(mjcf=mjcf, seats=(), rules={}, seed=0, engine="test"),
+        poses=poses,
+        events=(),
+        inspector=(),
+    )
 
 
 def scene_with(extra):

@@ -33,7 +33,7 @@ def test_a_late_viewer_gets_the_arena_names_score_and_clock_at_once(operator, en
 
 
 def test_history_has_every_pose_once_and_in_order(site, join):
-    bout, early = site.stage_bout(), join(site.url)
+    bout, early = site.fake_bout(), join(site.url)
     watch(early, bout)
     for number in range(500):
         site.tick(bout, number, hit=number % 10 == 0)
@@ -46,7 +46,7 @@ def test_history_has_every_pose_once_and_in_order(site, join):
 
 
 def test_a_slow_viewer_skips_poses_but_misses_no_hit(site, join):
-    bout = site.stage_bout()
+    bout = site.fake_bout()
     slow, quick = join(site.url, stalls=True), join(site.url)
     watch(slow, bout)
     watch(quick, bout)
@@ -60,7 +60,7 @@ def test_a_slow_viewer_skips_poses_but_misses_no_hit(site, join):
 
 def test_a_viewer_that_never_reads_is_dropped_and_the_others_go_on(open_site, join):
     site = open_site(limits=Limits(queued_messages=200))
-    bout = site.stage_bout()
+    bout = site.fake_bout()
     stuck, quick = join(site.url, stalls=True), join(site.url)
     watch(stuck, bout)
     watch(quick, bout)
@@ -87,7 +87,7 @@ def test_a_viewer_that_never_reads_neither_holds_a_bout_up_nor_changes_it(operat
 
 
 def test_watching_another_bout_ends_the_first_stream(site, join):
-    first, second = site.stage_bout(), site.stage_bout()
+    first, second = site.fake_bout(), site.fake_bout()
     viewer = join(site.url)
     watch(viewer, first)
     watch(viewer, second)
@@ -98,7 +98,7 @@ def test_watching_another_bout_ends_the_first_stream(site, join):
 
 
 def test_old_bouts_leave_the_list_and_live_ones_stay(site, join):
-    live, client = site.stage_bout(), join(site.operator_url)
+    live, client = site.fake_bout(), join(site.operator_url)
     for _ in range(RECENT + 3):
         bout = client.create(remote=[0])["bout"]
         client.ask("stop", bout=bout)

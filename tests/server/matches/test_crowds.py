@@ -20,9 +20,11 @@ def create(client, *seats, **settings):
     return client.ask("create", seats=seats, **usual | settings)
 
 
-def start(gym, *seats, teams="", **settings):
+def start(warm_site, *seats, teams="", **settings):
     rules = leitai.load_rules().changed(round_seconds=0.2, teams=teams)
-    return gym.call(gym.lobby.start, BoutPlan(seats, rules, mode="lockstep", **settings))
+    return warm_site.call(
+        warm_site.lobby.start, BoutPlan(seats, rules, mode="lockstep", **settings)
+    )
 
 
 def calls(client):
@@ -82,12 +84,12 @@ def test_a_server_may_allow_fewer_seats(operator, limit):
     assert create(operator, *[REMOTE] * 3)["type"] == "created"
 
 
-def test_an_empty_seat_forfeits_and_the_others_fight_on(gym, operator):
+def test_an_empty_seat_forfeits_and_the_others_fight_on(warm_site, operator):
     ticket = create(operator, GUARD, REMOTE, GUARD, rules={"teams": "2v1"}, wait=0.01)
     ended = operator.see(ticket, history=True)
     assert calls(operator)[0] == ("out", 1, "forfeit")
     assert (ended["state"], ended["result"]["seconds"]) == ("finished", 0.2)
-    assert leitai.load_replay(gym.replays / f"{ticket['bout']}.leitai").events[0].seat == 1
+    assert leitai.load_replay(warm_site.replays / f"{ticket['bout']}.leitai").events[0].seat == 1
 
 
 def test_a_bout_is_stopped_if_only_one_side_came(operator):
@@ -95,10 +97,10 @@ def test_a_bout_is_stopped_if_only_one_side_came(operator):
     assert operator.see(ticket)["reason"] == "nobody took seat 2 within 0.01 s"
 
 
-def test_a_seat_that_times_out_is_out_and_lockstep_goes_on_with_the_others(gym, enter):
+def test_a_seat_that_times_out_is_out_and_lockstep_goes_on_with_the_others(warm_site, enter):
     late = SeatPlan("guard", player="ann", reserve=0.0)
     punctual = SeatPlan("guard", player="bob", reserve=600)
-    match = start(gym, late, punctual, SeatPlan("guard"), deadline=0.01)
+    match = start(warm_site, late, punctual, SeatPlan("guard"), deadline=0.01)
     ann, bob = enter("ann"), enter("bob")
     for seat, client in enumerate((ann, bob)):
         client.ask("sit", bout=match.bout, seat=seat)
@@ -112,12 +114,12 @@ def test_a_seat_that_times_out_is_out_and_lockstep_goes_on_with_the_others(gym, 
     ticks = [heard["tick"] for heard in bob.heard if heard["type"] == "observation"]
     assert ticks == list(range(10))
     assert calls(bob)[0] == ("out", 0, "timeout")
-    assert gym.call(match.outcome).timeouts == (1, 0, 0)
+    assert warm_site.call(match.outcome).timeouts == (1, 0, 0)
 
 
-def test_a_timeout_that_leaves_one_team_ends_the_bout_for_all_of_it(gym, enter):
+def test_a_timeout_that_leaves_one_team_ends_the_bout_for_all_of_it(warm_site, enter):
     late = SeatPlan("guard", player="ann", reserve=0.0)
-    match = start(gym, late, SeatPlan("guard"), SeatPlan("guard"), teams="1v2", deadline=0.01)
+    match = start(warm_site, late, SeatPlan("guard"), SeatPlan("guard"), teams="1v2", deadline=0.01)
     (ann := enter("ann")).ask("sit", bout=match.bout, seat=0)
     verdict = ann.listed(match.bout, state="finished")["verdict"]
     assert (verdict["winners"], verdict["reason"]) == ([1, 2], "timeout")
@@ -155,22 +157,27 @@ def test_a_server_admits_only_built_in_bodies_unless_a_bouts_plan_says_otherwise
     assert reply["type"] == "seated"
 
 
-def test_a_whole_body_fighter_takes_a_server_that_allows_its_planning(gym, operator, monkeypatch):
+def test_a_whole_body_fighter_takes_a_server_that_allows_its_planning(
+    warm_site, operator, monkeypatch
+):
     assert "whole_body" not in [offer["name"] for offer in operator.hello["strategies"]]
     assert "whole_body: planner.whole_body: takes" in operator.create("whole_body")["message"]
-    rules, booker = {"planning": {"steps_per_second": 1_000_000}}, gym.server._house.booker
+    rules, validator = (
+        {"planning": {"steps_per_second": 1_000_000}},
+        warm_site.server._state.validator,
+    )
     assert "the limit is 32000" in operator.create("whole_body", rules=rules)["message"]
-    monkeypatch.setattr(booker, "_limits", Limits(planning_steps=1_000_000))
+    monkeypatch.setattr(validator, "_limits", Limits(planning_steps=1_000_000))
     operator.sit(operator.create("whole_body", remote=[0], rules=rules, seconds=0.1))
     moves = set()
     assert operator.play(lambda seen: moves.add(seen["move"]))["state"] == "finished"
     assert moves == {"stance"}
 
 
-def test_no_client_is_sent_a_checkpoint(gym, operator):
+def test_no_client_is_sent_a_checkpoint(warm_site, operator):
     ticket = operator.create(remote=[0])
     operator.sit(ticket)
     operator.play()
     operator.see(ticket, tokens=ticket["tokens"])
-    assert b"checkpoint" in (gym.replays / f"{ticket['bout']}.leitai").read_bytes()
+    assert b"checkpoint" in (warm_site.replays / f"{ticket['bout']}.leitai").read_bytes()
     assert b"checkpoint" not in msgpack.packb(operator.heard)

@@ -19,7 +19,7 @@ def until_pose(client, time):
     client.until(lambda got: "poses" in got and got["poses"][-1]["time"] > time - 0.001)
 
 
-def test_a_paused_bout_steps_by_exact_ticks_and_ends_as_it_would_have(gym, operator):
+def test_a_paused_bout_steps_by_exact_ticks_and_ends_as_it_would_have(warm_site, operator):
     ticket = operator.create("scripted", paused=True, mode="realtime", seconds=0.4)
     bout = ticket["bout"]
     operator.ask("watch", bout=bout)
@@ -27,15 +27,15 @@ def test_a_paused_bout_steps_by_exact_ticks_and_ends_as_it_would_have(gym, opera
     for ticks, reached in ((3, 3), (1, 4)):
         operator.ask("step", bout=bout, ticks=ticks)
         until_pose(operator, reached * 0.02)
-        gym.wait_until(lambda: gym.lobby.find(bout).listing.state == "paused")
-        assert gym.lobby.matches[bout].tick == reached
+        warm_site.wait_until(lambda: warm_site.lobby.find(bout).listing.state == "paused")
+        assert warm_site.lobby.matches[bout].tick == reached
     operator.ask("resume", bout=bout)
     alone = leitai.fight("scripted", "guard", seed=1, seconds=0.4)
     assert operator.next("ended")["result"]["digest"] == alone.digest
     assert operator.ask("pause", bout=bout)["code"] == "wrong_state"
 
 
-def test_a_stopped_bout_leaves_a_replay_and_a_worker_that_is_fit_for_the_next(gym, operator):
+def test_a_stopped_bout_leaves_a_replay_and_a_worker_that_is_fit_for_the_next(warm_site, operator):
     ticket = operator.create(seconds=600, mode="realtime")
     operator.ask("watch", bout=ticket["bout"])
     until_pose(operator, 0.1)
@@ -43,7 +43,7 @@ def test_a_stopped_bout_leaves_a_replay_and_a_worker_that_is_fit_for_the_next(gy
     operator.listed(ticket["bout"], state="paused")
     operator.ask("stop", bout=ticket["bout"])
     assert operator.next("ended")["reason"] == "the operator stopped it"
-    assert leitai.load_replay(gym.replays / f"{ticket['bout']}.leitai").times[-1] >= 0.1
+    assert leitai.load_replay(warm_site.replays / f"{ticket['bout']}.leitai").times[-1] >= 0.1
     alone = leitai.fight("guard", "guard", seed=1, seconds=0.2)
     assert operator.see(operator.create())["result"]["digest"] == alone.digest
 
@@ -61,46 +61,64 @@ def test_a_bout_is_stopped_past_its_limit_of_processor_time(operator, limit):
 
 def test_one_seat_cannot_spend_the_bouts_processor_time(monkeypatch):
     monkeypatch.setattr("leitai_server.workers.runner.ORDER_SECONDS", 0)
-    ringside = BoutRunner(Begin("a", (("guard", "guard"),) * 2, leitai.load_rules(), 1, None, ()))
-    ringside.obey(Obey(0, Weigh({"defence": 2})))
+    runner = BoutRunner(
+        Begin(
+            bout="a",
+            strategies=(("guard", "guard"),) * 2,
+            rules=leitai.load_rules(),
+            seed=1,
+            replay=None,
+            observed=(),
+        )
+    )
+    runner.obey(Obey(0, Weigh({"defence": 2})))
     with pytest.raises(leitai.InputError, match="limit of processor time"):
-        ringside.obey(Obey(0, Weigh({"defence": 3})))
-    ringside.obey(Obey(1, Weigh({"defence": 3})))
-    assert ringside.export(Export((0,), last=True)).strategies[0].text
-    ringside.close()
+        runner.obey(Obey(0, Weigh({"defence": 3})))
+    runner.obey(Obey(1, Weigh({"defence": 3})))
+    assert runner.export(Export((0,), last=True)).strategies[0].text
+    runner.close()
 
 
 def test_a_seat_whose_own_controller_fails_loses_a_served_bout(monkeypatch):
     def fail(seen):
         raise leitai.InputError("its controller has no answer")
 
-    ringside = BoutRunner(Begin("a", (("guard", "guard"),) * 2, leitai.load_rules(), 1, None, ()))
-    monkeypatch.setattr(ringside._bout.agents[0], "prepare", fail)
-    result = ringside.advance(Advance(())).result
+    runner = BoutRunner(
+        Begin(
+            bout="a",
+            strategies=(("guard", "guard"),) * 2,
+            rules=leitai.load_rules(),
+            seed=1,
+            replay=None,
+            observed=(),
+        )
+    )
+    monkeypatch.setattr(runner._bout.agents[0], "prepare", fail)
+    result = runner.advance(Advance(())).result
     assert (result.winner, result.reason) == (1, "failure")
-    ringside.close()
+    runner.close()
 
 
-def test_one_player_holds_at_most_half_of_the_workers(gym, enter, monkeypatch):
-    monkeypatch.setattr(gym.lobby, "pool", pool := WorkerPool(2))
+def test_one_player_holds_at_most_half_of_the_workers(warm_site, enter, monkeypatch):
+    monkeypatch.setattr(warm_site.lobby, "pool", pool := WorkerPool(2))
     ann, bob = enter("ann"), enter("bob")
     tickets = [client.create(paused=True) for client in (ann, ann, bob)]
-    matches = [gym.lobby.matches[ticket["bout"]] for ticket in tickets]
-    gym.wait_until(lambda: sum(match.began for match in matches) == 2)
+    matches = [warm_site.lobby.matches[ticket["bout"]] for ticket in tickets]
+    warm_site.wait_until(lambda: sum(match.began for match in matches) == 2)
     assert [match.began for match in matches] == [True, False, True]
     for match in reversed(matches):
-        gym.call(match.stop, "the test is over")
-    gym.call(pool.close)
+        warm_site.call(match.stop, "the test is over")
+    warm_site.call(pool.close)
 
 
-def test_killing_a_worker_ends_only_its_bout_with_a_reason_and_a_replay(gym, operator, enter):
+def test_killing_a_worker_ends_only_its_bout_with_a_reason_and_a_replay(warm_site, operator, enter):
     clients = enter(), enter()
     tickets = [operator.create(remote=[0]) for _ in clients]
     for client, ticket in zip(clients, tickets, strict=True):
         client.sit(ticket)
     for client in clients:
         client.play(stop=5)
-    os.kill(gym.lobby.matches[tickets[0]["bout"]].worker.pid, signal.SIGKILL)
+    os.kill(warm_site.lobby.matches[tickets[0]["bout"]].worker.pid, signal.SIGKILL)
     ended = clients[0].next("ended")
     assert (ended["state"], ended["reason"]) == ("failed", "its worker was killed by signal 9")
     assert clients[0].ask("save")["code"] == "wrong_state"
@@ -120,7 +138,7 @@ def test_bouts_queue_for_a_worker_and_are_fought_in_order(open_site, join):
     assert [client.see(one)["state"] for one in (first, dropped)] == ["finished", "stopped"]
 
 
-def test_ended_bouts_and_closed_connections_are_let_go(gym, enter):
+def test_ended_bouts_and_closed_connections_are_let_go(warm_site, enter):
     def count():
         gc.collect()
         return sum(type(one) in (Match, Broadcast, RequestHandler) for one in gc.get_objects())
@@ -131,4 +149,4 @@ def test_ended_bouts_and_closed_connections_are_let_go(gym, enter):
         client.sit(client.create(remote=[0], seconds=0.1))
         client.play()
         client.socket.close()
-    gym.wait_until(lambda: count() <= before)
+    warm_site.wait_until(lambda: count() <= before)

@@ -23,7 +23,7 @@ def run(pacer, ticks, *script, work=lambda tick: 0):
     async def play():
         for time, *call in script:
             loop.call_at(time, *call)
-        pacer.metronome.start()
+        pacer.timer.start()
         for tick in range(ticks):
             await asyncio.sleep(work(tick))
             late.append(await pacer.turn(tick))

@@ -42,15 +42,17 @@ def test_orders_in_lockstep_give_the_very_bout_that_a_local_coach_gets(operator)
     assert logged == ["steer", "fade", "request", "send"]
 
 
-def test_a_request_is_answered_while_its_worker_is_busy_with_the_time_it_applies(gym, operator):
+def test_a_request_is_answered_while_its_worker_is_busy_with_the_time_it_applies(
+    warm_site, operator
+):
     operator.sit(ticket := operator.create(remote=[0]))
     operator.play(stop=3)
-    match = gym.lobby.matches[ticket["bout"]]
+    match = warm_site.lobby.matches[ticket["bout"]]
     os.kill(pid := match.worker.pid, signal.SIGSTOP)
     try:
         before = operator.ask("request", moves=["jab"])["time"]
         operator.ask("ready", tick=3)
-        gym.wait_until(lambda: match.order_time > before)
+        warm_site.wait_until(lambda: match.order_time > before)
         after = operator.ask("request", moves=["cross"])["time"]
     finally:
         os.kill(pid, signal.SIGCONT)
@@ -125,7 +127,7 @@ def test_real_time_waits_for_no_client(operator, unattended):
     assert operator.all("commands") == []
 
 
-def test_in_lockstep_a_client_frozen_past_the_keepalive_resumes(gym, operator, enter, limit):
+def test_in_lockstep_a_client_frozen_past_the_keepalive_resumes(warm_site, operator, enter, limit):
     tickets = [operator.create(remote=[0]), operator.create(remote=[0, 1], mode="realtime")]
     limit(keepalive_seconds=1)
     frozen = enter(stalls=True)
@@ -135,8 +137,10 @@ def test_in_lockstep_a_client_frozen_past_the_keepalive_resumes(gym, operator, e
     witness = enter(stalls=True)
     witness.sit(tickets[1])
     witness.send("list")
-    seat = gym.lobby.matches[tickets[1]["bout"]].seats[0]
-    gym.wait_until(lambda: seat.occupant is None)  # it froze later, and has been dropped for it
+    seat = warm_site.lobby.matches[tickets[1]["bout"]].seats[0]
+    warm_site.wait_until(
+        lambda: seat.occupant is None
+    )  # it froze later, and has been dropped for it
     assert frozen.ask("ready", tick=3)["type"] == "ok"
     assert frozen.play()["state"] == "finished"
     assert frozen.all("commands") == []

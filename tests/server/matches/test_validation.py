@@ -68,15 +68,15 @@ def test_a_bad_upload_is_refused_with_its_file_and_field(operator):
 
 
 def test_an_upload_that_is_slow_to_check_is_refused(site, join):
-    booker = site.server._house.booker
-    booker._limits = replace(booker._limits, check_seconds=0.001)
+    validator = site.server._state.validator
+    validator._limits = replace(validator._limits, check_seconds=0.001)
     client = join(site.operator_url)
     assert "takes longer to check" in client.create({"name": "a", "text": ""})["message"]
     assert client.create(remote=[0])["type"] == "created"
 
 
 @pytest.fixture
-def stall_checks(gym, monkeypatch):
+def stall_checks(warm_site, monkeypatch):
     """An upload called "slow" is never answered. Gives the workers that were asked for one."""
     ask, workers = Worker.ask, []
 
@@ -87,18 +87,18 @@ def stall_checks(gym, monkeypatch):
         return ask(worker, question)
 
     monkeypatch.setattr(Worker, "ask", stall)
-    monkeypatch.setattr(gym.server._house.booker, "_limits", Limits(check_seconds=600))
+    monkeypatch.setattr(warm_site.server._state.validator, "_limits", Limits(check_seconds=600))
     return workers
 
 
-def test_checks_are_shared_fairly_and_dropped_with_their_connection(gym, enter, stall_checks):
+def test_checks_are_shared_fairly_and_dropped_with_their_connection(warm_site, enter, stall_checks):
     slow, quick = ({"name": name, "text": 'extends = "guard"'} for name in ("slow", "quick"))
     ticket = enter("ann").create(remote=[0])
     hogs, guest = [enter("ann") for _ in range(3)], enter()
     for hog in hogs * 6:
         hog.send("create", seats=[{"strategy": slow}] * 2)
     guest.send("sit", bout=ticket["bout"], seat=0, token=ticket["tokens"][0], strategy=slow)
-    gym.wait_until(lambda: stall_checks)
+    warm_site.wait_until(lambda: stall_checks)
     assert enter("bob").create(quick, remote=[0])["type"] == "created"
     assert len(stall_checks) == 1
 

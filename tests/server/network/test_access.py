@@ -113,22 +113,22 @@ def test_a_read_only_server_starts_no_bout_for_anyone(open_site, join):
 
 
 def test_a_host_gets_nothing_of_the_strategy_that_a_guest_brought(enter):
-    host, guest = enter("ann"), enter()
-    ticket = host.create(remote=[0])
-    receipt = guest.sit(ticket, strategy=SECRET)["receipt"]
-    assert guest.next("observation")["weights"]["defence"] == 1.234
+    owner, stranger = enter("ann"), enter()
+    ticket = owner.create(remote=[0])
+    receipt = stranger.sit(ticket, strategy=SECRET)["receipt"]
+    assert stranger.next("observation")["weights"]["defence"] == 1.234
 
-    seated = host.sit(ticket, history=True, receipt=ticket["tokens"][0])
-    seen = host.next("observation")
+    seated = owner.sit(ticket, history=True, receipt=ticket["tokens"][0])
+    seen = owner.next("observation")
     assert (seated["tree"], seated["receipt"], seen["weights"], seen["blend"]) == ({}, None, {}, {})
     for request in ("save", "weigh", "fade", "send"):
-        assert host.ask(request, **ORDERS[request])["code"] == "forbidden"
+        assert owner.ask(request, **ORDERS[request])["code"] == "forbidden"
 
     back = enter()
     assert back.sit(ticket, receipt=receipt)["tree"]
     assert back.play()["state"] == "finished"
     assert "1.234" in back.ask("save")["text"]
-    assert secrets_seen(host) == set()
+    assert secrets_seen(owner) == set()
     for name, tokens, seats in (("ann", ticket["tokens"], {1}), (None, [receipt], {0, 1})):
         (client := enter(name)).see(ticket, tokens=tokens)
         assert secrets_seen(client) == seats

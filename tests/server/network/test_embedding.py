@@ -9,25 +9,25 @@ from leitai_server.network.pages import Page
 from leitai_server.workers.plans import BoutPlan, SeatPlan
 
 
-def start(gym, seat, **settings):
+def start(warm_site, seat, **settings):
     rules = leitai.load_rules().changed(round_seconds=0.2)
     plan = BoutPlan([seat, SeatPlan("guard")], rules, mode="lockstep", **settings)
-    return gym.call(gym.lobby.start, plan)
+    return warm_site.call(warm_site.lobby.start, plan)
 
 
-def test_a_seat_that_spends_its_reserve_loses_by_timeout(gym, enter, tmp_path):
+def test_a_seat_that_spends_its_reserve_loses_by_timeout(warm_site, enter, tmp_path):
     seat = SeatPlan("guard", player="ann", reserve=0.05)
-    match, ann = start(gym, seat, deadline=0.01, replay=tmp_path / "a.leitai"), enter("ann")
+    match, ann = start(warm_site, seat, deadline=0.01, replay=tmp_path / "a.leitai"), enter("ann")
     ann.ask("sit", bout=match.bout, seat=0)
-    result = gym.call(match.outcome).result
+    result = warm_site.call(match.outcome).result
     assert (result.winner, result.reason) == (1, "timeout")
     ann.next("ended")
     assert ann.all("events")[-1]["reason"] == "timeout"
     assert leitai.load_replay(tmp_path / "a.leitai").events[-1].reason == "timeout"
 
 
-def test_a_named_seat_keeps_its_name_whatever_its_client_brings(gym, enter):
-    match = start(gym, SeatPlan(player="ann", name="Ann's bot", reserve=600))
+def test_a_named_seat_keeps_its_name_whatever_its_client_brings(warm_site, enter):
+    match = start(warm_site, SeatPlan(player="ann", name="Ann's bot", reserve=600))
     ann = enter("ann")
     ann.ask("sit", bout=match.bout, seat=0, strategy="scripted")
     assert ann.next("setup")["scene"]["seats"][0]["strategy"] == "Ann's bot"
@@ -35,8 +35,10 @@ def test_a_named_seat_keeps_its_name_whatever_its_client_brings(gym, enter):
     assert match.broadcast.listing.seats[0].strategy == "Ann's bot"
 
 
-def test_an_outcome_says_who_never_came(gym):
-    assert gym.call(start(gym, SeatPlan(player="ann"), wait=0.01).outcome).absent == (0,)
+def test_an_outcome_says_who_never_came(warm_site):
+    assert warm_site.call(start(warm_site, SeatPlan(player="ann"), wait=0.01).outcome).absent == (
+        0,
+    )
 
 
 def test_a_replay_is_shown_live_while_another_process_writes_it(site, join, tmp_path):

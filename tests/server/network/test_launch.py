@@ -61,15 +61,31 @@ def record(path, mjcf=BALL, poses=1, **rules):
         writer.write(
             [
                 Scene(
-                    mjcf,
-                    (Entrant("ann", "ball", (), "head", "thorax", (), 0, "#808080"),),
-                    rules,
-                    1,
-                    "test",
+                    mjcf=mjcf,
+                    seats=(
+                        Entrant(
+                            strategy="ann",
+                            body="ball",
+                            strikers=(),
+                            head="head",
+                            chest="thorax",
+                            feet=(),
+                            team=0,
+                            colour="#808080",
+                        ),
+                    ),
+                    rules=rules,
+                    seed=1,
+                    engine="test",
                 )
             ]
         )
-        writer.write([Pose(n * 0.02, qpos, 1, 9.0, (0.0,), (1.0,)) for n in range(poses)])
+        writer.write(
+            [
+                Pose(time=n * 0.02, qpos=qpos, round=1, clock=9.0, scores=(0.0,), health=(1.0,))
+                for n in range(poses)
+            ]
+        )
         writer.write([Inspector(0.0, 0, {"plan": "secret"})])
     return path
 

@@ -35,9 +35,9 @@ def test_the_viewer_and_the_health_check_are_served(site):
 
 def test_head_gets_no_body(site):
     address = urlsplit(site.url)
-    with socket.create_connection((address.hostname, address.port)) as line:
-        line.sendall(f"HEAD /viewer.js HTTP/1.1\r\nHost: {address.netloc}\r\n\r\n".encode())
-        reply = line.makefile("rb").read()
+    with socket.create_connection((address.hostname, address.port)) as sock:
+        sock.sendall(f"HEAD /viewer.js HTTP/1.1\r\nHost: {address.netloc}\r\n\r\n".encode())
+        reply = sock.makefile("rb").read()
     assert reply.startswith(b"HTTP/1.1 200")
     assert reply.endswith(b"\r\n\r\n")
 
@@ -64,8 +64,8 @@ def test_a_foreign_page_is_refused_and_the_servers_own_is_not(site, join):
         ("localhost:80", "null", True, True),
         ("[oops", "http://[oops", True, True),
         ("rebound.test:80", "http://rebound.test:80", True, True),
-        ("gym.test", "https://gym.test", False, False),
-        ("gym.test", "https://elsewhere.test", False, True),
+        ("warm_site.test", "https://warm_site.test", False, False),
+        ("warm_site.test", "https://elsewhere.test", False, True),
     ],
 )
 def test_an_origin_must_be_the_host(host, origin, on_loopback, foreign):
@@ -81,7 +81,7 @@ def test_bad_messages_earn_typed_errors_and_the_client_stays(site, join):
     assert client.ask("watch", bout="none")["code"] == "unknown_bout"
     assert client.create(seconds=float("inf"))["code"] == "malformed"
     assert client.ask("create", seats=[{}] * 3, rules={"teams": "2v2"})["code"] == "invalid"
-    assert client.ask("watch", bout=site.stage_bout().listing.bout)["type"] == "ok"
+    assert client.ask("watch", bout=site.fake_bout().listing.bout)["type"] == "ok"
 
 
 def test_a_flood_is_slowed_and_costs_others_nothing(open_site, join):
@@ -146,8 +146,8 @@ def test_compression_is_off(site, join):
 def test_small_messages_are_not_held_back(site, join):
     join(site.url)
     (connection,) = site.server._websockets
-    line = connection.transport.get_extra_info("socket")
-    assert line.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+    sock = connection.transport.get_extra_info("socket")
+    assert sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_server_restarts_twenty_times_on_one_port(open_site, join):

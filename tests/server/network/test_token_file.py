@@ -32,11 +32,11 @@ def test_this_users_client_finds_the_token_and_no_other_can(token_files, open_si
 def test_a_server_that_greets_as_ours_does_is_not_sent_its_token(token_files, site, join):
     hello, heard = join(site.url).hello, []
 
-    def imitate(line):
-        line.send(msgpack.packb(hello))
-        for request in map(msgpack.unpackb, line):
+    def imitate(sock):
+        sock.send(msgpack.packb(hello))
+        for request in map(msgpack.unpackb, sock):
             heard.append(request["type"])
-            line.send(msgpack.packb({"type": "ok", "id": request["id"]}))
+            sock.send(msgpack.packb({"type": "ok", "id": request["id"]}))
 
     with serve(imitate, "127.0.0.1", 0) as other:
         threading.Thread(target=other.serve_forever, daemon=True).start()

@@ -89,8 +89,8 @@ def place_shapes(stage, qpos):
     return centres
 
 
-def test_a_client_written_from_the_page_plays_a_bout_and_can_draw_it(gym):
-    heard = box(gym.url.replace("http", "ws") + "ws", gym.server.tokens.players["ann"])
+def test_a_client_written_from_the_page_plays_a_bout_and_can_draw_it(warm_site):
+    heard = box(warm_site.url.replace("http", "ws") + "ws", warm_site.server.tokens.players["ann"])
     result = heard["ended"][0]["result"]
     events = [event for message in heard["events"] for event in message["events"]]
     assert result["fighters"][0]["strategy"] == "poker"

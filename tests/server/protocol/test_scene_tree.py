@@ -7,22 +7,22 @@ from leitai_server.protocol.scene_tree import describe_stage
 
 
 @pytest.fixture(scope="module")
-def stage():
+def scene_tree():
     mjcf = compose([boxer(), boxer()], 4.8).to_xml()
     return describe_stage(mujoco.MjModel.from_xml_string(mjcf))
 
 
-def test_gloves_wear_their_seats_colour(stage):
-    shapes = {shape.name: shape for link in stage for shape in link.shapes}
+def test_gloves_wear_their_seats_colour(scene_tree):
+    shapes = {shape.name: shape for link in scene_tree for shape in link.shapes}
     for seat in (0, 1):
         assert shapes[f"{seat}/left_hand"].rgba[:3] == pytest.approx(KIT_COLOURS[seat])
 
 
-def test_hidden_geoms_and_planes_are_left_out(stage):
-    names = {shape.name for link in stage for shape in link.shapes}
+def test_hidden_geoms_and_planes_are_left_out(scene_tree):
+    names = {shape.name for link in scene_tree for shape in link.shapes}
     assert "rope_0_0" in names
     assert not names & {"floor", "ropes_0", "0/thorax"}
 
 
-def test_parents_come_before_their_children(stage):
-    assert all(link.parent < index for index, link in enumerate(stage) if index)
+def test_parents_come_before_their_children(scene_tree):
+    assert all(link.parent < index for index, link in enumerate(scene_tree) if index)

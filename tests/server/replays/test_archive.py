@@ -16,21 +16,24 @@ def keep(archive, bout, expendable=False, owner=None, size=100_000):
     listing = Listing(
         bout=bout, seats=(), seconds=1, created=ord(bout), owner=owner, state="stopped"
     )
-    archive.keep(Recording(listing, Ended(bout, "stopped"), archive.path(bout)), expendable)
+    archive.keep(
+        Recording(listing=listing, ended=Ended(bout, "stopped"), path=archive.path(bout)),
+        expendable,
+    )
 
 
-def test_a_bout_is_listed_and_played_whole_after_a_restart(gym, operator, open_site, join):
+def test_a_bout_is_listed_and_played_whole_after_a_restart(warm_site, operator, open_site, join):
     ticket = operator.create("scripted", seconds=2)
     live = operator.see(ticket)
-    viewer = join(open_site(replays=gym.replays).url)
+    viewer = join(open_site(replays=warm_site.replays).url)
     assert viewer.ask("list", count=1)["replays"][0]["bout"] == ticket["bout"]
     assert viewer.see(ticket) == live
-    replay = leitai.load_replay(gym.replays / f"{ticket['bout']}.leitai")
+    replay = leitai.load_replay(warm_site.replays / f"{ticket['bout']}.leitai")
     assert [pose["qpos"] for pose in viewer.all("poses")] == [pose.qpos for pose in replay.poses]
     assert len(replay.poses) == 101
     assert not any(
         token in path.read_text()
-        for path in gym.replays.glob("*.json")
+        for path in warm_site.replays.glob("*.json")
         for token in ticket["tokens"]
     )
 
@@ -92,10 +95,12 @@ def test_one_players_huge_bout_costs_nobody_else_a_bout_or_room(tmp_path):
         archive.check_room("bob")
 
 
-def test_a_second_server_on_the_folder_leaves_a_live_bout_alone(gym, operator, open_site, join):
+def test_a_second_server_on_the_folder_leaves_a_live_bout_alone(
+    warm_site, operator, open_site, join
+):
     operator.sit(ticket := operator.create(remote=[0]))
     operator.play(stop=2)
-    second = open_site(replays=gym.replays, replay_megabytes=0.001)
+    second = open_site(replays=warm_site.replays, replay_megabytes=0.001)
     second.call(keep, second.lobby._archive, "a", True)
     viewer = join(second.url)
     assert viewer.ask("watch", bout=ticket["bout"])["code"] == "unknown_bout"
@@ -103,7 +108,7 @@ def test_a_second_server_on_the_folder_leaves_a_live_bout_alone(gym, operator, o
     assert operator.play()["state"] == "finished"
     second.call(keep, second.lobby._archive, "b", True)
     assert viewer.see(ticket)["state"] == "finished"
-    assert not list(gym.replays.glob("*.lock"))
+    assert not list(warm_site.replays.glob("*.lock"))
 
 
 def test_the_first_label_format_opens_and_a_newer_one_is_named(samples, tmp_path, caplog):
@@ -125,6 +130,8 @@ def test_a_folder_that_cannot_be_made_is_bad_input(tmp_path):
         Archive(tmp_path / "file")
 
 
-def test_a_bout_whose_replay_cannot_be_written_fails_with_a_reason(gym, operator, monkeypatch):
-    monkeypatch.setattr(gym.lobby._archive, "folder", gym.replays / "gone" / "too")
+def test_a_bout_whose_replay_cannot_be_written_fails_with_a_reason(
+    warm_site, operator, monkeypatch
+):
+    monkeypatch.setattr(warm_site.lobby._archive, "folder", warm_site.replays / "gone" / "too")
     assert "its replay cannot be written" in operator.see(operator.create())["reason"]

@@ -32,7 +32,7 @@ class TournamentServer:
         self.url, self._workers = server.url, workers
         self._loop, self._closing = asyncio.get_running_loop(), asyncio.Event()
         self._remote = RemoteBouts(server.lobby, folder)
-        self._screen = LiveFeed(server.lobby, folder) if show else None
+        self._feed = LiveFeed(server.lobby, folder) if show else None
 
     @property
     def slots(self) -> int:
@@ -41,16 +41,16 @@ class TournamentServer:
     def submit(self, job: Job) -> Future[Played]:
         if job.is_remote:
             return asyncio.run_coroutine_threadsafe(self._remote.play(job), self._loop)
-        if self._screen is not None:
-            return self._screen.submit(self._workers, job)
+        if self._feed is not None:
+            return self._feed.submit(self._workers, job)
         return self._workers.submit(job)
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._closing.set)
 
-    async def attend(self) -> None:
+    async def serve(self) -> None:
         """Until `close`."""
-        showing = self._screen and asyncio.create_task(self._screen.run())
+        showing = self._feed and asyncio.create_task(self._feed.run())
         await self._closing.wait()
         if showing:
             showing.cancel()
@@ -80,8 +80,8 @@ def open_venue(
         read_only=True,
         featured=True,
     )
-    with _in_thread(opening, workers, show=pages is not None) as venue:
-        yield venue
+    with _in_thread(opening, workers, show=pages is not None) as hosted:
+        yield hosted
 
 
 @contextmanager
@@ -92,8 +92,8 @@ def _in_thread(
 
     async def serve(folder: Path) -> None:
         async with opening as server:
-            opened.set_result(venue := TournamentServer(server, workers, folder, show))
-            await venue.attend()
+            opened.set_result(hosted := TournamentServer(server, workers, folder, show))
+            await hosted.serve()
 
     def run() -> None:
         try:
@@ -107,11 +107,11 @@ def _in_thread(
                 raise
             opened.set_exception(error)
 
-    thread = threading.Thread(target=run, name="leitai venue", daemon=True)
+    thread = threading.Thread(target=run, name="leitai tournament server", daemon=True)
     thread.start()
-    venue = opened.result()
+    hosted = opened.result()
     try:
-        yield venue
+        yield hosted
     finally:
-        venue.close()
+        hosted.close()
         thread.join()

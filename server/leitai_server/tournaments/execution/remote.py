@@ -13,7 +13,7 @@ from leitai_server.tournaments.execution.jobs import Job, Played, strategy_of
 from leitai_server.tournaments.execution.worker import WorkerError
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.plan import Remote
-from leitai_server.workers.fighters import fighter_of
+from leitai_server.workers.fighters import check_own_strategy
 from leitai_server.workers.plans import BoutPlan, SeatPlan
 
 ANSWER_SECONDS = 0.1
@@ -42,9 +42,9 @@ class RemoteBouts:
             replay = self._folder / f"{job.key}.leitai"
             match = self._lobby.start(
                 BoutPlan(
-                    seats,
-                    job.rules,
-                    job.seed,
+                    seats=seats,
+                    rules=job.rules,
+                    seed=job.seed,
                     mode="lockstep",
                     deadline=ANSWER_SECONDS,
                     wait=wait,
@@ -81,6 +81,6 @@ class RemoteBouts:
 def _seat(entry: Entry) -> SeatPlan:
     """A client that brings no strategy sits behind `guard`, which throws nothing by itself."""
     if isinstance(remote := entry.fighter, Remote):
-        guard = fighter_of("guard")
+        guard = check_own_strategy("guard")
         return SeatPlan(guard, player=entry.name, name=entry.name, reserve=remote.deadline)
-    return SeatPlan(fighter_of(strategy_of(entry)))
+    return SeatPlan(check_own_strategy(strategy_of(entry)))

@@ -15,7 +15,7 @@ from leitai_server.matches.lobby import RECENT, Lobby
 from leitai_server.tournaments.execution.jobs import Executor, Job, Played
 
 INTERVAL = 3.0
-"""Seconds for which a verdict stays on the screen."""
+"""Seconds for which a verdict stays in view."""
 _LOOK_SECONDS = 0.2
 
 

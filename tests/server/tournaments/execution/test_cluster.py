@@ -110,9 +110,9 @@ def test_a_hung_bout_is_stopped_and_only_those_with_the_key_are_let_in(
     monkeypatch.setattr("leitai.tournaments.organiser.patience", lambda _: 0.05)
     monkeypatch.setattr(director, "ATTEMPTS", 2)
     (cup := tmp_path / "cup.toml").write_text('entries = ["guard", "scripted"]\nbouts = 2')
-    line = ["tournament", str(cup), "--out", str(tmp_path / "out"), "--cluster", dask.address]
+    command = ["tournament", str(cup), "--out", str(tmp_path / "out"), "--cluster", dask.address]
     with pytest.raises(SystemExit, match="1"):
-        main([*line, *dask.secure, "--seconds", "600", "--json"])
+        main([*command, *dask.secure, "--seconds", "600", "--json"])
     report = json.loads(capsys.readouterr().out)
     assert (report["winner"], report["unplayed"], worker.poll()) == (None, 2, None)
     assert {bout["note"][:22] for bout in report["bouts"]} == {"its worker was stopped"}
@@ -120,13 +120,13 @@ def test_a_hung_bout_is_stopped_and_only_those_with_the_key_are_let_in(
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     stranger = make_key(tmp_path / "stranger.pem")
     with pytest.raises(SystemExit, match="2"):
-        main([*line, dask.secure[0], f"--tls-cert={stranger}", f"--tls-key={stranger}"])
+        main([*command, dask.secure[0], f"--tls-cert={stranger}", f"--tls-key={stranger}"])
     assert "no Dask scheduler answers" in capsys.readouterr().err
 
 
 def test_an_address_with_no_scheduler_and_a_mistake_in_tls_are_named(monkeypatch, tmp_path):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
-    missing = Tls(*[tmp_path / "missing.pem"] * 3)
+    missing = Tls(ca_file=(missing := tmp_path / "missing.pem"), cert=missing, key=missing)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

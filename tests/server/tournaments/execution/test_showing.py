@@ -22,9 +22,9 @@ def test_a_clusters_bout_is_shown_once_it_has_ended_without_its_plans(hold, samp
             return future
 
     replay, plan = samples / "replay-1.leitai", load_plan(["guard", "scripted"], {})
-    with open_venue(Schedule(plan, enrol(plan)), Distant(), "127.0.0.1", 0, {}.get) as venue:
-        bouts = hold(plan.entries, venue, tmp_path, replays="none").bouts
-        with leitai.connect(venue.url) as server:
+    with open_venue(Schedule(plan, enrol(plan)), Distant(), "127.0.0.1", 0, {}.get) as hosted:
+        bouts = hold(plan.entries, hosted, tmp_path, replays="none").bouts
+        with leitai.connect(hosted.url) as server:
             deadline = time.monotonic() + 300
             while not (listed := server.bouts()):
                 assert time.monotonic() < deadline
