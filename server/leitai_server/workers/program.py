@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 import threading
 from collections.abc import Iterable
 
@@ -24,7 +25,10 @@ _jobs: msgspec.msgpack.Decoder[pipe.Job] = msgspec.msgpack.Decoder(pipe.Job)
 
 def work(jobs: Iterable[bytes], send: Send) -> None:
     me = psutil.Process()
-    me.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else min(me.nice() + NICENESS, 19))
+    if sys.platform == "win32":
+        me.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        me.nice(min(me.nice() + NICENESS, 19))
     gc.freeze()
     _Program(send).run(map(_jobs.decode, jobs))
 
