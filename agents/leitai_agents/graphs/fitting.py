@@ -5,26 +5,26 @@ its chest and head turn as far from their guard. Joints that this leaves free st
 """
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import mujoco
 import numpy as np
 
 from leitai_agents.graphs.graph import ControlGraph, Move
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
+from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.body.kinematics import forward, solve_ik
 from leitai_combat.errors import InputError
 
-_ITERATIONS, _SETTLED = 12, 2e-3
-_DAMPING, _HOMING = 0.02, 0.01
+_solve = partial(solve_ik, damping=0.02, homing=0.01, iterations=12, tolerance=2e-3, max_step=0.4)
 _NEAR_GUARD = 0.8  # radians from the old guard over which the new one's own habits fade
 
 
-class _Figure:
+class _UpperBody:
     """A body in its stance, whose upper joints can be set and measured."""
 
     def __init__(self, body: Body) -> None:
-        self.body, self._upper = body, body.upper
+        self.body = body
         self._model = model = solo_model(body)
         self._data = mujoco.MjData(model)
         self._data.qpos = body.standing()
@@ -41,13 +41,15 @@ class _Figure:
         elbow = max(rest, key=lambda link: np.linalg.norm(places[link] - ends, axis=1).min())
         return shoulder, elbow, geom
 
-    def measure(self, angles: Floats) -> tuple[Floats, Floats]:
-        """Unit vectors (10, 3) along the arms and along the axes that chest and head had in the
-        guard, and their Jacobian (30, upper joints)."""
+    def directions(self, angles: Floats) -> Floats:
+        """Unit vectors (10, 3) along the arms and the axes that chest and head had in the guard."""
+        self._data.qpos[ROOT_QPOS:] = angles
+        forward(self.body, self._data)
+        return self._measure()[0]
+
+    def _measure(self) -> tuple[Floats, Floats]:
+        """The present directions, and their Jacobian (30, nv)."""
         model, data = self._model, self._data
-        data.qpos[ROOT_QPOS:] = angles
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
         points, moves = np.empty((2, 3, 3)), np.empty((2, 3, 3, model.nv))
         for arm, (shoulder, elbow, hand) in enumerate(self._arms):
             points[arm] = data.xpos[shoulder], data.xpos[elbow], data.geom_xpos[hand]
@@ -62,21 +64,19 @@ class _Figure:
         axes = (data.xmat[self._turning].reshape(2, 3, 3) @ self._at_rest).transpose(0, 2, 1)
         swings = np.cross(turns[:, None], axes[..., None], axis=2).reshape(6, 3, -1)
         pointing = np.diff(moves, axis=1).reshape(4, 3, -1) / lengths[..., None]
-        jacobian = np.concatenate([pointing, swings]).reshape(30, -1)[:, ROOT_QVEL + self._upper]
+        jacobian = np.concatenate([pointing, swings]).reshape(30, -1)
         return np.concatenate([bones / lengths, axes.reshape(6, 3)]), jacobian
 
     def solve(self, wanted: Floats, start: Floats) -> Floats:
-        """Damped least squares from `start`, within the joint limits."""
-        upper, angles, guard = self._upper, start.copy(), self.body.guard
-        (low, high), ease = self.body.limits[upper].T, (_DAMPING + _HOMING) * np.eye(len(upper))
-        for _ in range(_ITERATIONS):
-            found, jacobian = self.measure(angles)
-            pull = jacobian.T @ (wanted - found).ravel() + _HOMING * (guard - angles)[upper]
-            step = np.linalg.solve(jacobian.T @ jacobian + ease, pull).clip(-0.4, 0.4)
-            before, angles[upper] = angles[upper], np.clip(angles[upper] + step, low, high)
-            if np.abs(angles[upper] - before).max() < _SETTLED:
-                break
-        return angles
+        """The joint angles near `start` that have the directions `wanted`."""
+
+        def task() -> tuple[Floats, Floats]:
+            found, jacobian = self._measure()
+            return (wanted - found).ravel(), jacobian
+
+        self._data.qpos[ROOT_QPOS:] = start
+        _solve(self.body, self._data, self.body.upper, task)
+        return np.array(self._data.qpos[ROOT_QPOS:])
 
 
 def check_fit(graph: ControlGraph, body: Body) -> None:
@@ -100,8 +100,8 @@ def fit_graph(graph: ControlGraph, body: Body) -> ControlGraph:
     if _is_made_for(graph, body):
         return graph
     check_fit(graph, body)
-    old, new, guard = _Figure(graph.body), _Figure(body), graph.body.guard
-    home = new.solve(old.measure(guard)[0], body.guard)
+    old, new, guard = _UpperBody(graph.body), _UpperBody(body), graph.body.guard
+    home = new.solve(old.directions(guard), body.guard)
     limbs = [(*one.hands, *(leg.foot for leg in one.roles.legs)) for one in (graph.body, body)]
     strikers = dict(zip(*limbs, strict=True))
 
@@ -109,7 +109,7 @@ def fit_graph(graph: ControlGraph, body: Body) -> ControlGraph:
         poses, angles = [], home
         for pose in move.poses:
             away = float(np.linalg.norm(pose - guard))
-            angles = new.solve(old.measure(pose)[0], angles) if away else home
+            angles = new.solve(old.directions(pose), angles) if away else home
             poses.append(angles + np.exp(-((away / _NEAR_GUARD) ** 2)) * (body.guard - home))
         striker = move.striker and strikers[move.striker]
         return replace(move, poses=np.clip(poses, *body.limits.T), striker=striker)

@@ -4,55 +4,44 @@ import mujoco
 import numpy as np
 
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
-
-_ITERATIONS = 30
-_DAMPING = 0.002
-_SETTLED = 1e-4  # radians
+from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.body.kinematics import QUAT, forward, pose_error, solve_ik
 
 
 class Poser:
-    """A place is a position and a quaternion, like the start of `qpos`."""
+    """A pose is a position and a quaternion, like the start of `qpos`."""
 
     def __init__(self, body: Body) -> None:
-        self.body = body
-        self._model = model = mujoco.MjModel.from_xml_string(body.mjcf)
+        self.body, model = body, solo_model(body)
         self._data = mujoco.MjData(model)
-        self._soles = [model.geom(leg.foot).id for leg in body.roles.legs]
-        self.legs = [body.indices(list(leg.joints)) for leg in body.roles.legs]
+        self._soles = [model.geom(leg.foot) for leg in body.roles.legs]
+        self._legs = [body.indices(leg.joints) for leg in body.roles.legs]
 
     def feet(self, qpos: Floats) -> Floats:
-        """(2, 7): the place of the middle of each foot."""
-        self._pose(qpos)
-        places = np.empty((2, ROOT_QPOS))
-        for place, sole in zip(places, self._soles, strict=True):
-            place[:3] = self._data.geom_xpos[sole]
-            mujoco.mju_mat2Quat(place[3:], self._data.geom_xmat[sole])
-        return places
+        """(2, 7): the pose of the middle of each foot."""
+        self._data.qpos = qpos
+        forward(self.body, self._data)
+        poses = np.empty((2, ROOT_QPOS))
+        for pose, sole in zip(poses, self._soles, strict=True):
+            pose[:3] = self._data.geom_xpos[sole.id]
+            mujoco.mju_mat2Quat(pose[QUAT], self._data.geom_xmat[sole.id])
+        return poses
 
     def centre(self, qpos: Floats) -> Floats:
         """The centre of mass."""
-        self._pose(qpos)
+        self._data.qpos = qpos
+        forward(self.body, self._data)
         return np.array(self._data.subtree_com[0])
 
-    def plant(self, qpos: Floats, leg: int, place: Floats) -> float:
-        """Bend a leg of `qpos` until its foot is at `place`. Return the miss in metres."""
-        joints, sole = self.legs[leg], self._soles[leg]
-        angles, (low, high) = ROOT_QPOS + joints, self.body.limits[joints].T
-        jacobian, turn = np.empty((6, self._model.nv)), np.empty(3)
-        for _ in range(_ITERATIONS):
-            foot = self.feet(qpos)[leg]
-            mujoco.mj_jacGeom(self._model, self._data, jacobian[:3], jacobian[3:], sole)
-            mujoco.mju_subQuat(turn, place[3:], foot[3:])
-            error = np.r_[place[:3] - foot[:3], self._data.geom_xmat[sole].reshape(3, 3) @ turn]
-            own = jacobian[:, ROOT_QVEL + joints]
-            change = np.linalg.solve(own.T @ own + _DAMPING * np.eye(len(joints)), own.T @ error)
-            qpos[angles] = np.clip(qpos[angles] + change, low, high)
-            if np.abs(change).max() < _SETTLED:
-                break
-        return float(np.linalg.norm(error[:3]))
+    def plant(self, qpos: Floats, leg: int, pose: Floats) -> float:
+        """Bend a leg of `qpos` until its foot is at `pose`. Return the miss in metres."""
+        body, data, sole, quat = self.body, self._data, self._soles[leg], np.empty(4)
+        mujoco.mju_mulQuat(quat, pose[QUAT], sole.quat * [1, -1, -1, -1])  # that of its link
 
-    def _pose(self, qpos: Floats) -> None:
-        self._data.qpos = qpos
-        mujoco.mj_kinematics(self._model, self._data)
-        mujoco.mj_comPos(self._model, self._data)
+        def task() -> tuple[Floats, Floats]:
+            return pose_error(body, data, sole.bodyid[0], data.geom_xpos[sole.id], pose[:3], quat)
+
+        data.qpos = qpos
+        solve_ik(body, data, self._legs[leg], task, damping=0.002, iterations=30, tolerance=1e-4)
+        qpos[:] = data.qpos
+        return float(np.linalg.norm(pose[:3] - data.geom_xpos[sole.id]))

@@ -1,6 +1,5 @@
-"""Reach: brings a hand to a point by cyclic coordinate descent."""
+"""Reach: brings a hand to a point by inverse kinematics."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,13 +8,16 @@ import numpy as np
 
 from leitai_agents.shadows.controller import Controller, Shadow
 from leitai_agents.shadows.messages import point_in
+from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.body.kinematics import solve_ik
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.records.events import Hit
 from leitai_combat.world.observation import Observation
 
-_FIRST_PASSES, _PASSES = 40, 1
-_MAX_TURN = 0.05  # radians for a joint in one pass, which keeps the arm from jumping
+_FIRST_STEPS = 40
+_MAX_TURN = 0.05  # radians for a joint in one step, which keeps the arm from jumping
+_MAX_ERROR = 0.1  # metres aimed for in one step, which keeps a stretched arm from shaking
 
 
 class Reach(Controller):
@@ -40,30 +42,19 @@ class Reach(Controller):
 
     def update(self, observation: Observation, shadow: Shadow) -> None:
         """Goes on from the last tick's solution, so the arm follows a point that moves."""
-        model, data, hand = self._model, self._data, self.memory["hand"]
-        geom, arm = model.geom(hand).id, self._arm(hand)
+        body, data, hand = self.body, self._data, self.memory["hand"]
+        arm = np.setdiff1d(body.moving(hand), body.trunk)[::-1]
         solved = self.memory.setdefault("angles", {})
         data.qpos = observation.me.qpos
-        angles = data.qpos[ROOT_QPOS:]
-        angles[arm] = solved.get(hand, shadow.angles[arm])
-        for joint in arm * (_PASSES if hand in solved else _FIRST_PASSES):
-            mujoco.mj_kinematics(model, data)
-            axis, anchor = data.xaxis[joint + 1], data.xanchor[joint + 1]
-            tip, goal = data.geom_xpos[geom] - anchor, self.memory["to"] - anchor
-            turn = math.atan2(axis @ np.cross(tip, goal), tip @ goal - (axis @ tip) * (axis @ goal))
-            turned = angles[joint] + min(max(turn, -_MAX_TURN), _MAX_TURN)
-            angles[joint] = np.clip(turned, *self.body.limits[joint])
-        solved[hand] = angles[arm].tolist()
-        for joint in arm:
-            shadow[self.body.joints[joint]] = angles[joint]
+        data.qpos[ROOT_QPOS + arm] = solved.get(hand, shadow.angles[arm])
+        steps = 1 if hand in solved else _FIRST_STEPS
+        solve_ik(body, data, arm, self._task, damping=0.05, iterations=steps, max_step=_MAX_TURN)
+        solved[hand] = data.qpos[ROOT_QPOS + arm].tolist()
+        for joint, angle in zip(arm, solved[hand], strict=True):
+            shadow[body.joints[joint]] = angle
 
-    def _arm(self, hand: str) -> list[int]:
-        """The joints from the hand up to the chest."""
-        model = self._model
-        joints: list[int] = []
-        link, chest = (model.geom(part).bodyid[0] for part in (hand, self.body.roles.chest))
-        while link not in (chest, 0):
-            first = model.body_jntadr[link] - 1
-            joints += range(first, first + model.body_jntnum[link])[::-1]
-            link = model.body_parentid[link]
-        return joints
+    def _task(self) -> tuple[Floats, Floats]:
+        hand, jacobian = self._data.geom(self.memory["hand"]), np.empty((3, self._model.nv))
+        mujoco.mj_jacGeom(self._model, self._data, jacobian, None, hand.id)
+        error = self.memory["to"] - hand.xpos
+        return error * _MAX_ERROR / max(np.linalg.norm(error), _MAX_ERROR), jacobian

@@ -1,14 +1,16 @@
-"""Rotations for NumPy callers, and inverse kinematics.
+"""Rotations for NumPy callers, and forward and inverse kinematics.
 
 Quaternions are (w, x, y, z), and angles are in radians. A pose is a position and a quaternion, so
 a `qpos` serves as the pose of its root.
 """
 
+from collections.abc import Callable
+
 import mujoco
 import numpy as np
 
-from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.arrays import Floats, Ints
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
 
 QUAT = slice(3, ROOT_QPOS)
 """The quaternion of a pose."""
@@ -53,3 +55,51 @@ def carried(motion: Floats, source: Floats, to: Floats) -> Floats:
     moved[:, :2] = rotate(motion[:, :2] - source[:2], angle) + to[:2]
     moved[:, QUAT] = [turned(qpos[QUAT], 0, 0, angle) for qpos in motion]
     return moved
+
+
+def forward(body: Body, data: mujoco.MjData) -> None:
+    """Bring the frames and centres of mass of `solo_model(body)` up to date with `data.qpos`."""
+    model = solo_model(body)
+    mujoco.mj_kinematics(model, data)
+    mujoco.mj_comPos(model, data)
+
+
+def solve_ik(
+    body: Body,
+    data: mujoco.MjData,
+    joints: Ints,
+    task: Callable[[], tuple[Floats, Floats]],
+    *,
+    damping: float,
+    iterations: int,
+    tolerance: float = 0.0,
+    max_step: float = np.inf,
+    homing: float = 0.0,
+) -> None:
+    """Turn `joints` in `data.qpos` by damped least squares, within their limits.
+
+    `task` reads `data` and returns what is wanted less what is there, e (n), with the Jacobian of
+    the latter, J (n, nv). Each step solves (J'J + damping + homing) dq = J'e + homing (guard - q).
+    No joint turns by more than `max_step` in one, and the last is one that is within `tolerance`.
+    """
+    columns, guard, (low, high) = ROOT_QPOS + joints, body.guard[joints], body.limits[joints].T
+    diagonal = (damping + homing) * np.eye(len(joints))
+    for _ in range(iterations):
+        forward(body, data)
+        error, jacobian = task()
+        own, angles = jacobian[:, ROOT_QVEL + joints], data.qpos[columns]
+        step = np.linalg.solve(own.T @ own + diagonal, own.T @ error + homing * (guard - angles))
+        data.qpos[columns] = np.clip(angles + step.clip(-max_step, max_step), low, high)
+        if (np.abs(data.qpos[columns] - angles) < tolerance).all():
+            break
+
+
+def pose_error(
+    body: Body, data: mujoco.MjData, link: int, point: Floats, position: Floats, quat: Floats
+) -> tuple[Floats, Floats]:
+    """The task of turning a link to `quat`, and bringing its point at `point` to `position`."""
+    model, turn = solo_model(body), np.empty(3)
+    jacobian = np.empty((6, model.nv))
+    mujoco.mj_jac(model, data, jacobian[:3], jacobian[3:], point, link)
+    mujoco.mju_subQuat(turn, quat, data.xquat[link])
+    return np.concatenate([position - point, data.xmat[link].reshape(3, 3) @ turn]), jacobian

@@ -7,7 +7,8 @@ import mujoco
 import numpy as np
 
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, Leg, solo_model
+from leitai_combat.body.body import Body, Leg, solo_model
+from leitai_combat.body.kinematics import pose_error, solve_ik
 from leitai_combat.world.heights import Terrain, ground_height
 
 _EVEN = 0.006  # metres by which the ground under a sole may depart from a plane
@@ -39,24 +40,13 @@ def stand_on(terrain: Terrain, body: Body, x: float, y: float, facing: float) ->
 
 
 def place_foot(body: Body, data: mujoco.MjData, leg: Leg, position: Floats, quat: Floats) -> None:
-    """Bend a leg of `solo_model(body)` to bring its foot's body to a pose in the world.
+    """Bend a leg of `solo_model(body)` to bring its foot's body to a pose in the world."""
+    foot = solo_model(body).geom(leg.foot).bodyid[0]
 
-    This is damped least squares, within the joint limits.
-    """
-    model, joints = solo_model(body), body.indices(leg.joints)
-    foot = model.geom(leg.foot).bodyid[0]
-    jacobian, error = np.empty((6, model.nv)), np.empty(6)
-    for _ in range(25):
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
-        mujoco.mj_jacBody(model, data, jacobian[:3], jacobian[3:], foot)
-        mujoco.mju_subQuat(error[3:], quat, data.xquat[foot])
-        error[3:] = data.xmat[foot].reshape(3, 3) @ error[3:]
-        error[:3] = position - data.xpos[foot]
-        own = jacobian[:, ROOT_QVEL + joints]
-        change = np.linalg.solve(own.T @ own + 0.003 * np.eye(len(joints)), own.T @ error)
-        moved = data.qpos[ROOT_QPOS + joints] + change
-        data.qpos[ROOT_QPOS + joints] = np.clip(moved, *body.limits[joints].T)
+    def task() -> tuple[Floats, Floats]:
+        return pose_error(body, data, foot, data.xpos[foot], position, quat)
+
+    solve_ik(body, data, body.indices(leg.joints), task, damping=0.003, iterations=25)
 
 
 def _foothold(
