@@ -49,7 +49,7 @@ def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(tmp
 )
 def test_bad_options_are_named_and_leave_a_run_alone(tmp_path, capsys, more, message):
     RunFolder(tmp_path).begin(TINY)
-    before = RunFolder(tmp_path).journal.read_bytes()
+    before = RunFolder(tmp_path).log_file.read_bytes()
     with pytest.raises(SystemExit):
         main([*TRAIN, str(tmp_path), *more])
     assert message in capsys.readouterr().err

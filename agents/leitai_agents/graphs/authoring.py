@@ -180,7 +180,9 @@ def _build(name: str, table: dict[str, Any]) -> ControlGraph:
             raise InputError(f"{name}: learned: {error}") from None
         moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]
         _name_unused(learned, keyed, name)
-    return ControlGraph(name, body, tuple(moves), tuple(map(_with_folded_moves, keyed.rules)))
+    return ControlGraph(
+        name=name, body=body, moves=tuple(moves), rules=tuple(map(_with_folded_moves, keyed.rules))
+    )
 
 
 def _with_folded_moves(rule: Rule) -> Rule:
@@ -248,5 +250,15 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
     reference = whole_body_motion(ticks, keys, body) if keyed.whole_body else None
     poses = upper_body_poses(ticks, keys, body) if reference is None else reference[:, ROOT_QPOS:]
     step = (keyed.forward, keyed.left, keyed.crouch)
-    move = Move(name, poses, cuts, following, leave, action, keyed.whole_body, striker, target)
+    move = Move(
+        name=name,
+        poses=poses,
+        cuts=cuts,
+        next=following,
+        leave_from=leave,
+        action=action,
+        whole_body=keyed.whole_body,
+        striker=striker,
+        target=target,
+    )
     return replace(move, step=step, reference=reference)

@@ -7,7 +7,7 @@ import numpy as np
 from leitai_agents.graphs.posing import Poser
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.body.kinematics import turned
+from leitai_combat.body.kinematics import QUAT, turned
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.world.scene import TICK
 
@@ -39,7 +39,7 @@ def whole_body_motion(ticks: list[int], keys: list[dict[str, float]], body: Body
 
     def place(channels: Floats, legs: np.ndarray, tick: int) -> Floats:
         shift, turn, angles = np.split(channels, [len(SHIFTS), len(_ROOT)])
-        qpos: Floats = np.r_[stance[:3] + shift, turned(stance[3:ROOT_QPOS], *turn), angles]
+        qpos: Floats = np.r_[stance[:3] + shift, turned(stance[QUAT], *turn), angles]
         for leg in np.flatnonzero(legs).tolist():
             if (miss := poser.plant(qpos, leg, homes[leg])) > MAX_MISS:
                 raise InputError(

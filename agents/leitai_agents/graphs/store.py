@@ -17,7 +17,7 @@ from leitai_combat.arrays import Floats
 from leitai_combat.body.body import MAX_JOINTS, ROOT_QPOS, Body
 from leitai_combat.body.loading import BUILT_IN, boxer, load_body
 from leitai_combat.errors import InputError
-from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.archives import DAMAGE, archive_bytes, open_archive, read_array
 from leitai_combat.files.names import MAX_KEY, check_name
 from leitai_combat.files.outputs import replace_file
 from leitai_combat.files.settings import Settings, convert
@@ -74,9 +74,7 @@ def graph_bytes(graph: ControlGraph) -> bytes:
         for name, array in (own | (move.feedback._asdict() if move.feedback else {})).items():
             if array is not None:
                 arrays[f"{index}.{name}"] = np.ascontiguousarray(array, np.float64)
-    file = io.BytesIO()
-    np.savez_compressed(file, version=VERSION, **arrays)
-    return file.getvalue()
+    return archive_bytes(VERSION, **arrays)
 
 
 def save_graph(path: Path, graph: ControlGraph) -> None:
@@ -112,7 +110,7 @@ def read_graph(data: bytes, name: str, body: Body | None = None) -> ControlGraph
         raise
     except DAMAGE as error:
         raise InputError(f"{name}: not a learned graph: {error}") from None
-    return ControlGraph(name, body, moves, contents.rules)
+    return ControlGraph(name=name, body=body, moves=moves, rules=contents.rules)
 
 
 def _without_open_bounds(rule: Rule) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def _parse(text: str) -> Clip:
     width = sum(len(joint.channels) for joint in joints)
     first_line = text.count("\n", 0, header.at) + 1
     values, notes = _parse_frames(text[header.at :], first_line, width, round(declared))
-    return Clip(tuple(joints), values, frame_time, tuple(notes))
+    return Clip(joints=tuple(joints), values=values, frame_time=frame_time, notes=tuple(notes))
 
 
 def _parse_joint(
@@ -121,7 +121,9 @@ def _parse_joint(
     name = " ".join(header.take(_NAME).split()).strip("\"'")
     header.keyword("{")
     index, column = len(joints), sum(len(joint.channels) for joint in joints)
-    joints.append(ClipJoint("" if end_site else name, parent, (0.0, 0.0, 0.0), {}))
+    joints.append(
+        ClipJoint(name="" if end_site else name, parent=parent, offset=(0.0, 0.0, 0.0), channels={})
+    )
     while (word := header.keyword("OFFSET", "CHANNELS", "JOINT", "END", "}")) != "}":
         if word == "OFFSET":
             joints[index] = joints[index]._replace(offset=tuple(header.number() for _ in AXES))

@@ -1,4 +1,4 @@
-"""Inverse kinematics: the poses of a figure that come nearest to its targets, frame after frame.
+"""Inverse kinematics: the poses of a rig that come nearest to its targets, frame after frame.
 
 Each frame starts from the one before, and joints are limited in range and in speed, so a limb
 cannot flip to another solution. One that has wedged itself against its limits, where a performer's
@@ -14,11 +14,12 @@ import mujoco
 import numpy as np
 
 from leitai_agents.mocap.clip import JointMotion
-from leitai_agents.mocap.figure import Frame, RetargetBody
 from leitai_agents.mocap.filters import limit_rate
 from leitai_agents.mocap.guessing import PoseGuesser
+from leitai_agents.mocap.rig import Frame, RetargetBody
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.kinematics import QUAT
 
 COSTS = {
     "pelvis": (6.0, 1.0),
@@ -51,7 +52,7 @@ MAX_OVERLAPS = 12
 
 
 class _Overlap(mink.Task):
-    """Eases the figure's parts out of each other, and out of the floor."""
+    """Eases the rig's parts out of each other, and out of the floor."""
 
     def __init__(self) -> None:
         super().__init__(cost=np.full(MAX_OVERLAPS, OVERLAP_COST), gain=1.0, lm_damping=0.0)
@@ -75,14 +76,14 @@ class _Overlap(mink.Task):
 class _Solver:
     """One iteration is one unit of mink's time, so a velocity is a step."""
 
-    def __init__(self, figure: RetargetBody) -> None:
-        self._model = model = figure.model
+    def __init__(self, rig: RetargetBody) -> None:
+        self._model = model = rig.model
         self._reaches = {
             role: mink.FrameTask(frame.id, frame.kind, *COSTS[role.rpartition("_")[2]])
-            for role, frame in figure.frames.items()
+            for role, frame in rig.frames.items()
         }
         comfort = mink.PostureTask(model, COMFORT_COST)
-        comfort.set_target(np.concatenate([model.qpos0[:ROOT_QPOS], figure.body.limits.mean(1)]))
+        comfort.set_target(np.concatenate([model.qpos0[:ROOT_QPOS], rig.body.limits.mean(1)]))
         self._tasks = [*self._reaches.values(), comfort, _Overlap()]
         self._hinges = [model.joint(index).name for index in range(1, model.njnt)]
         self._configuration = mink.Configuration(model)
@@ -111,21 +112,21 @@ class _Solver:
 
 
 def fit(
-    figure: RetargetBody,
+    rig: RetargetBody,
     targets: dict[str, JointMotion],
     frame_time: float,
     progress: Callable[[int, int], None] | None = None,
 ) -> Floats:
     """(frames, nq). `progress` is told how many frames are fitted, and of how many."""
-    solver = _Solver(figure)
-    guesser = PoseGuesser(figure)
-    poses = {role: _poses(targets[role], frame) for role, frame in figure.frames.items()}
+    solver = _Solver(rig)
+    guesser = PoseGuesser(rig)
+    poses = {role: _poses(targets[role], frame) for role, frame in rig.frames.items()}
     roots = np.roll(poses["pelvis"], 3, axis=1)
     iterations = min(max(math.ceil(frame_time / ITERATION_SECONDS), 2), 12)
     following = solver.limits(min(MAX_JOINT_SPEED * frame_time / iterations, MAX_STRIDE))
     searching = solver.limits(MAX_STRIDE)
 
-    qpos = np.zeros((len(roots), figure.model.nq))
+    qpos = np.zeros((len(roots), rig.model.nq))
     cost, searched = math.inf, -math.inf
     for frame, root in enumerate(roots):
         solver.aim(poses, frame)
@@ -138,7 +139,7 @@ def fit(
             guess = np.concatenate([root, guesser.guess(targets, frame)])
             fresh, fresh_cost = solver.solve(guess, SEARCH_ITERATIONS, searching)
             if fresh_cost < BETTER * cost:
-                fresh[3:ROOT_QPOS] *= np.copysign(1, fresh[3:ROOT_QPOS] @ qpos[frame, 3:ROOT_QPOS])
+                fresh[QUAT] *= np.copysign(1, fresh[QUAT] @ qpos[frame, QUAT])
                 qpos[frame] = fresh
         if progress:
             progress(frame + 1, len(roots))

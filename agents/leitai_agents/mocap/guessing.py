@@ -3,7 +3,7 @@
 import numpy as np
 
 from leitai_agents.mocap.clip import JointMotion
-from leitai_agents.mocap.figure import RetargetBody
+from leitai_agents.mocap.rig import RetargetBody
 from leitai_agents.mocap.skeleton import SIDES
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS
@@ -26,16 +26,16 @@ PARENTS = {"chest": "pelvis", "head": "chest"} | {
 class PoseGuesser:
     """A table of random poses. Each part takes its angles from the one that turns it most alike."""
 
-    def __init__(self, figure: RetargetBody) -> None:
-        self._guard = np.concatenate([figure.model.qpos0[:ROOT_QPOS], figure.body.guard])
+    def __init__(self, rig: RetargetBody) -> None:
+        self._guard = np.concatenate([rig.model.qpos0[:ROOT_QPOS], rig.body.guard])
         self._poses = np.tile(self._guard, (SAMPLES, 1))
-        low, high = figure.body.limits.T
+        low, high = rig.body.limits.T
         self._poses[:, ROOT_QPOS:] = np.random.default_rng(0).uniform(
             low, high, (SAMPLES, len(low))
         )
-        tracks = figure.tracks(self._poses)
+        tracks = rig.tracks(self._poses)
         self._turns = {part: _turn(tracks, part, slice(None)) for part in PARENTS}
-        self._hinges = {part: figure.hinges_between(PARENTS[part], part) for part in PARENTS}
+        self._hinges = {part: rig.hinges_between(PARENTS[part], part) for part in PARENTS}
 
     def guess(self, targets: dict[str, JointMotion], frame: int) -> Floats:
         """(joints,) angles, all within their ranges."""

@@ -1,4 +1,4 @@
-"""Finding where a fitted figure stays far from its targets."""
+"""Finding where a fitted rig stays far from its targets."""
 
 import itertools
 import math
@@ -13,7 +13,7 @@ from leitai_combat.arrays import Floats
 
 FAR = math.radians(30)
 LONG = 0.75
-"""Seconds. A performer passes through poses that the figure lacks, but is soon out of them."""
+"""Seconds. A performer passes through poses that the rig lacks, but is soon out of them."""
 
 
 class Lapse(NamedTuple):

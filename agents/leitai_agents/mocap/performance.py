@@ -67,7 +67,7 @@ class Performer:
                 carried = turns.pop(f"{side}_{limb[0]}")[:, :, 1]
                 hinges[f"{side}_{limb[1]}"] = unit(bend(tracks, side, limb) + carried / 4)
         points = {role: track.position for role, track in tracks.items()}
-        return Performance(points, turns, hinges, self.trunk)
+        return Performance(points=points, turns=turns, hinges=hinges, trunk=self.trunk)
 
 
 def study(clip: Clip, skeleton: Skeleton) -> Performer:
@@ -85,7 +85,16 @@ def study(clip: Clip, skeleton: Skeleton) -> Performer:
         _tracks(clip, skeleton, values, _world(up, mirrored), leg) for values in (survey, *poses)
     )
     trunk = float(np.quantile(length(spine(tracks)), 0.9))
-    return Performer(clip, skeleton, lead_in, up, mirrored, leg, trunk, mount(tracks, neutral))
+    return Performer(
+        clip=clip,
+        skeleton=skeleton,
+        lead_in=lead_in,
+        up=up,
+        mirrored=mirrored,
+        leg=leg,
+        trunk=trunk,
+        mountings=mount(tracks, neutral),
+    )
 
 
 def _tracks(clip: Clip, skeleton: Skeleton, values: Floats, world: Floats, leg: float) -> Tracks:

@@ -1,6 +1,5 @@
 """The reference motion file: one body's poses through time, as an NPZ file of plain arrays."""
 
-import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError
-from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.archives import DAMAGE, archive_bytes, open_archive, read_array
 from leitai_combat.files.outputs import replace_file
 
 VERSION = 1
@@ -44,10 +43,7 @@ class ReferenceMotion:
 
 def save_reference(path: Path, motion: ReferenceMotion) -> None:
     """Write `motion`, replacing any older file in a single move."""
-    arrays: dict[str, Any] = {name: getattr(motion, name) for name in _ARRAYS}
-    file = io.BytesIO()
-    np.savez_compressed(file, version=VERSION, **arrays)
-    replace_file(path, file.getvalue())
+    replace_file(path, archive_bytes(VERSION, **{key: getattr(motion, key) for key in _ARRAYS}))
 
 
 def load_reference(path: Path, body: Body | None = None) -> ReferenceMotion:
@@ -81,4 +77,6 @@ def _check(arrays: dict[str, NDArray[Any]]) -> ReferenceMotion:
     if (time[1:] <= time[:-1]).any():
         raise ValueError("'time' does not rise from frame to frame")
     joints = tuple(map(str, arrays["joints"]))
-    return ReferenceMotion(str(arrays["body"]), joints, str(arrays["mjcf"]), time, qpos)
+    return ReferenceMotion(
+        body=str(arrays["body"]), joints=joints, mjcf=str(arrays["mjcf"]), time=time, qpos=qpos
+    )

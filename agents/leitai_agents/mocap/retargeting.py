@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from leitai_agents.mocap.clip import JointMotion, about
-from leitai_agents.mocap.figure import RetargetBody
 from leitai_agents.mocap.filters import LONGEST_FLIGHT, denoise, floor_under
 from leitai_agents.mocap.geometry import UP, length, unit
 from leitai_agents.mocap.lapses import find_lapse
 from leitai_agents.mocap.performance import Performer, study
 from leitai_agents.mocap.reference import ReferenceMotion
+from leitai_agents.mocap.rig import RetargetBody
 from leitai_agents.mocap.skeleton import JointMap, find_skeleton
 from leitai_agents.mocap.targets import place_targets
 from leitai_combat.arrays import Floats
@@ -64,8 +64,8 @@ def retarget(
     margin = math.ceil(LONGEST_FLIGHT / 2 / clip.frame_time)
     start, stop = max(frames.start - margin, performer.lead_in), frames.stop + margin
     wanted = slice(frames.start - start, frames.stop - start)
-    figure = RetargetBody(body)
-    targets = place_targets(figure, performer.perform(range(start, stop)), clip.frame_time)
+    rig = RetargetBody(body)
+    targets = place_targets(rig, performer.perform(range(start, stop)), clip.frame_time)
     targets = _face_forward(targets, wanted.start)
     furthest = np.max([length(track.position) for track in targets.values()], axis=0)
     for frame in start + np.flatnonzero(furthest > MAX_METRES):
@@ -73,8 +73,8 @@ def retarget(
             f"{path}: frame {frame} is past the limit of {MAX_METRES:g} m from the start"
         )
 
-    qpos = _polish(figure, fit(figure, targets, clip.frame_time, progress), clip.frame_time)
-    if lapse := find_lapse(figure.tracks(qpos), targets, wanted, clip.frame_time):
+    qpos = _polish(rig, fit(rig, targets, clip.frame_time, progress), clip.frame_time)
+    if lapse := find_lapse(rig.tracks(qpos), targets, wanted, clip.frame_time):
         raise InputError(
             f"{path}: the body {body.name!r} cannot follow frames "
             f"{start + lapse.frames[0]}:{start + lapse.frames[-1]}, where its {lapse.part} stays "
@@ -84,7 +84,9 @@ def retarget(
     qpos = qpos[wanted]
     qpos[:, :2] -= qpos[0, :2]
     time = np.arange(len(qpos), dtype=np.float64) * clip.frame_time
-    motion = ReferenceMotion(body.name, body.joints, figure.mjcf, time, qpos)
+    motion = ReferenceMotion(
+        body=body.name, joints=body.joints, mjcf=rig.mjcf, time=time, qpos=qpos
+    )
     return Retargeted(motion, frames, (*clip.notes, *_notes(performer, first)))
 
 
@@ -117,12 +119,12 @@ def _face_forward(targets: dict[str, JointMotion], frame: int) -> dict[str, Join
     }
 
 
-def _polish(figure: RetargetBody, qpos: Floats, frame_time: float) -> Floats:
+def _polish(rig: RetargetBody, qpos: Floats, frame_time: float) -> Floats:
     """Smooth the poses, then mend what that may break: limits, unit length and the floor."""
     qpos = denoise(qpos, frame_time, SMOOTHING)
     qpos[:, 3:ROOT_QPOS] = unit(qpos[:, 3:ROOT_QPOS])
-    qpos[:, ROOT_QPOS:] = qpos[:, ROOT_QPOS:].clip(*figure.body.limits.T)
-    qpos[:, 2] -= floor_under(figure.lowest(qpos), frame_time)
+    qpos[:, ROOT_QPOS:] = qpos[:, ROOT_QPOS:].clip(*rig.body.limits.T)
+    qpos[:, 2] -= floor_under(rig.lowest(qpos), frame_time)
     return qpos
 
 

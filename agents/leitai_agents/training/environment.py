@@ -47,7 +47,9 @@ class WalkingEnvironment:
         chest = model.geom_bodyid[find_seats(model, [body])[0].geoms([body.roles.chest])[0]]
 
         self.body, self.grounds = body, grounds
-        self.senses = TrackerModel(gait, grounds[0].terrain, body.legs, body.upper)
+        self.tracker = TrackerModel(
+            gait=gait, terrain=grounds[0].terrain, legs=body.legs, upper=body.upper
+        )
         self.heights, self.cell = _stack([ground.terrain for ground in grounds])
         self.sites: Ints = np.zeros(count, np.int64)
         self._substeps = round(TICK / timestep)
@@ -77,7 +79,7 @@ class WalkingEnvironment:
     def look(self) -> Singles:
         """Advance the gaits by a tick, and return the observations."""
         _look(
-            self.senses,
+            self.tracker,
             self.heights,
             self.cell,
             self.sites,
@@ -93,7 +95,7 @@ class WalkingEnvironment:
     def move(self, actions: Singles) -> None:
         """Simulate one tick of the `active` fighters."""
         self.states["action"] = actions
-        _write_legs(self.senses, self.states, self.targets)
+        _write_legs(self.tracker, self.states, self.targets)
         angles, ctrl = self.qpos[:, ROOT_QPOS:], self._batch.bind("ctrl")
         ids = None if self.active.all() else np.flatnonzero(self.active)
         for _ in range(self._substeps):
@@ -171,7 +173,7 @@ def _root_heights(
 
 @kernel
 def _look(
-    senses: TrackerModel,
+    tracker: TrackerModel,
     heights: Floats,
     cell: float,
     sites: Ints,
@@ -183,9 +185,12 @@ def _look(
     strength: Floats,
 ) -> None:
     for at in range(len(states)):
-        advance(senses.gait, states[at].gait, commands[at], qpos[at], qvel[at])
+        advance(tracker.gait, states[at].gait, commands[at], qpos[at], qvel[at])
         own = TrackerModel(
-            senses.gait, Terrain(heights[sites[at]], cell), senses.legs, senses.upper
+            gait=tracker.gait,
+            terrain=Terrain(heights[sites[at]], cell),
+            legs=tracker.legs,
+            upper=tracker.upper,
         )
         observe(own, states[at], qpos[at], qvel[at], targets[at], strength[at])
 
@@ -197,6 +202,6 @@ def _decide(network: Network, states: Record) -> None:
 
 
 @kernel
-def _write_legs(senses: TrackerModel, states: Record, targets: Floats) -> None:
+def _write_legs(tracker: TrackerModel, states: Record, targets: Floats) -> None:
     for at in range(len(states)):
-        write_legs(senses, states[at], targets[at])
+        write_legs(tracker, states[at], targets[at])

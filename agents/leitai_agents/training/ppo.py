@@ -106,12 +106,13 @@ def _make_agent(inputs: int, outputs: int, fighters: int, device: str) -> PPO:
 
 def _export(agent: PPO) -> Network:
     scaler = agent.checkpoint_modules["observation_preprocessor"]
-    tensors = [scaler.running_mean, 1 / (scaler.running_variance.sqrt() + scaler.epsilon)]
-    for layer in agent.policy.layers[::2]:
-        tensors += [layer.weight.T, layer.bias]
-    return Network(
-        *(tensor.detach().float().contiguous().cpu().numpy().copy() for tensor in tensors)
-    )
+    tensors = {
+        "mean": scaler.running_mean,
+        "scale": 1 / (scaler.running_variance.sqrt() + scaler.epsilon),
+    }
+    for at, layer in enumerate(agent.policy.layers[::2]):
+        tensors |= {f"weights{at}": layer.weight.T, f"bias{at}": layer.bias}
+    return Network(**{key: t.detach().float().cpu().numpy().copy() for key, t in tensors.items()})
 
 
 def _adopt(agent: PPO, network: Network) -> None:
@@ -128,17 +129,17 @@ def _adopt(agent: PPO, network: Network) -> None:
 
 
 class Trainer:
-    """PPO over some lessons at once, from the network `start` or from nothing."""
+    """PPO over some tasks at once, from the network `start` or from nothing."""
 
     def __init__(
-        self, lessons: Sequence[CommandTask], start: Network | None = None, device: str = "cpu"
+        self, tasks: Sequence[CommandTask], start: Network | None = None, device: str = "cpu"
     ) -> None:
-        body, counts = lessons[0].drill.body, [len(lesson.drill.qpos) for lesson in lessons]
-        self._lessons, self._cuts = lessons, np.cumsum(counts)[:-1]
+        body, counts = tasks[0].env.body, [len(task.env.qpos) for task in tasks]
+        self._tasks, self._cuts = tasks, np.cumsum(counts)[:-1]
         self._agent = _make_agent(observation_size(body), len(body.legs), sum(counts), device)
         if start is not None:
             _adopt(self._agent, start)
-        self._seen = self._join([lesson.look() for lesson in lessons])
+        self._seen = self._join([task.look() for task in tasks])
 
     @property
     def network(self) -> Network:
@@ -167,8 +168,8 @@ class Trainer:
         for group in agent.optimizer.param_groups:
             group["lr"] = min(group["lr"], max_rate)
         agent.policy.requires_grad_(not critic_only)
-        figures = np.mean([self._tick() for _ in range(TICKS_PER_UPDATE)], axis=0)
-        return Update(done, *figures.tolist())
+        reward, error, falls = np.mean([self._tick() for _ in range(TICKS_PER_UPDATE)], 0).tolist()
+        return Update(done=done, reward=reward, speed_error=error, falls_per_minute=falls)
 
     def _join(self, arrays: list[Any]) -> torch.Tensor:
         return torch.from_numpy(np.concatenate(arrays)).to(self._agent.device)
@@ -178,8 +179,8 @@ class Trainer:
         agent, clock = self._agent, {"timestep": 0, "timesteps": 0}
         with torch.no_grad():
             actions, _ = agent.act(self._seen, None, **clock)
-            shares = zip(self._lessons, np.split(actions.cpu().numpy(), self._cuts), strict=True)
-            outcomes = [lesson.step(share) for lesson, share in shares]
+            shares = zip(self._tasks, np.split(actions.cpu().numpy(), self._cuts), strict=True)
+            outcomes = [task.step(share) for task, share in shares]
             following, rewards, fell, timed_out = (
                 self._join([getattr(outcome, field) for outcome in outcomes])
                 for field in ("observations", "rewards", "fell", "timed_out")
@@ -224,18 +225,16 @@ def train_footwork(
     gait, checkpoint = fit_gait(body), out.with_suffix(".checkpoint")
     gait = gait if stepper is None else gait._replace(stepper=stepper)
     random, fine = np.random.default_rng(seed), fighters // 4
-    lessons = [
+    tasks = [
         CommandTask(WalkingEnvironment(body, gait, count, timestep, threads), random)
         for count, timestep in ((fine, STEP), (fighters - fine, TICK))
     ]
-    trainer = Trainer(lessons, start)
+    trainer = Trainer(tasks, start)
     first = trainer.load(checkpoint) if checkpoint.exists() else 0
     is_new = not out.exists()
     for done in range(first + 1, updates + 1):
-        for lesson in lessons:
-            lesson.difficulty = min(
-                1.0, (0.15 if start is None else 0.6) + done / (_RAMP * updates)
-            )
+        for task in tasks:
+            task.difficulty = min(1.0, (0.15 if start is None else 0.6) + done / (_RAMP * updates))
         # A falling ceiling on the adaptive rate lets the policy settle by the end.
         update = trainer.update(done, 2e-5 + 1.5e-3 * (1 - done / updates))
         if done % CHECKPOINT_EVERY == 0 or done == updates:

@@ -41,7 +41,7 @@ def footwork(
     updates
         PPO updates, of 24,576 samples each: 1600 by default, or 150 with --start.
     seed
-        Seeds the network and the drills.
+        Seeds the network and the training tasks.
     workers
         Threads, by default one for each core.
     """
@@ -53,16 +53,16 @@ def footwork(
     from leitai_combat.body.loading import footwork_file, load_body
     from leitai_combat.files.sources import Source
 
-    pupil, network, stepper = load_body(body), None, None
+    trainee, network, stepper = load_body(body), None, None
     if start is not None:
-        teacher = load_body(start)
-        if not shares_legs(teacher, pupil):
-            raise InputError(f"start: the legs of {teacher.name!r} have other joint names")
-        network = transfer(footwork_of(teacher).network, teacher, pupil)
-        stepper = footwork_of(teacher).gait.stepper
+        source = load_body(start)
+        if not shares_legs(source, trainee):
+            raise InputError(f"start: the legs of {source.name!r} have other joint names")
+        network = transfer(footwork_of(source).network, source, trainee)
+        stepper = footwork_of(source).gait.stepper
     if out is None:
-        out = Path("footwork.npz") if pupil.built_in else footwork_file(Source() / body).path
-        if pupil.footwork is not None and not out.with_suffix(".checkpoint").exists():
+        out = Path("footwork.npz") if trainee.built_in else footwork_file(Source() / body).path
+        if trainee.footwork is not None and not out.with_suffix(".checkpoint").exists():
             raise InputError(f"{out}: exists already; to replace it, name it with --out")
     check_writable(out, FileKind.FOOTWORK)
     check_writable(out.with_suffix(".checkpoint"), FileKind.TRAINING, keep=[out])
@@ -71,7 +71,7 @@ def footwork(
 
     with progress_bar("Training") as progress:
         for update in train_footwork(
-            pupil, out, updates, seed, workers, start=network, stepper=stepper
+            trainee, out, updates, seed, workers, start=network, stepper=stepper
         ):
             progress(update.done, updates)
             if update.done % 50 == 0:
@@ -109,7 +109,7 @@ def terrain(
     updates
         PPO updates in each, of 15,360 samples: 230 by default.
     seed
-        Seeds the ground, the networks and the drills.
+        Seeds the ground, the networks and the training tasks.
     compare
         Also train the baselines: a generator without physics correction, and plain PPO.
     tiny
@@ -131,19 +131,19 @@ def terrain(
     from leitai_agents.training.terrain.tracker_stage import Machine
     from leitai_combat.body.loading import load_body
 
-    pupil, run, usual = load_body(body), RunFolder(out), TINY if tiny else Recipe()
-    recipe = replace(usual, body=pupil.name, seed=seed, **given)
+    trainee, run, usual = load_body(body), RunFolder(out), TINY if tiny else Recipe()
+    recipe = replace(usual, body=trainee.name, seed=seed, **given)
     recipe = replace(recipe, plain_updates=usual.plain_updates + recipe.updates - usual.updates)
     with progress_bar("Training") as progress:
         wall, work = time.monotonic(), time.process_time()
-        for stage in train_terrain(pupil, recipe, run, Machine(workers, device), compare):
+        for stage in train_terrain(trainee, recipe, run, Machine(workers, device), compare):
             progress(stage.done, stage.total)
-            if stage.lap is not None:
+            if stage.log is not None:
                 took = f"{time.monotonic() - wall:.0f} s, {time.process_time() - work:.0f} s of CPU"
-                figures = "".join(
-                    f"; {key}: {value:.4g}" for key, value in stage.lap.figures.items()
+                metrics = "".join(
+                    f"; {key}: {value:.4g}" for key, value in stage.log.metrics.items()
                 )
-                print(f"{stage.stage}: {took}{figures}", flush=True)
+                print(f"{stage.stage}: {took}{metrics}", flush=True)
                 plot_run(run.read(), out / "progress.png")
                 wall, work = time.monotonic(), time.process_time()
     print(

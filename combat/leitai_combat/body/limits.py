@@ -17,7 +17,7 @@ from leitai_combat.files.names import check_name
 from leitai_combat.files.settings import MAX_BYTES
 
 MAX_ELEMENTS, MAX_DEPTH = 1000, 48
-"""So that a scene of four keeps the limits of `staging`, and its replay can be read."""
+"""So that a scene of four keeps the limits of `replay_scene`, and its replay can be read."""
 MAX_LINKS, MAX_GEOMS, MAX_SOLIDS = 128, 256, 64
 MAX_CURVED_SOLIDS = 16
 """Ellipsoids and cylinders that collide, for which contacts are found by iteration."""

@@ -69,8 +69,8 @@ def _footwork_beside(file: Source, roles: Roles) -> Source:
 
 def _read(file: Source, *, built_in: bool) -> Body:
     roles = _read_roles(file)
-    anatomy, weights, footwork = file.parent / roles.mjcf, _footwork_beside(file, roles), None
-    mjcf = decode_text(anatomy.read(MAX_BYTES), anatomy)
+    xml_file, weights, footwork = file.parent / roles.mjcf, _footwork_beside(file, roles), None
+    mjcf = decode_text(xml_file.read(MAX_BYTES), xml_file)
     if weights.exists() and len(footwork := weights.read(MAX_FOOTWORK_BYTES)) > MAX_FOOTWORK_BYTES:
         raise InputError(f"{weights}: larger than the limit of {MAX_FOOTWORK_BYTES // 2**20} MB")
     # A bundle holds a body's files under these names, wherever they came from.
@@ -80,7 +80,7 @@ def _read(file: Source, *, built_in: bool) -> Body:
     except _UnfitError as error:
         faults = error.faults[:_MAX_FAULTS]
         listed = f" {faults[0]}" if len(faults) == 1 else "".join(f"\n  {one}" for one in faults)
-        raise InputError(f"{anatomy if error.in_mjcf else file}:{listed}") from None
+        raise InputError(f"{xml_file if error.in_mjcf else file}:{listed}") from None
 
 
 class _UnfitError(Exception):
@@ -97,7 +97,16 @@ def _assemble(encoded: bytes, mjcf: str, built_in: bool, footwork: bytes | None,
     roles, faults = match_names(msgspec.msgpack.decode(encoded, type=Roles), model)
     joints = tuple(model.joint(index).name for index in range(1, model.njnt))
     limits, mass = model.jnt_range[1:].copy(), float(model.body_mass.sum())
-    body = Body(roles, plain, joints, limits, mass, built_in, footwork, path)
+    body = Body(
+        roles=roles,
+        mjcf=plain,
+        joints=joints,
+        limits=limits,
+        mass=mass,
+        built_in=built_in,
+        footwork=footwork,
+        path=path,
+    )
     if faults := faults or list(role_faults(body)):
         raise _UnfitError(faults, in_mjcf=False)
     return body

@@ -1,5 +1,6 @@
-"""Reading NPZ files that may come from anyone."""
+"""Writing NPZ files, and reading those that may come from anyone."""
 
+import io
 import zipfile
 import zlib
 from tokenize import TokenError
@@ -13,6 +14,11 @@ DAMAGE = (
     *(ValueError, zipfile.BadZipFile, zlib.error),
 )
 """All that reading a damaged file may raise."""
+
+
+def archive_bytes(version: int, **arrays: Any) -> bytes:
+    np.savez_compressed(file := io.BytesIO(), version=version, **arrays)
+    return file.getvalue()
 
 
 def open_archive(file: IO[bytes], limit: int) -> zipfile.ZipFile:

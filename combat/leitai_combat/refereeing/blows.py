@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import msgspec
 import mujoco
@@ -80,7 +81,12 @@ class Judge:
     def __init__(self, arena: Arena, rules: Hits) -> None:
         self._arena, self._rules = arena, rules
         self.strikers = [
-            Striker(seat.index, name, int(seat.geoms([name])[0]), name not in seat.body.hands)
+            Striker(
+                seat=seat.index,
+                name=name,
+                geom=int(seat.geoms([name])[0]),
+                is_foot=name not in seat.body.hands,
+            )
             for seat in arena.seats
             for name in seat.body.roles.strikers
         ]
@@ -141,7 +147,8 @@ class Judge:
     def forget(self) -> None:
         """Drop all motion in progress, because the fighters were moved by hand."""
         self.strikers = [
-            Striker(h.seat, h.name, h.geom, h.is_foot, thrown=h.thrown) for h in self.strikers
+            Striker(seat=h.seat, name=h.name, geom=h.geom, is_foot=h.is_foot, thrown=h.thrown)
+            for h in self.strikers
         ]
 
     def _press(self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float) -> None:
@@ -154,7 +161,9 @@ class Judge:
             speed = own - float(self._velocity(geom, point) @ normal)
             if speed < self._rules.min_speed or own < speed / 2:
                 return
-            impact = _Impact(geom, step, speed, tuple(point.round(3).tolist()))
+            impact = _Impact(
+                geom=geom, step=step, speed=speed, position=tuple(point.round(3).tolist())
+            )
             limb.impacts.append(impact)
         if step < impact.step + IMPACT_STEPS:
             impact.impulse += force * STEP
@@ -191,11 +200,19 @@ class Judge:
         if not solid:
             return None
         impact = max(solid, key=lambda impact: (impact.geom in self._critical, impact.impulse))
-        when = (round(impact.step * STEP, 3), limb.seat, int(self._owner[impact.geom]), limb.name)
-        how = (round(impact.speed, 2), round(impact.impulse, 2), round(impact.peak_force, 0))
+        blow: dict[str, Any] = {
+            "time": round(impact.step * STEP, 3),
+            "by": limb.seat,
+            "on": int(self._owner[impact.geom]),
+            "striker": limb.name,
+            "speed": round(impact.speed, 2),
+            "impulse": round(impact.impulse, 2),
+            "peak_force": round(impact.peak_force, 0),
+            "position": impact.position,
+        }
         if part := self._critical.get(impact.geom):
             points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse)
-            return Hit(*when, part, *how, impact.position, round(points, 2))
+            return Hit(part=part, points=round(points, 2), **blow)
         if limb.last_in_flight >= impact.step - IMPACT_STEPS:  # not a parry that met an arm
-            return Block(*when, self._blockers[impact.geom], *how, impact.position)
+            return Block(part=self._blockers[impact.geom], **blow)
         return None

@@ -58,21 +58,27 @@ class Referee:
         arena, cards = self._arena, self.standing.cards
         fighters = tuple(
             Fighter(
-                arena.seats[seat].body,
-                arena.qpos[seat].copy(),
-                arena.qvel[seat].copy(),
-                card.health,
-                self.strength(seat),
-                arena.layout(seat),
-                arena.teams[seat],
-                card.out,
-                arena.footing(seat),
+                body=arena.seats[seat].body,
+                qpos=arena.qpos[seat].copy(),
+                qvel=arena.qvel[seat].copy(),
+                health=card.health,
+                strength=self.strength(seat),
+                layout=arena.layout(seat),
+                team=arena.teams[seat],
+                out=card.out,
+                ground=arena.footing(seat),
             )
             for seat, card in enumerate(cards)
         )
         boxing = self.standing.count_ends is None
         return [
-            Observation(arena.time, fighters, boxing and not card.out, seat, card.opponent)
+            Observation(
+                time=arena.time,
+                fighters=fighters,
+                boxing=boxing and not card.out,
+                seat=seat,
+                opponent_seat=card.opponent,
+            )
             for seat, card in enumerate(cards)
         ]
 
@@ -174,7 +180,7 @@ class Referee:
                     cards[by].score += rules.knockdown_points
             if self.standing.count_ends is None:
                 self.standing.count_ends = arena.time + rules.count_seconds
-            yield Fall(arena.time, seat.index, by, card.off)
+            yield Fall(time=arena.time, seat=seat.index, by=by, off=card.off)
 
     def _is_on_floor(self, seat: int) -> bool:
         touched = self._arena.data.contact.geom
@@ -249,7 +255,9 @@ class Referee:
         """`winning` holds one team, or none."""
         winners = tuple(seat for seat, team in enumerate(self._arena.teams) if team in winning)
         winner = max(winners, key=lambda seat: self.standing.cards[seat].score, default=None)
-        self.standing.verdict = Verdict(self._arena.time, winner, reason, winners)
+        self.standing.verdict = Verdict(
+            time=self._arena.time, winner=winner, reason=reason, winners=winners
+        )
         return self.standing.verdict
 
     def _out(self) -> list[int]:

@@ -109,7 +109,9 @@ class Arena:
         (rows, geoms, bodies), data = self._parts[seat], self.data
         centre = data.subtree_com[bodies[0]].copy()
         places, frames = data.geom_xpos.take(geoms, 0), data.xmat.take(bodies, 0)
-        return PartPoses(rows, places, frames, data.cvel.take(bodies, 0), centre)
+        return PartPoses(
+            rows=rows, places=places, frames=frames, twists=data.cvel.take(bodies, 0), centre=centre
+        )
 
     def height_at(self, place: Sequence[float] | Floats) -> float:
         """Of the ground under a place in the world."""

@@ -77,8 +77,11 @@ def test_a_rule_answers_an_incoming_hand(new_bout, play):
 
 
 def test_a_graph_alone_boxes(new_bout, play):
-    play(bout := new_bout("scripted", round_seconds=20))
-    assert {event.striker for event in bout.events if isinstance(event, Hit)} == set(BODY.hands)
+    events = []
+    for seed in range(3):
+        play(bout := new_bout("scripted", seed=seed, round_seconds=12))
+        events += bout.events
+    assert {event.striker for event in events if isinstance(event, Hit)} == set(BODY.hands)
     assert bout.result(0).fighters[0].rollouts == 0
 
 

@@ -1,4 +1,4 @@
-"""Retargeting gives the clip's pose or an error, never a contorted figure."""
+"""Retargeting gives the clip's pose or an error, never a contorted body."""
 
 from pathlib import Path
 

@@ -3,7 +3,6 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
-from leitai.bench.fighting.blending import toggle
 from leitai_agents.shadows.controller import Controller, register_controller
 from leitai_agents.shadows.coordinator import (
     CONSTANT,
@@ -112,8 +111,28 @@ def test_the_coordinator_delivers_a_controllers_message_at_the_next_tick():
 
 
 @pytest.mark.parametrize(("node", "weight"), [("reach", 0.0), ("reach", 1.0), ("gaze", 0.0)])
-def test_toggling_a_controller_is_smooth_and_gaze_holds(node, weight):
-    (hard, _), (soft, gaze) = (toggle(0, node, weight, seconds) for seconds in (0.0, None))
+def test_toggling_a_controller_is_smooth_and_gaze_holds(new_bout, play, node, weight):
+    def toggle(seconds):
+        """The largest step of an upper-body target, and the worst gaze error in degrees."""
+        bout = new_bout(*[load_strategy("guard").changed(style={"distance": 2})] * 2)
+        corner, sight, targets, cosines = bout.corners()[0], np.array([1.2, 0.5, 1.9]), [], []
+        point = corner.observation.me.place("left_hand") + np.array([0.1, 0.1, -0.3])
+        corner.send("gaze", sight)
+        corner.send("reach", {"hand": "left_hand", "to": point})
+        corner.fade(node, 1 - weight)
+        play(bout, 1.5)
+        corner.fade(node, weight, seconds)
+
+        def record(bout):
+            me = bout.observations[0].me
+            way = sight - me.place(BODY.roles.head)
+            targets.append(bout.agents[0].targets[BODY.upper])
+            cosines.append(me.frame(BODY.roles.head)[:, 0] @ way / np.linalg.norm(way))
+
+        play(bout, 0.8, each=record)
+        return np.abs(np.diff(targets, axis=0)).max(), np.degrees(np.arccos(min(cosines)))
+
+    (hard, _), (soft, gaze) = toggle(0.0), toggle(None)
     assert soft < hard / 10
     assert (gaze < 10) == (node != "gaze")
 
@@ -126,6 +145,18 @@ def test_reach_brings_the_hand_to_the_point_and_lets_go(new_bout, play):
         bout.corners()[0].send("reach", message)
         play(bout, 1.2)
         assert np.linalg.norm(bout.observations[0].me.place("right_hand") - place) < 0.07
+
+
+def test_an_arm_that_reaches_too_far_comes_to_rest(new_bout):
+    seen, rows, coordinator = (
+        new_bout().observations[0],
+        shadows(),
+        new_bout().agents[0].coordinator,
+    )
+    coordinator.send("reach", {"hand": "left_hand", "to": [2, 2, 2]})
+    aims = [targets(coordinator.update(seen, rows, False), rows) for _ in range(100)]
+    assert np.abs(aims[-1] - aims[0]).max() > 0.3
+    assert np.abs(np.diff(aims[-10:], axis=0)).max() < 0.005
 
 
 def test_a_hit_leaves_the_neck_limp_for_a_moment(new_bout):

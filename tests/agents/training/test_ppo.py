@@ -11,19 +11,19 @@ from leitai_combat.body.loading import boxer
 from leitai_combat.world.scene import TICK
 
 
-def test_the_lesson_rewards_the_trained_tracker_above_the_bare_gait():
+def test_the_task_rewards_the_trained_tracker_above_the_bare_gait():
     footwork, means = footwork_of(boxer()), []
     for trained in (True, False):
-        lesson = CommandTask(
+        task = CommandTask(
             WalkingEnvironment(boxer(), footwork.gait, 16, TICK, 1), np.random.default_rng(0)
         )
-        lesson.difficulty, states, rewards = 0.5, lesson.drill.states, []
-        lesson.drill.look()
+        task.difficulty, states, rewards = 0.5, task.env.states, []
+        task.env.look()
         for _ in range(150):
             scratch = states.copy()
             for state in scratch:
                 decide(footwork.network, state)
-            rewards.append(lesson.step(scratch["action"] * trained).rewards.mean())
+            rewards.append(task.step(scratch["action"] * trained).rewards.mean())
         means.append(np.mean(rewards))
     assert means[0] > 1.15 * means[1]
 

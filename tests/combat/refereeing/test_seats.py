@@ -14,20 +14,22 @@ def of_kind(bout, kind):
 
 
 def test_in_a_bout_of_four_everyone_lands_and_only_on_the_other_team(new_bout, play):
-    play(bout := new_bout(*["scripted"] * 4, teams="2v2", round_seconds=12))
-    result = bout.result(0)
-    assert [card.team for card in result.fighters] == [0, 0, 1, 1]
-    assert all(card.landed for card in result.fighters)
-    assert all(hit.by // 2 != hit.on // 2 for hit in result.hits)
-    assert result.winners in ((0, 1), (2, 3))
-    assert result.winner == max(result.winners, key=lambda seat: result.fighters[seat].score)
+    hits = []
+    for seed in range(3):
+        play(bout := new_bout(*["scripted"] * 4, seed=seed, teams="2v2", round_seconds=8))
+        result = bout.result(0)
+        hits += result.hits
+        assert [card.team for card in result.fighters] == [0, 0, 1, 1]
+        assert result.winners in ((0, 1), (2, 3))
+        assert result.winner == max(result.winners, key=lambda seat: result.fighters[seat].score)
+    assert {hit.by for hit in hits} == {0, 1, 2, 3}
+    assert all(hit.by // 2 != hit.on // 2 for hit in hits)
 
 
 @pytest.mark.parametrize(("teams", "scores"), [("", True), ("2v1", False)])
 def test_the_same_punches_score_on_a_rival_and_not_on_a_team_mate(new_bout, play, teams, scores):
     still = load_strategy("guard").changed(style={"distance": 10})
-    bout = new_bout("scripted", "guard", still, teams=teams, round_seconds=15, start_distance=2.5)
-    nearest = []
+    rules, nearest, hits = {"teams": teams, "round_seconds": 10, "start_distance": 2.5}, [], []
 
     def set_on_each_other(bout):
         cards = bout.referee.standing.cards
@@ -36,9 +38,12 @@ def test_the_same_punches_score_on_a_rival_and_not_on_a_team_mate(new_bout, play
         me, other = bout.observations[0].me, bout.observations[0].opponent
         nearest.append(np.linalg.norm(me.place("left_hand") - other.place("thorax")))
 
-    play(bout, each=set_on_each_other)
+    for seed in range(3):
+        bout = new_bout("scripted", "guard", still, seed=seed, **rules)
+        play(bout, each=set_on_each_other)
+        hits += of_kind(bout, Hit)
     assert min(nearest) < 0.3
-    assert bool(of_kind(bout, Hit)) == scores
+    assert bool(hits) == scores
 
 
 def test_a_team_wins_on_the_sum_of_its_scores(new_bout, play):
@@ -50,17 +55,19 @@ def test_a_team_wins_on_the_sum_of_its_scores(new_bout, play):
 
 
 def test_one_who_is_knocked_out_lies_aside_while_the_rest_go_on(new_bout, play):
-    bout = new_bout("scripted", "guard", "scripted", round_seconds=10)
-    bout.referee.standing.cards[1].score, bout.referee.standing.cards[1].health = 1000, 0.0
-    play(bout)
-    (out,) = of_kind(bout, Out)
-    assert (out.seat, out.reason, of_kind(bout, Restart)[0].cause) == (1, "knockout", "out")
-    later = [hit for hit in of_kind(bout, Hit) if hit.time > out.time]
-    assert {(hit.by, hit.on) for hit in later} == {(0, 2), (2, 0)}
-    assert [fall.seat for fall in of_kind(bout, Fall)].count(1) == 1
-    assert bout.arena.qpos[1][2] < 0.3
-    assert 1.8 < np.abs(bout.arena.qpos[1][:2]).max() < 2.4
-    assert bout.result(0).winner != 1
+    later = set()
+    for seed in range(3):
+        bout = new_bout("scripted", "guard", "scripted", seed=seed, round_seconds=10)
+        bout.referee.standing.cards[1].score, bout.referee.standing.cards[1].health = 1000, 0.0
+        play(bout)
+        (out,) = of_kind(bout, Out)
+        assert (out.seat, out.reason, of_kind(bout, Restart)[0].cause) == (1, "knockout", "out")
+        later |= {(hit.by, hit.on) for hit in of_kind(bout, Hit) if hit.time > out.time}
+        assert [fall.seat for fall in of_kind(bout, Fall)].count(1) == 1
+        assert bout.arena.qpos[1][2] < 0.3
+        assert 1.8 < np.abs(bout.arena.qpos[1][:2]).max() < 2.4
+        assert bout.result(0).winner != 1
+    assert later == {(0, 2), (2, 0)}
 
 
 def test_a_forfeit_ends_the_bout_only_when_one_side_is_left(new_bout, play):

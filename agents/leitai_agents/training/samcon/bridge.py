@@ -8,7 +8,6 @@ import numpy as np
 
 from leitai_agents.graphs.posing import Poser
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS
 from leitai_combat.body.kinematics import QUAT, carried, wrap, yaw
 from leitai_combat.world.scene import TICK
 
@@ -85,14 +84,14 @@ def _coast(ticks: np.ndarray) -> Floats:
 
 
 def _blend(start: Floats, end: Floats, shares: Floats) -> Floats:
-    """Ease from one `qpos`, or place, to another."""
+    """Ease from one `qpos`, or pose, to another."""
     eased = shares * shares * (3 - 2 * shares)
     frames: Floats = start + eased[:, None] * (end - start)
     turn = np.empty(3)
-    mujoco.mju_subQuat(turn, end[3:ROOT_QPOS], start[3:ROOT_QPOS])
+    mujoco.mju_subQuat(turn, end[QUAT], start[QUAT])
     for frame, share in zip(frames, eased, strict=True):
-        frame[3:ROOT_QPOS] = start[3:ROOT_QPOS]
-        mujoco.mju_quatIntegrate(frame[3:ROOT_QPOS], turn, share)
+        frame[QUAT] = start[QUAT]
+        mujoco.mju_quatIntegrate(frame[QUAT], turn, share)
     return frames
 
 

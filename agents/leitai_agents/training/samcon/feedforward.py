@@ -11,7 +11,7 @@ import numpy as np
 
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
 from leitai_combat.world.scene import TICK
 
 _LIFTED = 0.04  # metres above the floor at which a foot bears nothing
@@ -19,9 +19,8 @@ _LEVER = 0.04  # metres by which the pressure under a foot may be off its middle
 
 
 def with_feedforward(graph: ControlGraph) -> ControlGraph:
-    model = mujoco.MjModel.from_xml_string(graph.body.mjcf)
     moves = (
-        replace(move, poses=_targets(model, graph.body, move.reference))
+        replace(move, poses=_targets(graph.body, move.reference))
         if move.whole_body and move.reference is not None
         else move
         for move in graph.moves
@@ -39,7 +38,8 @@ def velocities(model: mujoco.MjModel, motion: Floats) -> Floats:
     return qvel
 
 
-def _targets(model: mujoco.MjModel, body: Body, motion: Floats) -> Floats:
+def _targets(body: Body, motion: Floats) -> Floats:
+    model = solo_model(body)
     data, qvel = mujoco.MjData(model), velocities(model, motion)
     feet = [model.geom(leg.foot).id for leg in body.roles.legs]
     torques = np.zeros_like(qvel)

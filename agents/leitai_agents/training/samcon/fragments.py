@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from leitai_agents.graphs.graph import ControlGraph, Feedback
-from leitai_combat.arrays import Floats
+from leitai_combat.arrays import Floats, fieldwise
 from leitai_combat.errors import InputError
 from leitai_combat.world.scene import TICK
 
@@ -47,7 +48,16 @@ class Fragments:
             for at, (start, end) in enumerate(pairwise(ticks)):
                 anchor = ticks[at - at % _ANCHORED]
                 name = f"fragment {at + 1} of {move.name} ({start * TICK:g} to {end * TICK:g} s)"
-                self.all.append(Fragment(index, start, end, anchor, name, move.reference))
+                self.all.append(
+                    Fragment(
+                        move=index,
+                        start=start,
+                        end=end,
+                        anchor=anchor,
+                        name=name,
+                        reference=move.reference,
+                    )
+                )
         if not self.all:
             raise InputError(f"{graph.name}: nothing to learn: no move has whole_body = true")
 
@@ -102,14 +112,14 @@ class Fragments:
         moves = [self.graph.moves[self.graph.index(name)] for name in self.of_move]
         if unlearned := [move.name for move in moves if move.feedback is None]:
             raise InputError(f"{self.graph.name}: moves.{unlearned[0]}: has not been learned")
-        arrays = zip(*(move.feedback for move in moves if move.feedback), strict=True)
-        return Feedback(*map(np.concatenate, arrays))
+        own = (move.feedback for move in moves if move.feedback)
+        return fieldwise(lambda *arrays: np.concatenate(arrays), *own)
 
     def with_policy(self, policy: Feedback) -> ControlGraph:
         moves = list(self.graph.moves)
         for name, own in self.of_move.items():
             index = self.graph.index(name)
-            feedback = Feedback(*(array[own.start : own.stop] for array in policy))
+            feedback = fieldwise(itemgetter(own), policy)
             moves[index] = replace(moves[index], feedback=feedback)
         return replace(self.graph, moves=tuple(moves))
 

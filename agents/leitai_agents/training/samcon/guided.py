@@ -18,7 +18,7 @@ from leitai_agents.training.samcon.hindsight import Experience, better_actions, 
 from leitai_agents.training.samcon.search import SearchBudget, Stage, search
 from leitai_agents.training.samcon.simulation import CHEST, STRIKER, Simulator
 from leitai_agents.training.samcon.starts import perturbed_starts
-from leitai_combat.arrays import Ints, Record
+from leitai_combat.arrays import Ints, Record, fieldwise
 from leitai_combat.body.kinematics import seen_from
 
 SAMPLES, KEPT = 48, 28
@@ -40,23 +40,21 @@ def explore(
     no fragment has to wait for those before it to be learned.
     """
     acting, fragments = simulator.acting, simulator.fragments
-    effort = SearchBudget(SAMPLES, KEPT, LIMIT * iteration)
+    budget = SearchBudget(SAMPLES, KEPT, LIMIT * iteration)
     stages: list[Stage] = []
 
     def draw(position: int, samples: Record) -> None:
         fragment = fragments.all[walk[len(stages) + position]]
         move = fragments.graph.moves[fragment.move]
-        striking = move.striker and move.action[0] < fragment.start < move.action[1]
+        striking = bool(move.striker) and move.action[0] < fragment.start < move.action[1]
         samples["noise"][:, acting] = random.normal(0, SIGMA, (len(samples), len(acting)))
         samples["push"][:, CHEST] = random.normal(0, CHEST_PUSH, (len(samples), 2))
-        samples["push"][:, STRIKER] = random.normal(
-            0, STRIKER_PUSH * bool(striking), (len(samples), 2)
-        )
+        samples["push"][:, STRIKER] = random.normal(0, STRIKER_PUSH * striking, (len(samples), 2))
         samples["pushed"] = 0, fragment.end - fragment.start
 
     while rest := walk[len(stages) :]:
         starts = perturbed_starts(simulator, rest[0], KEPT, random)
-        stages += search(simulator, cost, rest, starts, draw, effort)
+        stages += search(simulator, cost, rest, starts, draw, budget)
     return stages
 
 
@@ -69,7 +67,7 @@ def fit(
     for stage in stages:
         parts.setdefault(stage.fragment, []).append(_experience(stage, acting))
     seen = {
-        at: Experience(*map(np.concatenate, zip(*own, strict=True)))
+        at: fieldwise(lambda *arrays: np.concatenate(arrays), *own)
         for at, own in parts.items()
         if sum(len(part.before) for part in own) >= _FEWEST
     }
@@ -88,5 +86,7 @@ def _experience(stage: Stage, acting: Ints) -> Experience:
     noise = samples["noise"][:, acting]
     actions = samples["player"]["correction"][:, acting] - noise
     pushes = seen_from(samples["qpos"], samples["push"]).reshape(len(samples), -1)
-    rows = (stage.before, actions, noise, pushes, stage.after)
-    return Experience(*(array[~stage.fallen] for array in rows))
+    rows = Experience(
+        before=stage.before, actions=actions, noise=noise, pushes=pushes, after=stage.after
+    )
+    return fieldwise(lambda array: array[~stage.fallen], rows)

@@ -24,7 +24,7 @@ from leitai_agents.training.samcon.simulation import Simulator
 from leitai_agents.training.samcon.starts import on_reference
 from leitai_combat.arrays import Floats, Ints, Record
 
-EFFORT = SearchBudget(samples=96, kept=12, limit=80)
+BUDGET = SearchBudget(samples=96, kept=12, limit=80)
 ELITE = 16
 SIGMA = 0.07
 """Radians."""
@@ -87,7 +87,7 @@ def reconstruct(
         samples["noise"][:, acting] = spreads[settled + position].draw(len(samples), random)
 
     while settled < len(walk) and spreads[settled].generations < GENERATIONS[1]:
-        stages = search(simulator, cost, walk[settled:][:WINDOW], start, draw, EFFORT)
+        stages = search(simulator, cost, walk[settled:][:WINDOW], start, draw, BUDGET)
         for spread, stage, ranks in zip(spreads[settled:], stages, _rank(stages), strict=False):
             spread.adapt(stage.samples["noise"][ranks[:ELITE]][:, acting])
         depth = survived(stages)

@@ -1,4 +1,4 @@
-"""The whole course of learning: the open loop, then iterations of guided SAMCON, each one tried."""
+"""The learning loop: the open loop, then iterations of guided SAMCON, each one tried."""
 
 import hashlib
 import io
@@ -51,7 +51,7 @@ class LearningState(NamedTuple):
 
 
 def checkpoint_beside(out: Path, graph: ControlGraph, seed: int) -> Path:
-    """Named after what is being learned, so that one course never resumes from another's."""
+    """Named after what is being learned, so that one run never resumes from another's."""
     digest = hashlib.sha256(graph_bytes(graph) + str(seed).encode()).hexdigest()
     return out.with_name(f"{out.stem}.{digest[:8]}.checkpoint")
 
@@ -70,32 +70,34 @@ def learn_graph(
     The result is the same for any number of `workers`, and after resuming from `checkpoint`.
     """
     fragments = Fragments(with_feedforward(graph))
-    standing = _resume(checkpoint) if checkpoint and checkpoint.exists() else None
+    state = _resume(checkpoint) if checkpoint and checkpoint.exists() else None
     # Threads in the linear algebra would change its rounding.
     with Simulator(fragments, workers) as simulator, threadpool_limits(1):
         cost = Cost(simulator)
-        while standing is None or standing.done < iterations:
-            done = 0 if standing is None else standing.done + 1
+        while state is None or state.done < iterations:
+            done = 0 if state is None else state.done + 1
             random = np.random.default_rng([seed, _SAMPLING, done])
-            if standing is None:
+            if state is None:
                 progress(0, iterations + 1)
                 policy = open_loop(simulator, cost, random)
             else:
-                simulator.use(standing.policy)
+                simulator.use(state.policy)
                 stages: list[Stage] = []
                 for number, walk in enumerate(walks := fragments.cover(random, VISITS)):
                     progress(done + number / len(walks), iterations + 1)
                     stages += guided.explore(simulator, cost, walk, done, random)
                 step = FIRST_STEP / np.sqrt(done)
-                policy = guided.fit(simulator, cost, standing.policy, stages, step)
+                policy = guided.fit(simulator, cost, state.policy, stages, step)
             score, falls = _try(simulator, cost, policy, np.random.default_rng([seed, _TRIAL]))
-            if standing is None or tuple(score) < tuple(standing.score):
-                standing = LearningState(done, policy, policy, score, falls)
-            standing = standing._replace(done=done, policy=policy)
+            if state is None or tuple(score) < tuple(state.score):
+                state = LearningState(
+                    done=done, policy=policy, best=policy, score=score, falls=falls
+                )
+            state = state._replace(done=done, policy=policy)
             if checkpoint:
-                _save(checkpoint, standing)
-    _refuse_unlearned(fragments, standing)
-    return fragments.with_policy(standing.best)
+                _save(checkpoint, state)
+    _refuse_unlearned(fragments, state)
+    return fragments.with_policy(state.best)
 
 
 def _try(
@@ -118,33 +120,32 @@ def _falls(runs: list[Trial], simulator: Simulator) -> Floats:
     return np.array([falls[at] / plays[at] if plays[at] else np.nan for at in every])
 
 
-def _refuse_unlearned(fragments: Fragments, standing: LearningState) -> None:
-    falls = np.nan_to_num(standing.falls)
+def _refuse_unlearned(fragments: Fragments, state: LearningState) -> None:
+    falls = np.nan_to_num(state.falls)
     failing = {name: 1 - np.prod(1 - falls[own]) for name, own in fragments.of_move.items()}
     worst = max(failing, key=lambda name: failing[name])
-    if failing[worst] > MOST_FALLS or np.isnan(standing.falls).any():
+    if failing[worst] > MOST_FALLS or np.isnan(state.falls).any():
         own = fragments.of_move[worst]
         raise InputError(
             f"{fragments.graph.name}: cannot learn {fragments.all[own[falls[own].argmax()]].name}: "
-            f"after iteration {standing.done} the body falls, or leaves the reference, in "
+            f"after iteration {state.done} the body falls, or leaves the reference, in "
             f"{failing[worst]:.0%} of the move's plays, most often there. Slow the motion down or "
             "keep its weight over its feet; or ask for more iterations, which go on from here"
         )
 
 
-def _save(path: Path, standing: LearningState) -> None:
+def _save(path: Path, state: LearningState) -> None:
     file = io.BytesIO()
-    np.savez(file, standing.done, *standing.policy, *standing.best, standing.score, standing.falls)
+    np.savez(file, state.done, *state.policy, *state.best, state.score, state.falls)
     replace_file(path, file.getvalue())
 
 
 def _resume(path: Path) -> LearningState:
     try:
         with np.load(path, allow_pickle=False) as file:
-            done, *policies, score, falls = file.values()
-        return LearningState(
-            int(done), Feedback(*policies[:3]), Feedback(*policies[3:]), score, falls
-        )
+            done, *arrays, score, falls = file.values()
+        policy, best = Feedback._make(arrays[:3]), Feedback._make(arrays[3:])
+        return LearningState(done=int(done), policy=policy, best=best, score=score, falls=falls)
     except (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{path}: cannot be resumed from ({error}); delete it to start again"

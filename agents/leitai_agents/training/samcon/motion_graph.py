@@ -17,8 +17,8 @@ from leitai_agents.graphs.posing import Poser
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_agents.training.samcon.bridge import bridge
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.body.kinematics import carried
+from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.body.kinematics import QUAT, carried
 from leitai_combat.errors import InputError
 from leitai_combat.world.scene import TICK
 
@@ -88,7 +88,16 @@ def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion
         ticks = len(motion) - 1
         following = tuple(dict.fromkeys(to for source, to in edges if source == move))
         poses, cuts = motion[:, ROOT_QPOS:], tuple(cut(0, ticks, FRAGMENT))
-        return Move(move, poses, cuts, following, ticks, (0, ticks), True, reference=motion)
+        return Move(
+            name=move,
+            poses=poses,
+            cuts=cuts,
+            next=following,
+            leave_from=ticks,
+            action=(0, ticks),
+            whole_body=True,
+            reference=motion,
+        )
 
     return MotionGraph(ControlGraph(name, body, tuple(map(build, moves, moves.values()))), chains)
 
@@ -99,19 +108,19 @@ def _resample(name: str, motion: ReferenceMotion) -> Floats:
     if ticks < _FRAGMENT_TICKS:
         raise InputError(f"{name}: is shorter than a fragment, which lasts {FRAGMENT:g} s")
     qpos = motion.qpos.copy()
-    turns = qpos[:, 3:ROOT_QPOS]
+    turns = qpos[:, QUAT]
     if not np.allclose(np.linalg.norm(turns, axis=1), 1, atol=0.01):
         raise InputError(f"{name}: the root's quaternions are not of unit length")
     turns[1:] *= np.cumprod(np.where(np.sum(turns[1:] * turns[:-1], 1) < 0, -1, 1))[:, None]
     times = motion.time[0] + TICK * np.arange(ticks + 1)
     frames = np.column_stack([np.interp(times, motion.time, column) for column in qpos.T])
-    frames[:, 3:ROOT_QPOS] /= np.linalg.norm(frames[:, 3:ROOT_QPOS], axis=1, keepdims=True)
+    frames[:, QUAT] /= np.linalg.norm(frames[:, QUAT], axis=1, keepdims=True)
     return frames
 
 
 def _clouds(body: Body, motion: Floats) -> Floats:
     """Each frame's point cloud, seen from its root and scaled to be compared with `SIMILAR`."""
-    model = mujoco.MjModel.from_xml_string(body.mjcf)
+    model = solo_model(body)
     data, parts, origin = mujoco.MjData(model), model.geom_contype > 0, body.standing()
 
     def points(qpos: Floats) -> Floats:

@@ -58,7 +58,9 @@ def assess(graph: ControlGraph, seed: int, workers: int) -> RobustnessReport:
         moves = [_report(simulator, runs, name) for name in fragments.of_move]
         calm, pushed = survival(0.0), {newtons: survival(newtons) for newtons in PUSHES}
         simulator.use(without_feedback(policy))
-        return RobustnessReport(moves, calm, pushed, survival(0.0))
+        return RobustnessReport(
+            moves=moves, calm=calm, pushed=pushed, without_feedback=survival(0.0)
+        )
 
 
 def without_feedback(policy: Feedback) -> Feedback:
@@ -73,7 +75,13 @@ def upright_share(runs: list[Trial]) -> float:
 def _report(simulator: Simulator, runs: list[Trial], name: str) -> MoveReport:
     played = [play for run in runs for play in plays(simulator, run, [name])]
     if not played:
-        return MoveReport(name, 0, 0, np.nan, None)
+        return MoveReport(name=name, plays=0, upright=0, error=np.nan, typical=None)
     errors = [effector_error(simulator, play) for play in played]
     upright, typical = sum(play.upright for play in played), np.argsort(errors)[len(played) // 2]
-    return MoveReport(name, len(played), upright, float(np.mean(errors)), played[typical])
+    return MoveReport(
+        name=name,
+        plays=len(played),
+        upright=upright,
+        error=float(np.mean(errors)),
+        typical=played[typical],
+    )

@@ -46,14 +46,14 @@ class SearchBudget(NamedTuple):
 
 
 def search(
-    simulator: Simulator, cost: Cost, walk: Walk, starts: Record, draw: Draw, effort: SearchBudget
+    simulator: Simulator, cost: Cost, walk: Walk, starts: Record, draw: Draw, budget: SearchBudget
 ) -> list[Stage]:
     """A stage for each fragment of `walk`, or up to and including the one at which it fails."""
     stages: list[Stage] = []
     ends, kept = starts, np.arange(len(starts))
     descriptions, totals = describe(starts, starts), np.zeros(len(starts))
     for position, fragment in enumerate(walk):
-        parents = np.resize(kept, effort.samples)
+        parents = np.resize(kept, budget.samples)
         samples = ends[parents]
         draw(position, samples)
         simulator.play(samples, fragment)
@@ -61,11 +61,22 @@ def search(
         size = np.square(samples["player"]["correction"] / ACTION).sum(axis=1)
         costs, fallen = cost(fragment, descriptions) + size, cost.fallen(fragment, samples)
         ends, totals = samples, totals[parents] + costs
-        failed = not (costs[~fallen] < effort.limit).any()
-        stages.append(Stage(fragment, parents, ends, before, descriptions, fallen, totals, failed))
+        failed = not (costs[~fallen] < budget.limit).any()
+        stages.append(
+            Stage(
+                fragment=fragment,
+                parents=parents,
+                samples=ends,
+                before=before,
+                after=descriptions,
+                fallen=fallen,
+                totals=totals,
+                failed=failed,
+            )
+        )
         if failed:
             break
-        kept = _select(costs, fallen, effort.kept)
+        kept = _select(costs, fallen, budget.kept)
     return stages
 
 

@@ -74,14 +74,22 @@ class Simulator:
         seat = find_seats(model, [body])[0]
         effectors = seat.geoms([*(leg.foot for leg in body.roles.legs), *body.hands])
         chest = int(model.geom_bodyid[seat.geoms([body.roles.chest])[0]])
-        self.acting = np.concatenate([_joints_below(model, chest), body.legs])
+        self.acting = np.concatenate([body.trunk, body.legs])
         """The joints that get corrections: those of the waist and the legs."""
         self._owned = [(mujoco.MjData(model), Scratch(body)) for _ in range(workers)]
         self._worlds = [
             _World(
-                *(model._address, data._address, scratch.probe, chest, effectors),
-                *(data.qpos, data.qvel, data.ctrl, data.qacc_warmstart, data.xfrc_applied),
-                data.warning.number,
+                model=model._address,
+                data=data._address,
+                probe=scratch.probe,
+                chest=chest,
+                effectors=effectors,
+                qpos=data.qpos,
+                qvel=data.qvel,
+                ctrl=data.ctrl,
+                warmstart=data.qacc_warmstart,
+                forces=data.xfrc_applied,
+                warnings=data.warning.number,
             )
             for data, scratch in self._owned
         ]
@@ -91,7 +99,7 @@ class Simulator:
             striker = graph.moves[move].striker
             limb = model.geom_bodyid[seat.geoms([striker])[0]] if striker else 0
             self._orders[index] = (NONE if start else move, end - start, limb, start == anchor)
-        self._score = compile_graph(graph)
+        self._graph = compile_graph(graph)
 
     def __enter__(self) -> Self:
         return self
@@ -100,7 +108,7 @@ class Simulator:
         self._pool.shutdown()
 
     def use(self, policy: Feedback) -> None:
-        self._score = compile_graph(self.fragments.with_policy(policy))
+        self._graph = compile_graph(self.fragments.with_policy(policy))
 
     def samples(self, qpos: Floats, qvel: Floats) -> Record:
         """One for each row, measured."""
@@ -117,7 +125,7 @@ class Simulator:
             leading = [index for index, other in enumerate(moves) if moves[move].name in other.next]
             move = min(leading, key=lambda index: moves[index].whole_body)
             tick = moves[move].ticks
-        samples["player"]["frame"] = self._score.entries[move] + tick - 1
+        samples["player"]["frame"] = self._graph.entries[move] + tick - 1
 
     def play(self, samples: Record, fragments: ArrayLike) -> Floats:
         """Take `samples` through one fragment, or one each. Return (samples, ticks, nq) `qpos`."""
@@ -125,16 +133,8 @@ class Simulator:
         trace = np.zeros((len(samples), orders["ticks"].max(), self.model.nq))
         threads = min(len(self._worlds), -(-len(samples) // _SAMPLES_PER_THREAD))
         shares = (np.array_split(array, threads) for array in (samples, orders, trace))
-        list(self._pool.map(_play, self._worlds, [self._score] * threads, *shares))
+        list(self._pool.map(_play, self._worlds, [self._graph] * threads, *shares))
         return trace
-
-
-def _joints_below(model: mujoco.MjModel, part: int) -> Ints:
-    """The hinges between the root and `part`, counted without the free joint."""
-    chain = [part]
-    while chain[-1]:
-        chain.append(model.body_parentid[chain[-1]])
-    return np.flatnonzero(np.isin(model.jnt_bodyid[1:], chain))
 
 
 @kernel
@@ -152,7 +152,7 @@ def _measure_all(world: _World, samples: Record) -> None:
 
 @kernel
 def _play(
-    world: _World, score: CompiledGraph, samples: Record, orders: Record, trace: Floats
+    world: _World, graph: CompiledGraph, samples: Record, orders: Record, trace: Floats
 ) -> None:
     for index in range(len(samples)):
         sample, order = samples[index], orders[index]
@@ -167,7 +167,7 @@ def _play(
 
         for tick in range(order.ticks):
             goal = order.goal if tick == 0 else NONE
-            next_frame(score, world.probe, player, goal, world.qpos, world.qvel)
+            next_frame(graph, world.probe, player, goal, world.qpos, world.qvel)
             if tick == 0:
                 for joint in range(len(sample.noise)):
                     player.correction[joint] += sample.noise[joint]
@@ -176,7 +176,7 @@ def _play(
                 world.forces[world.chest, axis] = pushed * sample.push[CHEST, axis]
                 world.forces[order.limb, axis] = pushed * sample.push[STRIKER, axis]
             for step in range(STEPS_PER_TICK):
-                pose(score, player, (step + 1) * STEP, world.ctrl)
+                pose(graph, player, (step + 1) * STEP, world.ctrl)
                 mj_step(world.model, world.data)
             copy(world.qpos, trace[index, tick])
 

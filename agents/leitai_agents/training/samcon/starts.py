@@ -7,7 +7,7 @@ from leitai_agents.training.samcon.feedforward import velocities
 from leitai_agents.training.samcon.simulation import Simulator
 from leitai_combat.arrays import Floats, Record
 from leitai_combat.body.body import ROOT_QPOS
-from leitai_combat.body.kinematics import turned
+from leitai_combat.body.kinematics import QUAT, turned
 
 FOOT_METRES = 0.02
 """This and the rest are standard deviations, along or about each axis."""
@@ -36,7 +36,7 @@ def perturbed_starts(
     qpos, qvel = np.tile(first, (count, 1)), np.zeros((count, simulator.model.nv))
     for pose, rates in zip(qpos, qvel, strict=True):
         pose[:3] += random.normal(0, ROOT_METRES, 3)
-        pose[3:ROOT_QPOS] = turned(pose[3:ROOT_QPOS], *random.normal(0, ROOT_RADIANS, 3))
+        pose[QUAT] = turned(pose[QUAT], *random.normal(0, ROOT_RADIANS, 3))
         pose[ROOT_QPOS + body.upper] += random.normal(0, JOINT_RADIANS, len(body.upper))
         rates[:2] = random.normal(0, SPEED, 2)
         later = pose.copy()

@@ -111,10 +111,10 @@ def try_walks(
                 falls[who] = position
     return [
         Trial(
-            walk,
-            falls.get(who, len(walk)),
-            np.concatenate(trace),
-            float(costs[who]) / (len(trace) - 1),
+            walk=walk,
+            completed=falls.get(who, len(walk)),
+            qpos=np.concatenate(trace),
+            cost=float(costs[who]) / (len(trace) - 1),
         )
         for who, (walk, trace) in enumerate(zip(walks, traces, strict=True))
     ]

@@ -119,7 +119,9 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
     roots = np.column_stack([_smooth(roots[:, :2], 0.04) + _smooth(moved, 0.15), roots[:, 3]])
     _bend_legs(gait, roots, _smooth(squat, 0.1), under, frames)
     slowing = _smooth(np.interp(ticks, warped[:-1], stretch - 1), TICK)
-    return TerrainClip(motion.course, frames, roots, slowing, steps)
+    return TerrainClip(
+        course=motion.course, frames=frames, roots=roots, slowing=slowing, steps=steps
+    )
 
 
 def _place_foot(
@@ -149,7 +151,9 @@ def _place_foot(
         own = times[first] + _SHARES * (times[last] - times[first])
         swing = _clear(terrain, sole, yaws[last], _resample(own, times, path), old[:3], new[:3])
         needed = np.maximum(np.diff(own), np.abs(np.diff(swing[:, 2])) / CLIMB)
-        step = Footstep(leg, yaws[last], np.concatenate([[0], np.cumsum(needed)]), swing)
+        step = Footstep(
+            leg=leg, yaw=yaws[last], times=np.concatenate([[0], np.cumsum(needed)]), path=swing
+        )
         swings.append(((first, last), step))
     return holds, swings
 

@@ -83,18 +83,18 @@ class Runs(NamedTuple):
 
 
 class Recorder:
-    """Notes a drill at each tick, and stops the fighters that have fallen or finished."""
+    """Records an environment at each tick, and stops the fighters that fall or finish."""
 
-    def __init__(self, drill: WalkingEnvironment) -> None:
-        count = len(drill.qpos)
-        self._drill, self._ticks = drill, np.ones(count, np.int64)
-        self._qpos, self._touching = [drill.qpos.copy()], [np.ones((count, 2), dtype=bool)]
+    def __init__(self, env: WalkingEnvironment) -> None:
+        count = len(env.qpos)
+        self._env, self._ticks = env, np.ones(count, np.int64)
+        self._qpos, self._touching = [env.qpos.copy()], [np.ones((count, 2), dtype=bool)]
         self._fell, self._finished = np.zeros((2, count), dtype=bool)
 
     def note(self, fell: Bools, finished: Bools) -> None:
-        active = self._drill.active
-        self._qpos.append(self._drill.qpos.copy())
-        self._touching.append(self._drill.touching | (self._drill.states["tracked"]["lifts"] == 0))
+        active = self._env.active
+        self._qpos.append(self._env.qpos.copy())
+        self._touching.append(self._env.touching | (self._env.states["tracked"]["lifts"] == 0))
         self._ticks += active
         self._fell |= active & fell
         self._finished |= active & finished & ~fell
@@ -102,8 +102,13 @@ class Recorder:
 
     @property
     def runs(self) -> Runs:
-        tape = np.array(self._qpos), np.array(self._touching)
-        return Runs(*tape, self._ticks, self._fell, self._finished)
+        return Runs(
+            qpos=np.array(self._qpos),
+            touching=np.array(self._touching),
+            ticks=self._ticks,
+            fell=self._fell,
+            finished=self._finished,
+        )
 
 
 def cross(
@@ -111,18 +116,18 @@ def cross(
 ) -> Runs:
     """Send a fighter straight at each goal, as in a bout: by a velocity command, at 5 ms steps."""
     count, goals = len(courses), np.array([course.goal for course in courses])
-    drill = WalkingEnvironment(
+    env = WalkingEnvironment(
         body, footwork.gait, count, STEP, threads, [course.ground for course in courses]
     )
-    drill.place(drill.active, np.arange(count), np.array([c.start(body) for c in courses]))
-    commands, recorder = drill.commands, Recorder(drill)
+    env.place(env.active, np.arange(count), np.array([c.start(body) for c in courses]))
+    commands, recorder = env.commands, Recorder(env)
     commands["facing"] = [course.facing for course in courses]
     for _ in range(round(TIME_LIMIT / TICK)):
-        left = goals - drill.qpos[:, :2]
+        left = goals - env.qpos[:, :2]
         way = np.arctan2(left[:, 1], left[:, 0]) - commands["facing"]
         commands["forward"], commands["left"] = speed * np.cos(way), speed * np.sin(way)
-        drill.follow(footwork.network)
-        recorder.note(drill.fallen, np.linalg.norm(left, axis=1) < ARRIVED)
-        if not drill.active.any():
+        env.follow(footwork.network)
+        recorder.note(env.fallen, np.linalg.norm(left, axis=1) < ARRIVED)
+        if not env.active.any():
             break
     return recorder.runs

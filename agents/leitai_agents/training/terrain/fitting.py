@@ -78,11 +78,11 @@ def losses(generator: Generator, predicted: Tensor, truth: Tensor, given: Condit
         return torch.square((points.flatten(2) - places) / _UNIT).mean((1, 2))
 
     return Losses(
-        by_parts(error) + apart(truth[..., PLACES]),
-        by_parts(error.diff(dim=1)),
-        apart(frames[..., PLACES]),
-        penetration(generator.skeleton, points, given.heightmap),
-        misdirection(frames, given.target),
+        reconstruction=by_parts(error) + apart(truth[..., PLACES]),
+        velocity=by_parts(error.diff(dim=1)),
+        consistency=apart(frames[..., PLACES]),
+        penetration=penetration(generator.skeleton, points, given.heightmap),
+        heading=misdirection(frames, given.target),
     )
 
 

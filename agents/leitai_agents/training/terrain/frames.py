@@ -96,10 +96,8 @@ class LegChains(torch.nn.Module):
         """The reverse of `encode`, with the upper body in its guard."""
         count, length = encoded.shape[:2]
         frames = encoded.reshape(count * length, -1).cpu().numpy().astype(np.float64)
-        out, rows = (
-            _yaws(origins[:, 3].repeat(length)),
-            np.tile(self.body.standing(), (len(frames), 1)),
-        )
+        out = _yaws(origins[:, 3].repeat(length))
+        rows = np.tile(self.body.standing(), (len(frames), 1))
         rows[:, :3] = out.apply(frames[:, ROOT_PLACE]) + origins[:, :3].repeat(length, axis=0)
         rows[:, QUAT] = (out * Rotation.from_rotvec(frames[:, ROOT_TURN])).as_quat(
             scalar_first=True

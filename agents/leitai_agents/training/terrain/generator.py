@@ -4,20 +4,19 @@ It predicts the clean window from a noisy one. Its tokens are the noise step wit
 heightmap, the previous frames, and the window's frames in pairs.
 """
 
-import io
 import math
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from leitai_agents.training.terrain.frames import MAP_SIDE, PREVIOUS, WINDOW, Conditions, LegChains
+from leitai_combat.arrays import fieldwise
 from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
-from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.archives import DAMAGE, archive_bytes, open_archive, read_array
 from leitai_combat.files.outputs import replace_file
 
 VERSION = 1
@@ -87,7 +86,7 @@ class Generator(nn.Module):
         """One window for each set of conditions, by deterministic (DDIM) blended denoising."""
         count, device = len(given.target), given.target.device
         noisy = torch.randn(count, WINDOW, len(self.mean), generator=random).to(device)
-        twice = Conditions(*(torch.cat([part, part]) for part in given))
+        twice = fieldwise(lambda part: torch.cat([part, part]), given)
         seen = torch.ones(2 * count, 3, device=device)
         seen[:count, 0] = 0
         for step, following in pairwise(SAMPLING_STEPS):
@@ -114,13 +113,9 @@ def add_noise(standard: Tensor, steps: Tensor) -> Tensor:
 
 def save_generator(path: Path, generator: Generator) -> None:
     """Write an NPZ file of half-precision arrays."""
-    arrays: dict[str, Any] = {
-        name: tensor.half().cpu().numpy() for name, tensor in generator.state_dict().items()
-    }
-    shape: dict[str, Any] = {"width": generator.width, "layers": generator.layers}
-    body = generator.skeleton.body.name
-    np.savez_compressed(file := io.BytesIO(), version=VERSION, body=body, **shape, **arrays)
-    replace_file(path, file.getvalue())
+    arrays = {name: tensor.half().cpu().numpy() for name, tensor in generator.state_dict().items()}
+    body, width, layers = generator.skeleton.body.name, generator.width, generator.layers
+    replace_file(path, archive_bytes(VERSION, body=body, width=width, layers=layers, **arrays))
 
 
 def load_generator(path: Path, body: Body) -> Generator:

@@ -1,7 +1,7 @@
 """The loop: fit the generator, generate, train the tracker, keep what it tracked, and repeat.
 
 Each stage reads and writes files of the run's folder, and has a random stream of its own, so a
-run goes on from the first stage that its journal lacks.
+run goes on from the first stage that its log lacks.
 """
 
 import zlib
@@ -27,7 +27,7 @@ from leitai_agents.training.terrain.motions import (
     save_motions,
 )
 from leitai_agents.training.terrain.proposals import find_flaws, propose
-from leitai_agents.training.terrain.run import PLAIN, UNCORRECTED, Iteration, Recipe, RunFolder
+from leitai_agents.training.terrain.run import PLAIN, UNCORRECTED, Recipe, RunFolder, StageLog
 from leitai_agents.training.terrain.tracker_stage import (
     Machine,
     UpdateRange,
@@ -43,7 +43,7 @@ _MILD = 0.35  # the worst severity of the first recordings' ground
 _SPEEDS = (0.45, 0.7)
 _POINTS = 20  # of a stage's curve
 
-_Work: TypeAlias = Generator[tuple[int, int], None, Iteration]
+_Work: TypeAlias = Generator[tuple[int, int], None, StageLog]
 """A stage at work yields how much it has done, and of how much."""
 
 
@@ -51,7 +51,7 @@ class Progress(NamedTuple):
     stage: str
     done: int
     total: int
-    lap: Iteration | None = None
+    log: StageLog | None = None
     """Given once the stage is finished and saved."""
 
 
@@ -61,9 +61,10 @@ def train_terrain(
     """Do the stages that are left. With `compare`, the two baselines follow the loop."""
     _check_device(machine.device)
     torch.set_num_threads(machine.threads)
-    loop, journal = _Loop(body, recipe, run, machine, flat_ring_footwork(body)), run.begin(recipe)
+    loop = _Loop(body=body, recipe=recipe, run=run, machine=machine, flat=flat_ring_footwork(body))
+    log = run.begin(recipe)
     for name, stage in loop.stages(compare):
-        if name in journal.laps:
+        if name in log.stages:
             continue
         random = np.random.default_rng([recipe.seed, zlib.crc32(name.encode())])
         torch.manual_seed(random.integers(2**63))
@@ -71,11 +72,12 @@ def train_terrain(
         work = stage(random)
         try:
             while True:
-                yield Progress(name, *next(work))
+                done, total = next(work)
+                yield Progress(name, done, total)
         except StopIteration as end:
-            journal.laps[name] = end.value
-        run.write(journal)
-        yield Progress(name, 1, 1, journal.laps[name])
+            log.stages[name] = end.value
+        run.write(log)
+        yield Progress(stage=name, done=1, total=1, log=log.stages[name])
 
 
 def _check_device(device: str) -> None:
@@ -115,7 +117,7 @@ class _Loop:
             raise InputError(f"the footwork of {self.body.name!r} crosses no ground: train it more")
         save_motions(self.run.motions(0), self.body, motions)
         yield 1, 1
-        return Iteration(figures={"motions kept": len(motions)})
+        return StageLog(metrics={"motions kept": len(motions)})
 
     def _fit(self, at: int, random: np.random.Generator) -> _Work:
         sets = (load_motions(self.run.motions(before), self.body) for before in range(at))
@@ -145,7 +147,7 @@ class _Loop:
             losses.append(loss)
             yield len(losses), recipe.generator_steps
         generators.save_generator(self.run.generator(name), generator)
-        return Iteration(_curve(losses), {"motions": len(motions)})
+        return StageLog(_curve(losses), {"motions": len(motions)})
 
     def _generate(self, at: int, random: np.random.Generator) -> _Work:
         generator = generators.load_generator(self.run.generator(at), self.body)
@@ -155,8 +157,8 @@ class _Loop:
         save_motions(self.run.proposals(at), self.body, motions)
         yield 1, 1
         flaws = find_flaws(generator.skeleton, motions)
-        return Iteration(
-            figures={
+        return StageLog(
+            metrics={
                 "distance left, m": flaws.distance_left,
                 "penetration, mm": 1000 * flaws.penetration,
                 "high-jerk frames, %": 100 * flaws.high_jerk,
@@ -171,8 +173,9 @@ class _Loop:
         """One checkpoint carries the tracker, its critic and its optimiser through the run."""
         recipe, clips = self.recipe, self._clips(at)
         stepper = distil(clips, self.flat.gait, recipe.distil_steps, random)
-        term = UpdateRange(*(recipe.updates * count for count in (at - 1, at, recipe.iterations)))
-        return self._practise(stepper, clips, term, "tracker", at, random)
+        first, last, total = (recipe.updates * count for count in (at - 1, at, recipe.iterations))
+        updates = UpdateRange(first=first, last=last, total=total)
+        return self._train_tracker(stepper, clips, updates, "tracker", at, random)
 
     def _track_plain(self, random: np.random.Generator) -> _Work:
         """No generator: the gait's feet go to the ground's heights, and PPO must find the rest.
@@ -180,41 +183,38 @@ class _Loop:
         Its rate and its disturbances follow the same schedule as in the loop's first iteration.
         """
         recipe = self.recipe
-        term = UpdateRange(0, recipe.plain_updates, recipe.plain_updates * recipe.iterations)
-        return self._practise(np.zeros(1, STEPPER), [], term, PLAIN, PLAIN, random)
+        updates = UpdateRange(0, recipe.plain_updates, recipe.plain_updates * recipe.iterations)
+        return self._train_tracker(np.zeros(1, STEPPER), [], updates, PLAIN, PLAIN, random)
 
-    def _practise(
+    def _train_tracker(
         self,
         stepper: Record,
         clips: Sequence[TerrainClip],
-        term: UpdateRange,
+        updates: UpdateRange,
         checkpoint: str,
         name: int | str,
         random: np.random.Generator,
     ) -> _Work:
         network, saved = open_to_terrain(self.flat.network), self.run.checkpoint(checkpoint)
-        if term.first and not saved.exists():
+        if updates.first and not saved.exists():
             raise InputError(f"{saved}: is missing, so this run cannot go on")
-        start, files = (
-            Footwork(self.flat.gait._replace(stepper=stepper), network),
-            (saved, self.run.footwork(name)),
-        )
-        rewards, falls = [], []
+        start = Footwork(self.flat.gait._replace(stepper=stepper), network)
+        out, rewards, falls = self.run.footwork(name), [], []
         for update in train_tracker(
-            self.body, start, clips, self.recipe.fighters, term, *files, self.machine, random
+            self.body, start, clips, self.recipe.fighters, updates, saved, out, self.machine, random
         ):
             rewards.append(update.reward)
             falls.append(update.falls_per_minute)
-            yield update.done - term.first, term.last - term.first
-        return Iteration(_curve(rewards), {"falls a minute": _curve(falls)[-1]} if falls else {})
+            yield update.done - updates.first, updates.last - updates.first
+        return StageLog(_curve(rewards), {"falls a minute": _curve(falls)[-1]} if falls else {})
 
     def _keep(self, at: int, random: np.random.Generator) -> _Work:
         footwork = load_footwork(self.run.footwork(at), self.body)
         motions, success = correct(self.body, footwork, self._clips(at), self.machine.threads)
         save_motions(self.run.motions(at), self.body, motions)
         yield 1, 1
-        return Iteration(
-            figures={"tracking success, %": 100 * success, "motions kept": len(motions)}
+        return StageLog(
+            metrics={"tracking success, %": 100 * success, "motions kept": len(motions)}
         )
 
 

@@ -1,6 +1,5 @@
 """Motions across courses, recorded or generated, and the file that holds a set of them."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from leitai_agents.training.terrain.course import Course, Runs
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.errors import InputError
-from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.archives import DAMAGE, archive_bytes, open_archive, read_array
 from leitai_combat.files.outputs import replace_file
 from leitai_combat.world.scene import TICK
 
@@ -48,16 +47,15 @@ def recorded(runs: Runs, courses: Sequence[Course]) -> list[CourseMotion]:
 
 def save_motions(path: Path, body: Body, motions: Sequence[CourseMotion]) -> None:
     rows = [np.hstack([motion.qpos, motion.contacts]) for motion in motions]
-    np.savez_compressed(
-        file := io.BytesIO(),
-        version=VERSION,
+    data = archive_bytes(
+        VERSION,
         body=body.name,
         seeds=np.array([motion.course.seed for motion in motions], np.uint64),
         severities=np.array([motion.course.severity for motion in motions], np.float64),
         lengths=np.array([len(row) for row in rows], np.int64),
         frames=np.vstack([np.empty((0, _width(body))), *rows]).astype(np.float32),
     )
-    replace_file(path, file.getvalue())
+    replace_file(path, data)
 
 
 def load_motions(path: Path, body: Body) -> list[CourseMotion]:

@@ -22,6 +22,7 @@ from leitai_agents.training.terrain.frames import (
 )
 from leitai_agents.training.terrain.generator import Generator
 from leitai_agents.training.terrain.motions import FRAME, CourseMotion
+from leitai_combat.arrays import fieldwise
 from leitai_combat.world.heights import ground_heights
 
 SECONDS = 14.0
@@ -64,12 +65,10 @@ def propose(
             skeleton.heightmaps(courses[index].ground.terrain, origin[None])
             for index, origin in zip(going.tolist(), origins, strict=True)
         ]
-        heightmap, target = (
-            singles(np.concatenate(maps)),
-            singles(directions(goals[going], origins)),
-        )
-        parts = (previous, heightmap.to(previous), target.to(previous))
-        given = Conditions(*(part.repeat_interleave(CANDIDATES, 0) for part in parts))
+        heightmap = singles(np.concatenate(maps)).to(previous)
+        target = singles(directions(goals[going], origins)).to(previous)
+        once = Conditions(previous=previous, heightmap=heightmap, target=target)
+        given = fieldwise(lambda part: part.repeat_interleave(CANDIDATES, 0), once)
         windows = generator.sample(given, random)
         best = _faults(skeleton, windows, given).view(-1, CANDIDATES).argmin(1)
         chosen = torch.unflatten(windows, 0, (-1, CANDIDATES))[torch.arange(len(going)), best]

@@ -1,4 +1,4 @@
-"""The folder of one run of the loop: its settings, its files, and the figures of its progress."""
+"""The folder of one run of the loop: its settings, its files, and the log of its progress."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +10,6 @@ from leitai_combat.errors import InputError
 from leitai_combat.files.outputs import replace_file
 
 VERSION = 1
-SHIPPED = Path(__file__).parent / "shipped"
-"""The generators and trackers of the run that made the boxer's footwork."""
 UNCORRECTED, PLAIN = "uncorrected", "plain"
 """In the names of the comparisons' files, where an iteration would be."""
 
@@ -57,18 +55,18 @@ TINY = Recipe(
 """Enough to pass through every stage, and to learn nothing."""
 
 
-class Iteration(msgspec.Struct):
+class StageLog(msgspec.Struct):
     """What one stage measured as it went, on the run's own training ground."""
 
     curve: list[float] = []
     """The generator's loss, or the tracker's reward, averaged over stretches of the stage."""
-    figures: dict[str, float] = {}
+    metrics: dict[str, float] = msgspec.field(default={}, name="figures")
 
 
 class RunLog(msgspec.Struct):
     version: int
     recipe: Recipe
-    laps: dict[str, Iteration]
+    stages: dict[str, StageLog] = msgspec.field(name="laps")
     """The finished stages, by name."""
 
 
@@ -83,7 +81,7 @@ class RunFolder:
     folder: Path
 
     @property
-    def journal(self) -> Path:
+    def log_file(self) -> Path:
         return self.folder / "run.json"
 
     def motions(self, iteration: int) -> Path:
@@ -103,9 +101,9 @@ class RunFolder:
 
     def read(self) -> RunLog:
         try:
-            text = self.journal.read_bytes()
+            text = self.log_file.read_bytes()
             if (version := msgspec.json.decode(text, type=_Stamp).version) > VERSION:
-                raise InputError(f"{self.journal}: format {version} needs a newer Leitai")
+                raise InputError(f"{self.log_file}: format {version} needs a newer Leitai")
             return msgspec.json.decode(text, type=RunLog)
         except (OSError, msgspec.DecodeError) as error:
             raise InputError(
@@ -114,13 +112,11 @@ class RunFolder:
 
     def iterations(self) -> list[int]:
         """Those whose tracker is trained."""
-        journal = self.read()
-        return [
-            at for at in range(1, journal.recipe.iterations + 1) if f"track {at}" in journal.laps
-        ]
+        log = self.read()
+        return [at for at in range(1, log.recipe.iterations + 1) if f"track {at}" in log.stages]
 
-    def write(self, journal: RunLog) -> None:
-        replace_file(self.journal, msgspec.json.format(msgspec.json.encode(journal)) + b"\n")
+    def write(self, log: RunLog) -> None:
+        replace_file(self.log_file, msgspec.json.format(msgspec.json.encode(log)) + b"\n")
 
     def begin(self, recipe: Recipe) -> RunLog:
         """Start in a new or empty folder, or take up the run of the same recipe that is there."""
@@ -135,11 +131,23 @@ class RunFolder:
             raise InputError(f"{self.folder}: cannot be written: {error.strerror}") from None
         if not occupied:
             self.write(RunLog(VERSION, recipe, {}))
-        journal = self.read()
+        log = self.read()
         for field in recipe.__struct_fields__:
-            if (old := getattr(journal.recipe, field)) != (new := getattr(recipe, field)):
+            if (old := getattr(log.recipe, field)) != (new := getattr(recipe, field)):
                 raise InputError(
                     f"{self.folder}: holds a run whose {field} is {old}, not {new}; "
                     "give the same, or choose another folder"
                 )
-        return journal
+        return log
+
+
+class _ShippedRun(RunFolder):
+    """The run that made the boxer's footwork, which is its last tracker."""
+
+    def footwork(self, iteration: int | str) -> Path:
+        if iteration == self.iterations()[-1]:
+            return Path(__file__).parents[2] / "footwork" / "boxer.npz"
+        return super().footwork(iteration)
+
+
+SHIPPED: RunFolder = _ShippedRun(Path(__file__).parent / "shipped")

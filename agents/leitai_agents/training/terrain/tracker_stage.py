@@ -20,8 +20,8 @@ from leitai_combat.world.ground import Ground
 from leitai_combat.world.scene import STEP, TICK
 
 ON_CLIPS, AT_FINE_STEP, ON_ROUGH = 0.22, 0.12, 0.12
-"""Shares of the fighters. Rough ground has a drill of its own, as its many boxes would slow the
-rest, who are half on steps, a quarter on slopes and a quarter in the flat ring."""
+"""Shares of the fighters. Rough ground has its own environment, as its many boxes would slow
+the rest, who are half on steps, a quarter on slopes and a quarter in the flat ring."""
 
 _CLIP_DIFFICULTY = 0.4
 _CRITIC_FIRST = 8  # updates in which a new critic learns before it may move the policy
@@ -59,7 +59,7 @@ def train_tracker(
     start: Footwork,
     clips: Sequence[TerrainClip],
     fighters: int,
-    term: UpdateRange,
+    updates: UpdateRange,
     checkpoint: Path,
     out: Path,
     machine: Machine,
@@ -76,7 +76,7 @@ def train_tracker(
         math.ceil(share * fighters) for share in (ON_CLIPS * bool(clips), AT_FINE_STEP, ON_ROUGH)
     )
 
-    def drill(count: int, timestep: float, on: list[Ground]) -> WalkingEnvironment:
+    def environment(count: int, timestep: float, on: list[Ground]) -> WalkingEnvironment:
         return WalkingEnvironment(body, start.gait, count, timestep, machine.threads, on)
 
     shares = (
@@ -84,19 +84,21 @@ def train_tracker(
         (fighters - fine - on_rough - on_clips, TICK, smooth),
         (on_rough, TICK, rough[: on_rough // 2 + 1] or smooth),
     )
-    lessons = [CommandTask(drill(*share), random) for share in shares]
+    tasks = [CommandTask(environment(*share), random) for share in shares]
     if clips:
         under_clips = [clip.course.ground for clip in clips]
-        lessons.append(ClipTask(drill(on_clips, TICK, under_clips), clips, random))
-        lessons[-1].difficulty = _CLIP_DIFFICULTY
-    trainer = Trainer(lessons, start.network, machine.device)
-    resumed = trainer.load(checkpoint) if checkpoint.exists() else term.first
-    for done in range(resumed + 1, term.last + 1):
-        for lesson in lessons[: len(shares)]:
-            lesson.difficulty = min(1.0, 0.5 + 0.5 * done / (_RAMP * term.total))
-        rate = 2e-5 + 8e-4 * (1 - done / term.total)
-        update = trainer.update(done, rate, critic_only=done <= min(_CRITIC_FIRST, term.total // 4))
-        if done % CHECKPOINT_EVERY == 0 or done == term.last:
+        tasks.append(ClipTask(environment(on_clips, TICK, under_clips), clips, random))
+        tasks[-1].difficulty = _CLIP_DIFFICULTY
+    trainer = Trainer(tasks, start.network, machine.device)
+    resumed = trainer.load(checkpoint) if checkpoint.exists() else updates.first
+    for done in range(resumed + 1, updates.last + 1):
+        for task in tasks[: len(shares)]:
+            task.difficulty = min(1.0, 0.5 + 0.5 * done / (_RAMP * updates.total))
+        rate = 2e-5 + 8e-4 * (1 - done / updates.total)
+        update = trainer.update(
+            done, rate, critic_only=done <= min(_CRITIC_FIRST, updates.total // 4)
+        )
+        if done % CHECKPOINT_EVERY == 0 or done == updates.last:
             trainer.save(checkpoint, done)
         yield update
     save_footwork(out, body, Footwork(start.gait, trainer.network))

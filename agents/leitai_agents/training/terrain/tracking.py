@@ -30,94 +30,91 @@ _FAILURE_MEMORY, _FAILURE_FLOOR = 0.1, 0.05
 
 
 class Playback:
-    """Feeds clips to the fighters of a drill whose grounds are those of the clips, in order."""
+    """Feeds clips to an environment whose grounds are those of the clips, in order."""
 
-    def __init__(self, drill: WalkingEnvironment, clips: Sequence[TerrainClip]) -> None:
-        self._drill, lengths = drill, np.array([len(clip.roots) for clip in clips])
+    def __init__(self, env: WalkingEnvironment, clips: Sequence[TerrainClip]) -> None:
+        self._env, lengths = env, np.array([len(clip.roots) for clip in clips])
         self._firsts, self._lasts = np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1
         self._frames = np.concatenate([clip.frames for clip in clips])
         self._roots = np.concatenate([clip.roots for clip in clips])
         self._slowing = np.concatenate([clip.slowing for clip in clips])
-        poses = [clip.poses(drill.body) for clip in clips]
+        poses = [clip.poses(env.body) for clip in clips]
         rates = [np.gradient(qpos, TICK, axis=0) for qpos in poses]
         self._poses, self.rates = np.concatenate(poses), np.concatenate(rates)
         self._pace = np.concatenate([gaussian_filter1d(rate[:, :2], 5, axis=0) for rate in rates])
-        self.rows: Ints = np.zeros(len(drill.qpos), np.int64)
+        self.rows: Ints = np.zeros(len(env.qpos), np.int64)
 
     def begin(self, who: Bools, clips: Ints, shares: float | Floats) -> None:
         """Put fighters in the state that their clips have `shares` of the way through."""
-        drill, spans = self._drill, self._lasts[clips] - self._firsts[clips]
+        env, spans = self._env, self._lasts[clips] - self._firsts[clips]
         rows = self.rows[who] = self._firsts[clips] + (shares * spans).astype(np.int64)
-        drill.place(who, clips, self._poses[rows])
-        drill.qvel[who, :3] = self.rates[rows, :3]
-        drill.qvel[who, ROOT_QVEL:] = self.rates[rows, ROOT_QPOS:]
-        drill.states["gait"]["drift"][who] = self._pace[rows]
+        env.place(who, clips, self._poses[rows])
+        env.qvel[who, :3] = self.rates[rows, :3]
+        env.qvel[who, ROOT_QVEL:] = self.rates[rows, ROOT_QPOS:]
+        env.states["gait"]["drift"][who] = self._pace[rows]
 
     def look(self) -> Singles:
         """Go on to the next frame, and return the observations."""
-        drill, lasts = self._drill, self._lasts[self._drill.sites]
-        states, gait = drill.states, drill.states["gait"]
+        env, lasts = self._env, self._lasts[self._env.sites]
+        states, gait = env.states, env.states["gait"]
         for name, ahead in zip(("coming", "tracked"), LOOK_AHEAD, strict=True):
             states[name] = self._frames[np.minimum(self.rows + round(ahead / TICK), lasts)]
         states["stray"] = self.stray
-        drill.commands["facing"], gait["slowing"] = (
-            self._roots[self.rows, 2],
-            self._slowing[self.rows],
-        )
-        wanted = (self._pace[self.rows] + _CATCH_UP * states["stray"]) * (
-            1 + gait["slowing"][:, None]
-        )
-        grounds = (drill.heights, drill.cell, drill.sites)
-        bodies = (drill.qpos, drill.qvel, drill.targets, drill.strength)
-        _look(drill.senses, *grounds, states, drill.commands, wanted, *bodies)
+        env.commands["facing"] = self._roots[self.rows, 2]
+        gait["slowing"] = self._slowing[self.rows]
+        wanted = self._pace[self.rows] + _CATCH_UP * states["stray"]
+        wanted *= 1 + gait["slowing"][:, None]
+        grounds = (env.heights, env.cell, env.sites)
+        bodies = (env.qpos, env.qvel, env.targets, env.strength)
+        _look(env.tracker, *grounds, states, env.commands, wanted, *bodies)
         self.rows = np.minimum(self.rows + 1, lasts)
         return np.array(states["observation"])
 
     @property
     def stray(self) -> Floats:
-        way: Floats = self._roots[self.rows, :2] - self._drill.qpos[:, :2]
+        way: Floats = self._roots[self.rows, :2] - self._env.qpos[:, :2]
         return way
 
     @property
     def failed(self) -> Bools:
-        failed: Bools = self._drill.fallen | (np.linalg.norm(self.stray, axis=1) > MAX_STRAY)
+        failed: Bools = self._env.fallen | (np.linalg.norm(self.stray, axis=1) > MAX_STRAY)
         return failed
 
     @property
     def finished(self) -> Bools:
-        finished: Bools = self.rows == self._lasts[self._drill.sites]
+        finished: Bools = self.rows == self._lasts[self._env.sites]
         return finished
 
 
 class ClipTask(CommandTask):
-    """The lesson with clips for commands. A clip is drawn as often as it has lately been failed."""
+    """The task with clips for commands. A clip is drawn as often as it has lately been failed."""
 
     def __init__(
-        self, drill: WalkingEnvironment, clips: Sequence[TerrainClip], random: np.random.Generator
+        self, env: WalkingEnvironment, clips: Sequence[TerrainClip], random: np.random.Generator
     ) -> None:
-        self._playback, self._failures = Playback(drill, clips), np.full(len(clips), 0.5)
-        super().__init__(drill, random)
+        self._playback, self._failures = Playback(env, clips), np.full(len(clips), 0.5)
+        super().__init__(env, random)
 
     def look(self) -> Singles:
         return self._playback.look()
 
-    def _merits(self, speed_error: Floats) -> Floats:
+    def _bonuses(self, speed_error: Floats) -> Floats:
         """To the gait's pose, velocity and contact terms, add those that tie it to the clip."""
-        drill, playback = self.drill, self._playback
+        env, playback = self.env, self._playback
         rates = playback.rates[playback.rows][:, ROOT_QPOS + self._legs]
-        rate_error = np.square(drill.qvel[:, ROOT_QVEL + self._legs] - rates).sum(1)
-        feet, soles = drill.foot_position[..., :2], drill.states["tracked"]["soles"][..., :2]
-        merits: Floats = (
-            0.7 * super()._merits(speed_error)
+        rate_error = np.square(env.qvel[:, ROOT_QVEL + self._legs] - rates).sum(1)
+        feet, soles = env.foot_position[..., :2], env.states["tracked"]["soles"][..., :2]
+        bonuses: Floats = (
+            0.7 * super()._bonuses(speed_error)
             + 0.1 * np.exp(-0.01 * rate_error)
             + 0.25 * np.exp(-np.linalg.norm(playback.stray, axis=1) / 0.15)
             + 0.25 * np.exp(-np.linalg.norm(feet - soles, axis=2) / 0.1).mean(1)
         )
-        return merits
+        return bonuses
 
     def _endings(self) -> tuple[Bools, Bools]:
         failed, finished = self._playback.failed, self._playback.finished
-        ended = self.drill.sites[failed | finished]
+        ended = self.env.sites[failed | finished]
         self._failures[ended] += _FAILURE_MEMORY * (
             failed[failed | finished] - self._failures[ended]
         )
@@ -140,13 +137,13 @@ def track(
 ) -> Runs:
     """Follow each clip once, undisturbed and at the bout's step, from `share` of the way in."""
     grounds = [clip.course.ground for clip in clips]
-    drill = WalkingEnvironment(body, footwork.gait, len(clips), STEP, threads, grounds)
-    playback = Playback(drill, clips)
-    playback.begin(drill.active, np.arange(len(clips)), share)
-    recorder = Recorder(drill)
-    while drill.active.any():
+    env = WalkingEnvironment(body, footwork.gait, len(clips), STEP, threads, grounds)
+    playback = Playback(env, clips)
+    playback.begin(env.active, np.arange(len(clips)), share)
+    recorder = Recorder(env)
+    while env.active.any():
         playback.look()
-        drill.act(footwork.network)
+        env.act(footwork.network)
         recorder.note(playback.failed, playback.finished)
     return recorder.runs
 
@@ -167,7 +164,7 @@ def correct(
 
 @kernel
 def _look(
-    senses: TrackerModel,
+    tracker: TrackerModel,
     heights: Floats,
     cell: float,
     sites: Ints,
@@ -181,12 +178,15 @@ def _look(
 ) -> None:
     for at in range(len(states)):
         state, gait = states[at], states[at].gait
-        advance(senses.gait, gait, commands[at], qpos[at], qvel[at])
+        advance(tracker.gait, gait, commands[at], qpos[at], qvel[at])
         gait.stepping = True
         for axis in range(2):
             gait.velocity[axis] = clamp(wanted[at, axis], -MAX_SPEED, MAX_SPEED)
-        locate_soles(senses.gait.limbs, qpos[at], state.soles)
+        locate_soles(tracker.gait.limbs, qpos[at], state.soles)
         own = TrackerModel(
-            senses.gait, Terrain(heights[sites[at]], cell), senses.legs, senses.upper
+            gait=tracker.gait,
+            terrain=Terrain(heights[sites[at]], cell),
+            legs=tracker.legs,
+            upper=tracker.upper,
         )
         describe(own, state, qpos[at], qvel[at], targets[at], strength[at])

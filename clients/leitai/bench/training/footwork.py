@@ -26,31 +26,31 @@ def measure_footwork(series: Series, weights: Path | None = None) -> Iterator[Fi
     runs, seconds = len(series.seeds), series.seconds
     random = np.random.default_rng(series.seeds[0])
 
-    def drill(count: int) -> WalkingEnvironment:
+    def make(count: int) -> WalkingEnvironment:
         return WalkingEnvironment(body, footwork.gait, count, STEP, series.workers)
 
-    yield from _walking(drill(runs), footwork, seconds, random)
-    yield from _standing(drill(runs), footwork, seconds, random)
-    yield _pushes(drill(40 * runs), footwork, random)
+    yield from _walking(make(runs), footwork, seconds, random)
+    yield from _standing(make(runs), footwork, seconds, random)
+    yield _pushes(make(40 * runs), footwork, random)
 
 
-def _run(drill: WalkingEnvironment, footwork: Footwork, seconds: float) -> Iterator[None]:
+def _run(env: WalkingEnvironment, footwork: Footwork, seconds: float) -> Iterator[None]:
     for _ in range(round(seconds / TICK)):
-        drill.follow(footwork.network)
+        env.follow(footwork.network)
         yield
 
 
-def _slides(drill: WalkingEnvironment) -> list[float]:
+def _slides(env: WalkingEnvironment) -> list[float]:
     """The horizontal speed of each weight-bearing foot that the gait also has planted."""
-    planted = drill.touching & (drill.states["tracked"]["lifts"] == 0)
-    return list(np.linalg.norm(drill.foot_velocity[planted][:, :2], axis=1))
+    planted = env.touching & (env.states["tracked"]["lifts"] == 0)
+    return list(np.linalg.norm(env.foot_velocity[planted][:, :2], axis=1))
 
 
 def _walking(
-    drill: WalkingEnvironment, footwork: Footwork, seconds: float, random: np.random.Generator
+    env: WalkingEnvironment, footwork: Footwork, seconds: float, random: np.random.Generator
 ) -> Iterator[Figure]:
     """Random directions, speeds and facings. Velocity is displacement over each gait cycle."""
-    runs, commands = len(drill.qpos), drill.commands
+    runs, commands = len(env.qpos), env.commands
     errors, speeds, bearings, slides = [], [], [], []
     fallen = np.zeros(runs, dtype=bool)
     for _ in range(max(1, round(seconds / (_SETTLE + _HOLD_CYCLES * PERIOD)))):
@@ -60,15 +60,15 @@ def _walking(
         commands["facing"] += random.uniform(-0.8, 0.8, runs)
         way += commands["facing"]
         wanted = speed[:, None] * np.stack([np.cos(way), np.sin(way)], axis=1)
-        list(_run(drill, footwork, _SETTLE))
+        list(_run(env, footwork, _SETTLE))
         for _ in range(_HOLD_CYCLES):
-            start = drill.qpos[:, :2].copy()
-            for _ in _run(drill, footwork, PERIOD):
-                slides += _slides(drill)
-                bearings.append(np.abs(drill.states["gait"]["bearing"]))
-            errors.append(np.linalg.norm((drill.qpos[:, :2] - start) / PERIOD - wanted, axis=1))
+            start = env.qpos[:, :2].copy()
+            for _ in _run(env, footwork, PERIOD):
+                slides += _slides(env)
+                bearings.append(np.abs(env.states["gait"]["bearing"]))
+            errors.append(np.linalg.norm((env.qpos[:, :2] - start) / PERIOD - wanted, axis=1))
             speeds.append(speed)
-            fallen |= drill.fallen
+            fallen |= env.fallen
     fastest = np.array(errors)[np.array(speeds) == np.max(speeds)]
     yield Figure("velocity error", float(np.mean(errors)), "m/s", ("<", 0.15))
     yield Figure("velocity error at the top speed", float(fastest.mean()), "m/s", ("<", 0.15))
@@ -78,35 +78,35 @@ def _walking(
 
 
 def _standing(
-    drill: WalkingEnvironment, footwork: Footwork, seconds: float, random: np.random.Generator
+    env: WalkingEnvironment, footwork: Footwork, seconds: float, random: np.random.Generator
 ) -> Iterator[Figure]:
     """Walk off, stop, and stand."""
-    commands = drill.commands
+    commands = env.commands
     commands["forward"], commands["left"] = random.uniform(-0.5, 0.5, (2, len(commands)))
-    list(_run(drill, footwork, 1.5))
+    list(_run(env, footwork, 1.5))
     commands["forward"] = commands["left"] = 0
-    list(_run(drill, footwork, 1.5))
+    list(_run(env, footwork, 1.5))
     slides, planted = [], []
-    for _ in _run(drill, footwork, seconds):
-        slides += _slides(drill)
-        planted.append(drill.touching.all(axis=1))
+    for _ in _run(env, footwork, seconds):
+        slides += _slides(env)
+        planted.append(env.touching.all(axis=1))
     yield Figure(
         "slide of a planted foot, standing", 100 * float(np.mean(slides)), "cm/s", ("<", 5)
     )
     yield Figure("time with both feet down, standing", 100 * float(np.mean(planted)), "%")
 
 
-def _pushes(drill: WalkingEnvironment, footwork: Footwork, random: np.random.Generator) -> Figure:
+def _pushes(env: WalkingEnvironment, footwork: Footwork, random: np.random.Generator) -> Figure:
     """One push each, from any side, at any point of the gait; half stand and half walk."""
-    count, commands = len(drill.qpos), drill.commands
+    count, commands = len(env.qpos), env.commands
     speed = random.uniform(0, TOP_SPEED, count) * (np.arange(count) % 2)
     way, side = random.uniform(-np.pi, np.pi, (2, count))
     commands["forward"], commands["left"] = speed * np.cos(way), speed * np.sin(way)
     force = PUSH * np.stack([np.cos(side), np.sin(side)], axis=1)
     begins = round(1 / TICK) + random.integers(round(PERIOD / TICK), size=count)
     fallen = np.zeros(count, dtype=bool)
-    for tick, _ in enumerate(_run(drill, footwork, 4.5)):
+    for tick, _ in enumerate(_run(env, footwork, 4.5)):
         pushed = (begins <= tick) & (tick < begins + round(PUSH_SECONDS / TICK))
-        drill.push[:, :2] = force * pushed[:, None]
-        fallen |= drill.fallen
+        env.push[:, :2] = force * pushed[:, None]
+        fallen |= env.fallen
     return Figure(f"pushes of {PUSH:g} N survived", 100 * float(1 - fallen.mean()), "%", (">=", 95))

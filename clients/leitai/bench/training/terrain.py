@@ -34,7 +34,7 @@ def measure_terrain(series: Series, path: Path | None = None) -> Iterator[Figure
     body, first = load_body(series.body), series.seeds[0]
     trial = _Trial(body, range(first, first + COURSES_PER_BOUT * len(series.seeds)), series.workers)
     if path is None:
-        run, final = RunFolder(SHIPPED) if body is load_body("boxer") else None, footwork_of(body)
+        run, final = SHIPPED if body is load_body("boxer") else None, footwork_of(body)
     elif path.is_dir():
         run = RunFolder(path)
         if not (iterations := run.iterations()):

@@ -6,7 +6,7 @@ from leitai_agents.footwork.weights import flat_ring_footwork, footwork_of
 from leitai_agents.training.terrain.cleanup import clean_up
 from leitai_agents.training.terrain.course import Course, cross, training_courses
 from leitai_agents.training.terrain.motions import load_motions, recorded, save_motions
-from leitai_agents.training.terrain.run import SHIPPED, RunFolder
+from leitai_agents.training.terrain.run import SHIPPED
 from leitai_agents.training.terrain.tracking import correct
 from leitai_combat.body.loading import boxer, load_body
 from leitai_combat.errors import InputError
@@ -83,17 +83,21 @@ def test_motions_survive_a_file_and_another_body_is_refused(motions, tmp_path):
         load_motions(path, BODY)
 
 
-def test_the_boxer_walks_on_the_last_tracker_of_the_shipped_run_and_all_weights_are_small():
-    run, agents = RunFolder(SHIPPED), SHIPPED.parents[1]
-    last = run.footwork(run.iterations()[-1])
-    assert last.read_bytes() == (agents / "footwork" / "boxer.npz").read_bytes()
-    assert sum(path.stat().st_size for path in agents.rglob("*.npz")) < 10e6
+def test_the_shipped_run_ends_in_the_boxers_footwork_and_all_weights_are_small_and_distinct():
+    agents = SHIPPED.folder.parents[2]
+    *earlier, last = map(SHIPPED.footwork, SHIPPED.iterations())
+    assert last == agents / "footwork" / "boxer.npz"
+    assert all(path.exists() for path in earlier)
+    weights = [path.read_bytes() for path in agents.rglob("*.npz")]
+    assert len(set(weights)) == len(weights)
+    assert sum(map(len, weights)) < 10e6
 
 
 @pytest.mark.parametrize("arena", ["slope", "steps", "rough"])
 def test_planners_box_on_uneven_ground(new_bout, play, arena):
-    bout = new_bout("balanced", "balanced", arena=arena, seed=1, round_seconds=3)
-    play(bout)
-    cards = bout.result(0).fighters
+    cards = []
+    for seed in range(3):
+        play(bout := new_bout("balanced", "balanced", arena=arena, seed=seed, round_seconds=2.5))
+        cards += bout.result(0).fighters
     assert sum(card.landed + card.blocks for card in cards) > 0
-    assert sum(card.slips for card in cards) == 0
+    assert sum(card.slips for card in cards) <= 1

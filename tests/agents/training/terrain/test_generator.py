@@ -112,8 +112,7 @@ def test_fitting_lowers_the_loss(generator, motions):
 
 
 def test_the_shipped_generator_walks_to_its_goal_over_steps():
-    run = RunFolder(SHIPPED)
-    generator = load_generator(run.generator(run.iterations()[-1]), BODY)
+    generator = load_generator(SHIPPED.generator(SHIPPED.iterations()[-1]), BODY)
     flaws = find_flaws(generator.skeleton, propose(generator, [Course(1), Course(4)], 0))
     assert flaws.distance_left < 1
     assert flaws.penetration < 0.02
