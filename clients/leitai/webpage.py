@@ -1,6 +1,6 @@
 """A replay as a web page, which the browser viewer plays without a server.
 
-The page carries the replay as base64 of zlib of msgpack. `clients/web/src/packed.ts` reads it.
+The page carries the replay as base64 of zlib of msgpack. `clients/web/src/bout/packed.ts` reads it.
 """
 
 import base64

@@ -128,7 +128,7 @@ def test_the_lobby_books_teams_and_an_arena_and_a_seat_among_them(visit, server,
     add.click()
     add.click()
     expect(add).to_be_hidden()
-    check_fit(page, "#matchmaker :is(button, select, h3)")
+    check_fit(page, "#bout-form :is(button, select, h3)")
     page.get_by_label("Gold corner", exact=True).select_option("scripted")
     page.get_by_label("Remove the blue corner").click()
     expect(page.get_by_label("Green corner", exact=True)).to_have_value("scripted")
@@ -160,5 +160,5 @@ def test_a_strategy_chosen_with_its_bodys_files_fights_in_that_body(visit, serve
     expect(page.get_by_label("Red corner", exact=True)).to_have_value("mine.toml")
     start(page, seconds=1)
     expect(page.locator("#statistics")).to_be_visible()
-    bodies = page.evaluate("leitai.playhead.tape.setup.scene.seats.map(seat => seat.body)")
+    bodies = page.evaluate("leitai.playhead.buffer.setup.scene.seats.map(seat => seat.body)")
     assert bodies == ["giant", "boxer"]

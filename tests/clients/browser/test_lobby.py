@@ -62,7 +62,7 @@ def test_both_fighters_move_a_hit_arrives_and_a_reload_in_mid_round_shows_it_all
     expect(page.locator("#clock")).to_have_text(re.compile(r"^[5-9]:\d\d"))
     expect(page.locator(".score").filter(has_not_text=re.compile(r"^0\.0$")).first).to_be_visible()
     expect(page.locator(".marker.hit").first).to_be_attached()
-    assert page.evaluate("leitai.playhead.tape.start") == 0
+    assert page.evaluate("leitai.playhead.buffer.start") == 0
     until(lambda: min(kit_pixels(page)) > 200)
     stop(owner)
 
@@ -79,10 +79,10 @@ def test_an_owner_pauses_steps_resumes_and_stops_and_the_lobby_follows(
 
     page.reload()  # so that no pose is still on its way
     expect(page.locator("#paused")).to_be_visible()
-    paused_at = page.evaluate("leitai.playhead.tape.end")
+    paused_at = page.evaluate("leitai.playhead.buffer.end")
     button(page, "Step").click()
-    until(lambda: page.evaluate("leitai.playhead.tape.end") > paused_at)
-    assert page.evaluate("leitai.playhead.tape.end") == pytest.approx(paused_at + 0.02)
+    until(lambda: page.evaluate("leitai.playhead.buffer.end") > paused_at)
+    assert page.evaluate("leitai.playhead.buffer.end") == pytest.approx(paused_at + 0.02)
 
     button(page, "Resume").click()
     expect(lobby.locator(row)).to_have_text("live")
@@ -146,7 +146,7 @@ def test_dropped_files_fight_however_they_were_saved_and_their_names_stay_text(
     page.get_by_role("link", name="Leitai").click()
     expect(page.locator(f"#replays a[href$='{bout}'] bdi")).to_have_text(["plain", MARKUP])
     assert page.locator("img, #lobby b").count() == 0
-    check_fit(page, "#lobby :is(.card, .billing, .outcome, select, input, button)")
+    check_fit(page, "#lobby :is(.card, .bout-row, .outcome, select, input, button)")
 
 
 def test_a_bad_file_is_refused_by_name_and_the_form_keeps_what_it_had(visit, server):
@@ -176,7 +176,7 @@ def test_tokens_decide_who_may_start_and_control_a_bout(visit, leitai, start, st
         page.get_by_label("Token").fill("not-the-token-of-anyone")
         assert not button(page, "Fight").is_visible()
         button(page, "Sign in").click()
-        expect(page.locator("#door-refusal")).to_contain_text("not the token")
+        expect(page.locator("#sign-in-refusal")).to_contain_text("not the token")
         page.get_by_label("Token").fill(f" {ada} ")
         button(page, "Sign in").click()
         expect(page.locator("#who")).to_have_text("ada")

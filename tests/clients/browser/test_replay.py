@@ -50,7 +50,7 @@ REPLAN = {
     "rejected": [{"goal": "duck", "total": -0.5, "paths": paths(-300, 200, 1000)}],
 }
 NONSENSE = {"move": 1, "terms": {"a": "b"}, "modes": 3, "paths": {"x": b"1"}, "rejected": "no"}
-THOUGHTS = (
+NOTES = (
     Inspector(0.0, 0, OPENING),
     Inspector(1.0, 0, REPLAN),
     Command(1.9, 0, "request", ("jab",)),
@@ -93,7 +93,7 @@ def shared_link(page):
 
 
 def overhead(time):
-    """A place above the fighters, with only the dark hall behind it."""
+    """A place above the fighters, with only the dark stands behind it."""
     return (0.1 * time, float(time > RESTART_AT), 2.1)
 
 
@@ -126,7 +126,7 @@ def url(leitai, mjcf, tmp_path_factory):
         Verdict(END, 0, "forfeit"),
     )
     with ReplayWriter(path) as writer:
-        writer.write([Scene(mjcf, seats, {}, 1, "test"), Events(events), *THOUGHTS])
+        writer.write([Scene(mjcf, seats, {}, 1, "test"), Events(events), *NOTES])
         for time in (np.arange(round(END / TICK) + 1) * TICK).tolist():
             scores = (4.0 * (time >= HIT_AT), 0.0)
             packed = qpos(time).astype("<f4").tobytes()
@@ -267,13 +267,13 @@ def test_dragging_orbits_the_camera(drawn, until):
 
 
 def test_highlights_slow_down_for_each_hit_and_have_a_link(page, visit):
-    reel = """() => {
+    script = """() => {
         const { playhead } = leitai, times = [];
-        playhead.toggleReel();
-        for (; playhead.reel; playhead.advance(0.01)) times.push(playhead.time);
+        playhead.toggleHighlights();
+        for (; playhead.highlights; playhead.advance(0.01)) times.push(playhead.time);
         return times;
     }"""
-    times = np.array(page.evaluate(reel))
+    times = np.array(page.evaluate(script))
     steps = np.diff(times)
     assert times[0] < HIT_AT < FALL_AT < times[steps.argmax()] < RESTART_AT < TAP_AT < times[-1]
     assert steps.max() > 1
@@ -308,7 +308,7 @@ def test_a_saved_page_plays_the_same_bout_from_the_disk_without_plans(page, visi
     expect(other).to_have_title(f"{MARKUP} v bob · Leitai")
     expect(other.locator("#scoreboard")).to_have_css("position", "absolute")
     assert other.locator("img").count() == 0
-    assert playhead(other, "tape.events") == playhead(page, "tape.events")
-    assert playhead(other, "tape.notebook.thought(0, 1)") is None
-    kept = playhead(other, "tape.at(3).from.qpos.values().toArray()")
+    assert playhead(other, "buffer.events") == playhead(page, "buffer.events")
+    assert playhead(other, "buffer.notes.stateAt(0, 1)") is None
+    kept = playhead(other, "buffer.at(3).from.qpos.values().toArray()")
     np.testing.assert_allclose(kept, qpos(3), atol=3e-4)

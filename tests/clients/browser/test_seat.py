@@ -21,9 +21,9 @@ def orders(replays, bout, order):
 def wait_for_move(page, seat, move):
     """Until the page's notes show that the fighter has played it."""
     played = """([seat, move]) => {
-        const { tape } = leitai.playhead;
-        const times = Array.from({ length: tape.end / 0.02 + 1 }, (_, tick) => 0.02 * tick);
-        return times.some((time) => tape.notebook.thought(seat, time)?.move === move);
+        const { buffer } = leitai.playhead;
+        const times = Array.from({ length: buffer.end / 0.02 + 1 }, (_, tick) => 0.02 * tick);
+        return times.some((time) => buffer.notes.stateAt(seat, time)?.move === move);
     }"""
     while not page.evaluate(played, [seat, move]):
         assert not page.evaluate("leitai.playhead.atEnd"), f"it never played {move}"

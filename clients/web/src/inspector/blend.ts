@@ -1,9 +1,9 @@
-import type { BlendNode, Thought } from "../notebook.ts";
+import type { AgentState, BlendNode } from "../bout/inspector_notes.ts";
 import { element, make, refill } from "../overlay/dom.ts";
 import { spaced } from "../overlay/words.ts";
 import type { Seat } from "../server/seat.ts";
-import { Dial } from "./dial.ts";
-import { Gauge } from "./gauge.ts";
+import { BarRow } from "./bar_row.ts";
+import { WeightInput } from "./weight_input.ts";
 
 const SCALE = { most: 1, reach: 1, power: 1 };
 
@@ -12,36 +12,37 @@ type Tree = Map<string, BlendNode>;
 /** The blend tree as layers: each node lies over the one below, and a branch is set in. */
 export class BlendTree {
   #list = element("tree");
-  #rows = new Map<string, [Gauge, Dial | undefined]>();
+  #rows = new Map<string, [BarRow, WeightInput | undefined]>();
 
-  draw({ tree, blend }: Thought, seat: Seat | undefined): void {
+  draw({ tree, blend }: AgentState, seat: Seat | undefined): void {
     const layers = flatten(tree);
     const remarks = layers.map(([name]) => remark(tree.get(name)));
     refill(this.#list, [layers, remarks, seat?.id], () => {
       this.#rows.clear();
       return layers.map(([name, depth], index) => {
         const first = tree.has(name) && !this.#rows.has(name);
-        const row = first
+        const item = first
           ? this.#build(name, remarks[index]!, seat)
           : make("li", "leaf", spaced(name));
-        row.style.setProperty("--depth", String(depth));
-        return row;
+        item.style.setProperty("--depth", String(depth));
+        return item;
       });
     });
-    for (const [name, [gauge, dial]] of this.#rows) {
+    for (const [name, [row, weightInput]] of this.#rows) {
       const weight = blend.get(name) ?? 0;
-      gauge.draw(weight.toFixed(2), 0, weight);
-      gauge.root.classList.toggle("idle", weight === 0);
-      dial?.draw(seat?.goal(name) ?? 0);
+      row.draw(weight.toFixed(2), 0, weight);
+      row.root.classList.toggle("idle", weight === 0);
+      weightInput?.draw(seat?.goal(name) ?? 0);
     }
   }
 
   #build(name: string, remark: string, seat: Seat | undefined): HTMLElement {
-    const dial = seat && new Dial(`${spaced(name)} node`, SCALE, (to) => seat.fade(name, to));
-    const gauge = new Gauge(spaced(name), dial?.root ?? make("small", "", remark));
-    gauge.root.title = remark;
-    this.#rows.set(name, [gauge, dial]);
-    return gauge.root;
+    const weightInput = seat &&
+      new WeightInput(`${spaced(name)} node`, SCALE, (to) => seat.fade(name, to));
+    const row = new BarRow(spaced(name), weightInput?.root ?? make("small", "", remark));
+    row.root.title = remark;
+    this.#rows.set(name, [row, weightInput]);
+    return row.root;
   }
 }
 

@@ -1,8 +1,8 @@
-import type { Plan, Rollout, Thought } from "../notebook.ts";
+import type { AgentState, Plan, Rollout } from "../bout/inspector_notes.ts";
+import type { Command } from "../bout/records.ts";
 import { element, make, refill, setText } from "../overlay/dom.ts";
 import { signed, spaced } from "../overlay/words.ts";
-import type { Command } from "../records.ts";
-import { Gauge } from "./gauge.ts";
+import { BarRow } from "./bar_row.ts";
 import { modeColour, rejectedColour } from "./palette.ts";
 
 /** The list keeps this many rows, filled or not, so that nothing below it jumps. */
@@ -16,10 +16,10 @@ export class Choice {
   #reason = element("reason");
   #modes = element("modes");
   #graph = element("graph");
-  #rollouts = Array.from({ length: ROWS }, () => new Gauge("", make("small", "")));
+  #rollouts = Array.from({ length: ROWS }, () => new BarRow("", make("small", "")));
 
   constructor() {
-    element("rollouts").append(...this.#rollouts.map((gauge) => gauge.root));
+    element("rollouts").append(...this.#rollouts.map((row) => row.root));
     this.#rollouts.forEach(({ root }, rank) => {
       root.tabIndex = 0;
       root.onpointerenter = root.onfocus = () => this.singledOut = rank;
@@ -27,10 +27,10 @@ export class Choice {
     });
   }
 
-  draw(thought: Thought, orders: Command[], out: boolean): void {
-    const { move, moves, plan } = thought;
+  draw(state: AgentState, orders: Command[], out: boolean): void {
+    const { move, moves, plan } = state;
     setText(this.#move, spaced(move ?? ""));
-    setText(this.#reason, out ? "It is out of the bout." : explain(thought, orders));
+    setText(this.#reason, out ? "It is out of the bout." : explain(state, orders));
     const modes = [...plan?.modes ?? []].filter(([striker]) => isInPlay(striker, plan));
     refill(this.#modes, modes, () => modes.map(([striker, mode]) => badge(striker, mode)));
     this.#drawRollouts(plan ? [plan.chosen, ...plan.rejected] : []);
@@ -43,14 +43,14 @@ export class Choice {
   }
 
   #drawRollouts(rollouts: Rollout[]): void {
-    this.#rollouts.forEach((gauge, rank) => {
+    this.#rollouts.forEach((row, rank) => {
       const rollout = rollouts[rank];
-      gauge.root.classList.toggle("vacant", !rollout);
-      gauge.root.classList.toggle("dimmed", rank !== (this.singledOut ?? rank));
-      gauge.root.style.setProperty("--path", rank ? rejectedColour(rank - 1) : "var(--ink)");
-      gauge.rename(rollout ? aim(rollout) : "");
-      gauge.drawScore(rollout ? signed(rollout.total) : "", rollout?.total ?? 0);
-      setText(gauge.root.querySelector("small")!, rank ? "rejected" : "chosen");
+      row.root.classList.toggle("vacant", !rollout);
+      row.root.classList.toggle("dimmed", rank !== (this.singledOut ?? rank));
+      row.root.style.setProperty("--path", rank ? rejectedColour(rank - 1) : "var(--ink)");
+      row.rename(rollout ? aim(rollout) : "");
+      row.drawScore(rollout ? signed(rollout.total) : "", rollout?.total ?? 0);
+      setText(row.root.querySelector("small")!, rank ? "rejected" : "chosen");
     });
   }
 }
@@ -71,7 +71,7 @@ function aim({ goal }: Rollout): string {
 }
 
 /** In the graph's own order of precedence: a request, else a rule or the planner. */
-function explain({ move, plan, plans }: Thought, orders: Command[]): string {
+function explain({ move, plan, plans }: AgentState, orders: Command[]): string {
   const asked = orders.some((order) => order.order === "request" && order.arguments.includes(move));
   if (asked) return "Its corner asked for this move.";
   if (!plans) return "It has no planner, and follows its graph and its corner.";

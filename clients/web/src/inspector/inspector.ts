@@ -1,8 +1,8 @@
-import type { Plan } from "../notebook.ts";
+import type { BoutBuffer } from "../bout/buffer.ts";
+import type { Plan } from "../bout/inspector_notes.ts";
+import type { Playhead } from "../bout/playhead.ts";
 import { button, element, inColour, refill, setText } from "../overlay/dom.ts";
-import type { Playhead } from "../playhead.ts";
 import type { Seat } from "../server/seat.ts";
-import type { Tape } from "../tape.ts";
 import { BlendTree } from "./blend.ts";
 import { Choice } from "./choice.ts";
 import { Objective } from "./objective.ts";
@@ -15,7 +15,7 @@ export class Inspector {
   /** The seat that is shown, while the panel is open. */
   shown?: number;
   /** Called while the panel has no notes to show. */
-  onWanting?: () => void;
+  onNoNotes?: () => void;
   #root = element("inspector");
   #opener = element("why");
   #tabs = element("tabs");
@@ -39,37 +39,38 @@ export class Inspector {
 
   /** Returns the plan on show. `held` is this page's own seat, whose weights it may change. */
   draw(playhead: Playhead | undefined, held: Seat | undefined): Plan | undefined {
-    const tape = playhead?.tape;
+    const buffer = playhead?.buffer;
     // A page with no server behind it will never learn more than it holds.
-    const possible = tape !== undefined && (tape.bout !== "" || tape.setup.inspect.length > 0);
+    const possible = buffer !== undefined &&
+      (buffer.bout !== "" || buffer.setup.inspect.length > 0);
     const shown = possible ? this.shown : undefined;
-    this.#likeliest = tape?.setup.inspect[0] ?? 0;
+    this.#likeliest = buffer?.setup.inspect[0] ?? 0;
     this.#opener.hidden = !possible;
     this.#opener.ariaExpanded = String(shown !== undefined);
     this.#root.hidden = shown === undefined;
     if (!playhead || shown === undefined) return;
 
-    const { notebook } = playhead.tape;
-    const thought = notebook.thought(shown, playhead.time);
+    const { notes } = playhead.buffer;
+    const state = notes.stateAt(shown, playhead.time);
     const seat = held?.number === shown ? held : undefined;
-    this.#drawTabs(playhead.tape, shown);
-    setText(element("privacy"), thought ? "" : excuse(playhead.tape, shown));
-    element("thought").hidden = !thought;
+    this.#drawTabs(playhead.buffer, shown);
+    setText(element("privacy"), state ? "" : whyNoNotes(playhead.buffer, shown));
+    element("agent-state").hidden = !state;
     element("save").hidden = !seat;
-    if (!thought) return void this.onWanting?.();
-    const editor = playhead.tape.live ? seat : undefined;
+    if (!state) return void this.onNoNotes?.();
+    const editor = playhead.buffer.live ? seat : undefined;
     inColour(shown, this.#root).classList.toggle("editing", editor !== undefined);
-    element("planning").hidden = element("objective").hidden = !thought.plans;
-    element("repertoire").hidden = thought.moves.length < 2;
-    element("layers").hidden = thought.tree.size === 0;
-    const orders = notebook.commands(shown, playhead.time, ORDER_SECONDS);
-    this.#choice.draw(thought, orders, playhead.tape.outs(playhead.time).has(shown));
-    this.#objective.draw(thought, editor);
-    this.#tree.draw(thought, editor);
-    return thought.plan;
+    element("planning").hidden = element("objective").hidden = !state.plans;
+    element("repertoire").hidden = state.moves.length < 2;
+    element("layers").hidden = state.tree.size === 0;
+    const orders = notes.commands(shown, playhead.time, ORDER_SECONDS);
+    this.#choice.draw(state, orders, playhead.buffer.outs(playhead.time).has(shown));
+    this.#objective.draw(state, editor);
+    this.#tree.draw(state, editor);
+    return state.plan;
   }
 
-  #drawTabs({ names, lineup }: Tape, shown: number): void {
+  #drawTabs({ names, lineup }: BoutBuffer, shown: number): void {
     const tab = (name: string, seat: number) => {
       const made = button(name, () => this.shown = seat);
       made.title = `${lineup.corner(seat)}: ${name}`;
@@ -80,9 +81,9 @@ export class Inspector {
   }
 }
 
-function excuse(tape: Tape, seat: number): string {
-  if (tape.setup.inspect.includes(seat)) return "There are no notes for this moment.";
-  return tape.setup.live
+function whyNoNotes(buffer: BoutBuffer, seat: number): string {
+  if (buffer.setup.inspect.includes(seat)) return "There are no notes for this moment.";
+  return buffer.setup.live
     ? "In a live bout, only the seat's holder sees a fighter's plans. A built-in fighter's open to " +
       "everyone when the bout ends: stay here, and scrub back to any moment."
     : "This fighter's plans are private to its owner.";

@@ -1,9 +1,9 @@
-import type { Thought } from "../notebook.ts";
+import type { AgentState } from "../bout/inspector_notes.ts";
 import { element, make, refill, setText } from "../overlay/dom.ts";
 import { signed, spaced } from "../overlay/words.ts";
 import type { Seat } from "../server/seat.ts";
-import { Dial } from "./dial.ts";
-import { Gauge } from "./gauge.ts";
+import { BarRow } from "./bar_row.ts";
+import { WeightInput } from "./weight_input.ts";
 
 const SCALE = { most: 1000, reach: 10, power: 3 };
 const MEANINGS = new Map([
@@ -22,28 +22,29 @@ const MEANINGS = new Map([
 /** Each term's weight, and what it added to the chosen rollout's score. */
 export class Objective {
   #list = element("terms");
-  #rows = new Map<string, [Gauge, HTMLElement, Dial | undefined]>();
+  #rows = new Map<string, [BarRow, HTMLElement, WeightInput | undefined]>();
 
-  draw({ weights, plan }: Thought, seat: Seat | undefined): void {
+  draw({ weights, plan }: AgentState, seat: Seat | undefined): void {
     const terms = [...new Set([...weights.keys(), ...plan?.terms.keys() ?? []])];
     refill(this.#list, [terms, seat?.id], () => {
       this.#rows.clear();
       return terms.map((term) => this.#build(term, weights.has(term) ? seat : undefined));
     });
-    for (const [term, [gauge, factor, dial]] of this.#rows) {
+    for (const [term, [row, factor, weightInput]] of this.#rows) {
       const [score, weight] = [plan?.terms.get(term), weights.get(term)];
-      gauge.drawScore(score === undefined ? "–" : signed(score), score ?? 0);
+      row.drawScore(score === undefined ? "–" : signed(score), score ?? 0);
       setText(factor, weight === undefined ? "" : `×${weight}`);
-      dial?.draw(seat?.weight(term) ?? 0);
+      weightInput?.draw(seat?.weight(term) ?? 0);
     }
   }
 
   #build(term: string, seat: Seat | undefined): HTMLElement {
     const factor = make("small", "");
-    const dial = seat && new Dial(spaced(term), SCALE, (weight) => seat.weigh(term, weight));
-    const gauge = new Gauge(spaced(term), dial?.root ?? factor);
-    gauge.root.title = MEANINGS.get(term) ?? "";
-    this.#rows.set(term, [gauge, factor, dial]);
-    return gauge.root;
+    const weightInput = seat &&
+      new WeightInput(spaced(term), SCALE, (weight) => seat.weigh(term, weight));
+    const row = new BarRow(spaced(term), weightInput?.root ?? factor);
+    row.root.title = MEANINGS.get(term) ?? "";
+    this.#rows.set(term, [row, factor, weightInput]);
+    return row.root;
   }
 }

@@ -1,11 +1,11 @@
 import { element, refill } from "../overlay/dom.ts";
-import { complain } from "../overlay/toast.ts";
+import { showError } from "../overlay/toast.ts";
 import { isRefusal } from "../server/connection.ts";
 import { isLive, type Listing } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
-import { billing } from "./billing.ts";
-import { Door } from "./door.ts";
-import { Matchmaker } from "./matchmaker.ts";
+import { BoutForm } from "./bout_form.ts";
+import { boutRow } from "./bout_row.ts";
+import { SignInForm } from "./sign_in_form.ts";
 
 const PAGE = 20;
 
@@ -13,14 +13,14 @@ const PAGE = 20;
 export class Lobby {
   #root = element("lobby");
   #more = element("more");
-  #parts: (Matchmaker | Door)[];
+  #parts: (BoutForm | SignInForm)[];
   /** By bout: the pages of the server's list, and bouts that ended while this one was open. */
   #replays = new Map<string, Listing>();
   #oldest?: string;
   #listed = false;
 
   constructor(private session: Session) {
-    this.#parts = [new Matchmaker(session), new Door(session)];
+    this.#parts = [new BoutForm(session), new SignInForm(session)];
     this.#more.onclick = () => this.#list(this.#oldest);
   }
 
@@ -43,7 +43,7 @@ export class Lobby {
       this.#more.hidden = !more;
       this.#draw();
     } catch (error) {
-      if (!isRefusal(error, "lost")) complain(error);
+      if (!isRefusal(error, "lost")) showError(error);
     }
   }
 
@@ -53,7 +53,7 @@ export class Lobby {
     const lists = { "live-bouts": bouts.filter(isLive), replays: [...this.#replays.values()] };
     for (const [id, listings] of Object.entries(lists)) {
       listings.sort((one, other) => other.created - one.created);
-      refill(element(id), listings, () => listings.map(billing));
+      refill(element(id), listings, () => listings.map(boutRow));
     }
   }
 }

@@ -1,7 +1,7 @@
-import type { Playhead } from "../playhead.ts";
-import type { BoutEvent, Verdict } from "../records.ts";
-import type { Tape } from "../tape.ts";
-import { element, setText } from "./dom.ts";
+import type { BoutBuffer } from "../bout/buffer.ts";
+import type { Playhead } from "../bout/playhead.ts";
+import type { BoutEvent, Verdict } from "../bout/records.ts";
+import { element, inColour, setText } from "./dom.ts";
 import { manner, spaced } from "./words.ts";
 
 const CALL_SECONDS = 1.4;
@@ -20,26 +20,27 @@ export class Banner {
   #detail = element("banner-detail");
 
   draw(playhead: Playhead | undefined): void {
-    const call = playhead && !playhead.tape.empty ? latestCall(playhead) : undefined;
+    const call = playhead && !playhead.buffer.empty ? latestCall(playhead) : undefined;
     this.#root.hidden = !call;
     if (!call) return;
     setText(this.#title, call.title);
     setText(this.#detail, call.detail ?? "");
-    if (call.seat === undefined) delete this.#root.dataset.seat;
-    else this.#root.dataset.seat = String(call.seat);
+    if (call.seat !== undefined) return void inColour(call.seat, this.#root);
+    delete this.#root.dataset.seat;
+    this.#root.style.removeProperty("--seat");
   }
 }
 
-function latestCall({ tape, time, atEnd, reel }: Playhead): Call | undefined {
-  if (atEnd && tape.stoppage) return { title: "Stopped", detail: tape.stoppage };
-  const calls = tape.recent(time, CALL_SECONDS).map((event) => announce(event, tape));
+function latestCall({ buffer, time, atEnd, highlights }: Playhead): Call | undefined {
+  if (atEnd && buffer.stoppage) return { title: "Stopped", detail: buffer.stoppage };
+  const calls = buffer.recent(time, CALL_SECONDS).map((event) => announce(event, buffer));
   return calls.findLast(Boolean) ??
-    (time < CALL_SECONDS && !reel ? { title: "Round 1" } : undefined);
+    (time < CALL_SECONDS && !highlights ? { title: "Round 1" } : undefined);
 }
 
-function announce(event: BoutEvent, tape: Tape): Call | undefined {
+function announce(event: BoutEvent, buffer: BoutBuffer): Call | undefined {
   const call = (title: string, seat: number, what: string) => {
-    return { title, detail: `${tape.lineup.corner(seat)} ${what}`, seat };
+    return { title, detail: `${buffer.lineup.corner(seat)} ${what}`, seat };
   };
   switch (event.kind) {
     case "fall":
@@ -48,15 +49,15 @@ function announce(event: BoutEvent, tape: Tape): Call | undefined {
     case "foul":
       return call("Foul", event.seat, `· ${event.offence}`);
     case "out":
-      return call(`${tape.names[event.seat]} is out`, event.seat, `· ${manner(event.reason)}`);
+      return call(`${buffer.names[event.seat]} is out`, event.seat, `· ${manner(event.reason)}`);
     case "restart":
       return event.cause === "round" ? { title: `Round ${event.round}` } : undefined;
     case "verdict":
-      return verdict(event, tape);
+      return verdict(event, buffer);
   }
 }
 
-function verdict({ winner, reason }: Verdict, { names, lineup }: Tape): Call {
+function verdict({ winner, reason }: Verdict, { names, lineup }: BoutBuffer): Call {
   if (winner === null) {
     if (reason === "no_contest") return { title: "No contest" };
     return { title: "Draw", detail: reason === "draw" ? "" : spaced(reason) };

@@ -1,27 +1,27 @@
-import { Lineup } from "../lineup.ts";
+import { Lineup } from "../bout/lineup.ts";
 import { go } from "../route.ts";
-import { keysTo } from "../server/keyring.ts";
 import { isLive, isOn, type Listing, type Saved } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
-import type { Tuner } from "../server/tuner.ts";
+import type { Subscriber } from "../server/subscriber.ts";
+import { keysTo } from "../server/tokens.ts";
 import { button, download, element, inTeamColour, refill } from "./dom.ts";
-import { complain } from "./toast.ts";
+import { showError } from "./toast.ts";
 
 /** The buttons that act on the bout itself, for everyone, rather than on this page's picture. */
 export class Controls {
-  constructor(private session: Session, private tuner: Tuner) {
+  constructor(private session: Session, private subscriber: Subscriber) {
     for (const order of ["pause", "resume", "step", "stop"] as const) {
       element(order).onclick = () => {
-        if (tuner.bout) session.ask(order, { bout: tuner.bout }).catch(complain);
+        if (subscriber.bout) session.ask(order, { bout: subscriber.bout }).catch(showError);
       };
     }
-    element("leave").onclick = () => go({ bout: tuner.bout }, "replace");
+    element("leave").onclick = () => go({ bout: subscriber.bout }, "replace");
     element("next").onclick = () => go({ page: "live" });
-    element("save").onclick = () => tuner.seat?.save().then(save, complain);
+    element("save").onclick = () => subscriber.seat?.save().then(save, showError);
   }
 
   update(): void {
-    const { listing, seat, inLobby, tape } = this.tuner;
+    const { listing, seat, inLobby, buffer } = this.subscriber;
     const live = listing && isLive(listing) && this.session.ready ? listing : undefined;
     const owned = live !== undefined && this.session.mayControl(live);
     const paused = live?.state === "paused";
@@ -30,7 +30,7 @@ export class Controls {
     element("pause").hidden = !owned || paused || !isOn(live);
     element("resume").hidden = element("step").hidden = !owned || !paused;
     element("ask-stop").hidden = !owned;
-    element("next").hidden = !tape?.complete || !this.session.ready ||
+    element("next").hidden = !buffer?.complete || !this.session.ready ||
       !this.session.bouts.some(isOn);
     element("leave").hidden = !seat;
     const open = live && !seat ? this.#seatsOpenToMe(live) : [];
@@ -47,7 +47,7 @@ export class Controls {
   }
 
   #taker(seat: number, lineup: Lineup): HTMLElement {
-    const sit = () => go({ bout: this.tuner.bout, seat }, "replace");
+    const sit = () => go({ bout: this.subscriber.bout, seat }, "replace");
     return inTeamColour(lineup.team(seat), button(`Take ${lineup.colour(seat)}`, sit, "coloured"));
   }
 }

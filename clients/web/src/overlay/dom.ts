@@ -30,13 +30,14 @@ export function button(label: string, onclick: () => void, className = ""): HTML
 
 /** Dress an element in a team's colour, which needs no bout to be on screen. */
 export function inTeamColour<T extends HTMLElement>(team: number, target: T): T {
-  target.dataset.team = String(team);
+  target.style.setProperty("--seat", `var(--team-${team}, var(--gold))`);
   return target;
 }
 
 /** Dress an element in the colour of a seat of the bout on screen. */
 export function inColour<T extends HTMLElement>(seat: number, target: T): T {
   target.dataset.seat = String(seat);
+  target.style.setProperty("--seat", `var(--seat-${seat}, var(--gold))`);
   return target;
 }
 

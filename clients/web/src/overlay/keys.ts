@@ -1,5 +1,5 @@
-import type { Playhead } from "../playhead.ts";
-import { TICK } from "../records.ts";
+import type { Playhead } from "../bout/playhead.ts";
+import { TICK } from "../bout/records.ts";
 import { isTyping } from "./dom.ts";
 
 /** Jumping to a hit lands this many seconds before it, to show it being thrown. */
@@ -17,7 +17,7 @@ const ACTIONS: Record<string, (playhead: Playhead) => void> = {
   n: (playhead) => skipToHit(playhead, 1),
   home: (playhead) => playhead.seek(-Infinity),
   end: (playhead) => playhead.seek(Infinity),
-  h: (playhead) => playhead.toggleReel(),
+  h: (playhead) => playhead.toggleHighlights(),
   l: (playhead) => playhead.follow(),
 };
 
@@ -43,9 +43,9 @@ function step(playhead: Playhead, poses: number): void {
 }
 
 function skipToHit(playhead: Playhead, direction: 1 | -1): void {
-  const { tape, time } = playhead;
-  const hits = tape.events.filter((event) => event.kind === "hit");
-  const cues = hits.map((hit) => Math.max(tape.start, hit.time - WIND_UP));
+  const { buffer, time } = playhead;
+  const hits = buffer.events.filter((event) => event.kind === "hit");
+  const cues = hits.map((hit) => Math.max(buffer.start, hit.time - WIND_UP));
   const cue = direction > 0 ? cues.find((at) => at > time) : cues.findLast((at) => at < time);
   if (cue !== undefined) playhead.seek(cue);
 }

@@ -1,6 +1,6 @@
-import type { Playhead } from "../playhead.ts";
-import type { Hit } from "../records.ts";
-import type { Tape } from "../tape.ts";
+import type { BoutBuffer } from "../bout/buffer.ts";
+import type { Playhead } from "../bout/playhead.ts";
+import type { Hit } from "../bout/records.ts";
 import { element, inColour, inTeamColour, make, setText } from "./dom.ts";
 import { minutes, spaced } from "./words.ts";
 
@@ -34,22 +34,6 @@ class Corner {
   }
 }
 
-/** A team's name and the sum of its scores, over its members. */
-class Team {
-  readonly root: HTMLElement;
-  #total = make("div", "total");
-
-  constructor(private seats: number[], { lineup }: Tape) {
-    const plate = make("div", "team", make("bdi", "", lineup.side(seats[0]!)), this.#total);
-    this.root = inTeamColour(lineup.team(seats[0]!), plate);
-  }
-
-  draw(scores: number[]): void {
-    const sum = this.seats.reduce((sum, seat) => sum + (scores[seat] ?? 0), 0);
-    setText(this.#total, sum.toFixed(1));
-  }
-}
-
 function caption(hit: Hit): (Node | string)[] {
   return [
     make("b", "", `+${hit.points.toFixed(1)}`),
@@ -65,38 +49,42 @@ export class Scoreboard {
   #clock = element("clock");
   #round = element("round");
   #corners: Corner[] = [];
-  #teams: Team[] = [];
+  /** Each team's seats, by the element that shows the sum of their scores. */
+  #totals = new Map<HTMLElement, number[]>();
 
-  seat(tape: Tape | undefined): void {
-    this.#corners = tape?.names.map((name, seat) => new Corner(seat, name)) ?? [];
-    this.#teams = [];
+  seat(buffer: BoutBuffer | undefined): void {
+    this.#corners = buffer?.names.map((name, seat) => new Corner(seat, name)) ?? [];
+    this.#totals.clear();
     ["left-corners", "right-corners"].forEach((id, side) => {
-      const teams = tape?.lineup.columns[side]?.map((seats) => this.#plates(seats, tape));
+      const teams = buffer?.lineup.columns[side]?.map((seats) => this.#plates(seats, buffer));
       element(id).replaceChildren(...teams ?? []);
     });
   }
 
-  #plates(seats: number[], tape: Tape): HTMLElement {
+  #plates(seats: number[], buffer: BoutBuffer): HTMLElement {
     const plates = make("div", "side", ...seats.map((seat) => this.#corners[seat]!.root));
     if (seats.length > 1) {
-      const team = new Team(seats, tape);
-      this.#teams.push(team);
-      plates.prepend(team.root);
+      const total = make("div", "total");
+      const plate = make("div", "team", make("bdi", "", buffer.lineup.side(seats[0]!)), total);
+      plates.prepend(inTeamColour(buffer.lineup.team(seats[0]!), plate));
+      this.#totals.set(total, seats);
     }
     return plates;
   }
 
   draw(playhead: Playhead | undefined): void {
-    const frame = playhead?.tape.at(playhead.time)?.from;
+    const frame = playhead?.buffer.at(playhead.time)?.from;
     this.#root.hidden = !frame;
     if (!playhead || !frame) return;
-    const rounds = playhead.tape.setup.scene.rules.rounds ?? 1;
+    const rounds = playhead.buffer.setup.scene.rules.rounds ?? 1;
     setText(this.#clock, minutes(Math.ceil(frame.clock - 1e-3)));
     setText(this.#round, `Round ${frame.round}${rounds > 1 ? ` of ${rounds}` : ""}`);
-    const recent = playhead.tape.recent(playhead.time, CAPTION_SECONDS);
+    const recent = playhead.buffer.recent(playhead.time, CAPTION_SECONDS);
     const hits = recent.filter((event) => event.kind === "hit");
-    const outs = playhead.tape.outs(playhead.time);
-    for (const team of this.#teams) team.draw(frame.scores);
+    const outs = playhead.buffer.outs(playhead.time);
+    for (const [total, seats] of this.#totals) {
+      setText(total, seats.reduce((sum, seat) => sum + (frame.scores[seat] ?? 0), 0).toFixed(1));
+    }
     this.#corners.forEach((corner, seat) => {
       const hit = hits.findLast(({ by }) => by === seat);
       corner.root.classList.toggle("mine", seat === this.mine);

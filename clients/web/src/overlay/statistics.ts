@@ -1,5 +1,5 @@
-import type { Playhead } from "../playhead.ts";
-import type { BoutEvent } from "../records.ts";
+import type { Playhead } from "../bout/playhead.ts";
+import type { BoutEvent } from "../bout/records.ts";
 import { element, inColour, make, refill } from "./dom.ts";
 
 const ROWS: Record<string, (events: BoutEvent[], seat: number) => number | string> = {
@@ -17,9 +17,9 @@ export class Statistics {
   #root = element("statistics");
 
   draw(playhead: Playhead | undefined): void {
-    this.#root.hidden = !playhead?.atEnd || playhead.tape.empty;
+    this.#root.hidden = !playhead?.atEnd || playhead.buffer.empty;
     if (!playhead?.atEnd) return;
-    const { events, names, bout } = playhead.tape;
+    const { events, names, bout } = playhead.buffer;
     refill(this.#root, [bout, events.length], () =>
       Object.entries(ROWS).map(([title, count]) => {
         const figures = names.map((_, seat) =>

@@ -1,5 +1,5 @@
-import type { Playhead } from "../playhead.ts";
-import { type BoutEvent, force } from "../records.ts";
+import type { Playhead } from "../bout/playhead.ts";
+import { type BoutEvent, force } from "../bout/records.ts";
 import { element, inColour, make, setText } from "./dom.ts";
 import { minutes } from "./words.ts";
 
@@ -29,20 +29,20 @@ export class Timeline {
   }
 
   draw(playhead: Playhead | undefined): void {
-    this.#root.hidden = !playhead || playhead.tape.empty;
+    this.#root.hidden = !playhead || playhead.buffer.empty;
     if (!playhead) return;
-    const { tape, time } = playhead;
-    const { rounds = 1, round_seconds = 0 } = tape.setup.scene.rules;
-    const length = Math.max(tape.end, tape.live ? rounds * round_seconds : 0, 1e-3);
-    const below = tape.lineup.columns[1].flat();
-    this.#markers.append(...tape.events.slice(this.#marked).flatMap((one) => marker(one, below)));
-    this.#marked = tape.events.length;
+    const { buffer, time } = playhead;
+    const { rounds = 1, round_seconds = 0 } = buffer.setup.scene.rules;
+    const length = Math.max(buffer.end, buffer.live ? rounds * round_seconds : 0, 1e-3);
+    const below = buffer.lineup.columns[1].flat();
+    this.#markers.append(...buffer.events.slice(this.#marked).flatMap((one) => marker(one, below)));
+    this.#marked = buffer.events.length;
     this.#markers.style.setProperty("--length", String(length));
     this.#line.style.setProperty("--played", `${(100 * time / length).toFixed(2)}%`);
     this.#scrubber.max = String(length);
     this.#scrubber.valueAsNumber = time;
     this.#play.ariaLabel = playhead.playing && !playhead.atEnd ? "Pause" : "Play";
-    this.#live.hidden = !tape.live;
+    this.#live.hidden = !buffer.live;
     this.#live.ariaPressed = String(playhead.following);
     setText(this.#elapsed, minutes(time, 1));
     setText(this.#speed, `${playhead.speed}×`);

@@ -11,7 +11,7 @@ export function toast(text: string): void {
   timer = setTimeout(() => root.textContent = "", SHOWN_MS);
 }
 
-export function complain(error: unknown): void {
+export function showError(error: unknown): void {
   toast(error instanceof Error ? error.message : String(error));
 }
 

@@ -1,41 +1,41 @@
-import { Lineup } from "../lineup.ts";
+import { Lineup } from "../bout/lineup.ts";
 import { address } from "../route.ts";
-import { keysTo } from "../server/keyring.ts";
 import type { Listing } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
-import type { Tuner } from "../server/tuner.ts";
+import type { Subscriber } from "../server/subscriber.ts";
+import { keysTo } from "../server/tokens.ts";
 import type { Notice } from "./notice.ts";
 
 const LIST = new Intl.ListFormat("en-GB");
 
 /** Why there is no fight on screen, if there is none. */
-export function describeWait({ status }: Session, tuner: Tuner): Notice | undefined {
-  const { bout, tape, listing, ending, refusal } = tuner;
+export function describeWait({ status }: Session, subscriber: Subscriber): Notice | undefined {
+  const { bout, buffer, listing, ending, refusal } = subscriber;
   if (status === "outdated") {
     return { title: "Reload this page", detail: "The server now runs another version of Leitai." };
   }
-  if (status === "lost" && !tape?.complete) {
+  if (status === "lost" && !buffer?.complete) {
     return wait("Reconnecting", "The server does not answer. This page keeps trying.");
   }
-  if (status !== "ready" || tuner.inLobby) return undefined;
+  if (status !== "ready" || subscriber.inLobby) return undefined;
   if (!bout) return wait("No bout is on", "The next one will appear here.");
   if (refusal) return { title: "This bout cannot be shown", detail: refusal };
-  if (ending && (!tape || tape.empty)) {
+  if (ending && (!buffer || buffer.empty)) {
     return { title: "The bout never began", detail: ending.reason ?? "" };
   }
-  return listing && beforeTheBell(listing);
+  return listing && beforeStart(listing);
 }
 
-function beforeTheBell({ bout, seats, state }: Listing): Notice | undefined {
+function beforeStart({ bout, seats, state }: Listing): Notice | undefined {
   const lineup = new Lineup(seats);
-  const billing = lineup.bill(seats.map((seat) => seat.strategy));
+  const title = lineup.title(seats.map((seat) => seat.strategy));
   switch (state) {
     case "waiting": {
       const empty = seats.flatMap(({ remote, taken }, seat) => remote && !taken ? [seat] : []);
       const keys = [...keysTo(bout)].filter(([seat]) => empty.includes(seat));
       const colours = LIST.format(empty.map((seat) => lineup.colour(seat)));
       return {
-        ...wait(billing, `Waiting for someone to take ${colours}.`),
+        ...wait(title, `Waiting for someone to take ${colours}.`),
         invitations: keys.map(([seat, key]) => ({
           corner: lineup.corner(seat),
           team: lineup.team(seat),
@@ -44,9 +44,9 @@ function beforeTheBell({ bout, seats, state }: Listing): Notice | undefined {
       };
     }
     case "queued":
-      return wait(billing, "Every ring is in use. This bout is in the queue.");
+      return wait(title, "Every ring is in use. This bout is in the queue.");
     case "starting":
-      return wait(billing, "The fighters are on their way to the ring.");
+      return wait(title, "The fighters are on their way to the ring.");
     case "compiling":
       return wait(
         "Compiling the fighters",

@@ -2,27 +2,27 @@ import { element, inColour, isTyping, make } from "../overlay/dom.ts";
 import { spaced } from "../overlay/words.ts";
 import type { Seat } from "../server/seat.ts";
 import { bind, type Binding, DIRECTIONS } from "./bindings.ts";
-import { Legs } from "./legs.ts";
+import { Steering } from "./steering.ts";
 
 /** Boxing from a seat. The buttons are for fingers, and show the keys that do the same. */
 export class Pad {
   #root = element("pad");
   #seat?: Seat;
-  #legs?: Legs;
+  #steering?: Steering;
   #bindings: Binding[] = [];
 
   constructor() {
     // Ahead of the timeline's keys, some of which a boxer needs.
     addEventListener("keydown", (event) => this.#press(event), { capture: true });
-    addEventListener("keyup", (event) => this.#legs?.release(event.code));
-    addEventListener("blur", () => this.#legs?.releaseAll());
+    addEventListener("keyup", (event) => this.#steering?.release(event.code));
+    addEventListener("blur", () => this.#steering?.releaseAll());
     this.#root.oncontextmenu = this.#root.onmousedown = (event) => event.preventDefault();
   }
 
   attach(seat: Seat | undefined): void {
     if (seat === this.#seat) return;
-    this.#legs?.releaseAll();
-    [this.#seat, this.#legs, this.#bindings] = [seat, undefined, bind(seat?.moves ?? [])];
+    this.#steering?.releaseAll();
+    [this.#seat, this.#steering, this.#bindings] = [seat, undefined, bind(seat?.moves ?? [])];
     this.#root.hidden = !seat;
     if (!seat) return;
     inColour(seat.number, this.#root);
@@ -35,7 +35,7 @@ export class Pad {
     if (!this.#seat || sliding || isTyping(event)) return;
     const direction = DIRECTIONS.find(({ codes }) => codes.includes(event.code));
     const binding = this.#bindings.find(({ code }) => code === event.code);
-    if (direction) this.#legs?.hold(event.code, direction);
+    if (direction) this.#steering?.hold(event.code, direction);
     else if (binding && !event.repeat) this.#seat.request(binding.move);
     if (direction || binding) event.preventDefault();
   }
@@ -58,12 +58,12 @@ export class Pad {
 
   #layOutDirections(seat: Seat): void {
     const keys = new Map(DIRECTIONS.map((way) => [way, key(way.name, way.codes[0])]));
-    const legs = this.#legs = new Legs(seat, (held) => {
+    const steering = this.#steering = new Steering(seat, (held) => {
       keys.forEach((made, way) => made.classList.toggle("on", held.has(way)));
     });
     keys.forEach((made, way) => {
-      made.onpointerdown = ({ pointerId }) => legs.hold(`${pointerId}`, way);
-      made.onpointerup = made.onpointerleave = ({ pointerId }) => legs.release(`${pointerId}`);
+      made.onpointerdown = ({ pointerId }) => steering.hold(`${pointerId}`, way);
+      made.onpointerup = made.onpointerleave = ({ pointerId }) => steering.release(`${pointerId}`);
     });
     element("directions").replaceChildren(...keys.values());
   }

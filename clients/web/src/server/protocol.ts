@@ -1,6 +1,6 @@
 /** The messages that the page sends and reads, as `docs/protocol.md` describes them. */
 
-import type { BoutEvent, Command, Note, Pose, Setup } from "../records.ts";
+import type { BoutEvent, Command, Note, Pose, Setup } from "../bout/records.ts";
 
 export const VERSION = 1;
 

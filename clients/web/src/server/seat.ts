@@ -1,6 +1,6 @@
-import type { Notebook } from "../notebook.ts";
-import { complain } from "../overlay/toast.ts";
-import { TICK } from "../records.ts";
+import type { InspectorNotes } from "../bout/inspector_notes.ts";
+import { TICK } from "../bout/records.ts";
+import { showError } from "../overlay/toast.ts";
 import { isRefusal } from "./connection.ts";
 import type { Observation, Saved, Seated } from "./protocol.ts";
 import type { Session } from "./session.ts";
@@ -24,7 +24,7 @@ export class Seat {
   constructor(
     private session: Session,
     seated: Seated,
-    private notebook: () => Notebook | undefined,
+    private notes: () => InspectorNotes | undefined,
   ) {
     [this.number, this.moves] = [seated.seat, seated.moves];
     this.#lockstep = seated.mode === "lockstep";
@@ -57,15 +57,15 @@ export class Seat {
 
   /** An objective term's weight now, wherever the playhead is. */
   weight(term: string): number | undefined {
-    const noted = this.notebook()?.thought(this.number, Infinity)?.weights.get(term);
+    const noted = this.notes()?.stateAt(this.number, Infinity)?.weights.get(term);
     return this.#weights.get(term) ?? noted;
   }
 
   /** The weight that a blend node fades to, whenever its controller has something to do. */
   goal(node: string): number | undefined {
-    const notebook = this.notebook();
-    const faded = notebook?.latestFade(this.number, node);
-    const written = notebook?.thought(this.number, Infinity)?.tree.get(node)?.weight;
+    const notes = this.notes();
+    const faded = notes?.latestFade(this.number, node);
+    const written = notes?.stateAt(this.number, Infinity)?.tree.get(node)?.weight;
     return this.#goals.get(node) ?? faded ?? written;
   }
 
@@ -87,11 +87,11 @@ function edit(
   reply.catch((error) => {
     if (before === undefined) edits.delete(name);
     else edits.set(name, before);
-    complain(error);
+    showError(error);
   });
 }
 
 /** The page already says so when the server is away or the bout is over. */
 function mention(error: unknown): void {
-  if (!isRefusal(error, "lost", "wrong_state")) complain(error);
+  if (!isRefusal(error, "lost", "wrong_state")) showError(error);
 }

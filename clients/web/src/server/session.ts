@@ -1,6 +1,6 @@
-import { complain } from "../overlay/toast.ts";
+import { showError } from "../overlay/toast.ts";
 import { Connection, isRefusal } from "./connection.ts";
-import { keepToken, token } from "./keyring.ts";
+import { keepToken, token } from "./tokens.ts";
 import {
   type Access,
   type Hello,
@@ -59,7 +59,7 @@ export class Session {
     } catch (error) {
       if (isRefusal(error, "lost")) return;
       if (isRefusal(error, "forbidden", "malformed")) keepToken(undefined);
-      complain(error);
+      showError(error);
     }
     this.#enter("ready");
   }
