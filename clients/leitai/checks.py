@@ -35,7 +35,7 @@ def describe(source: str, rules: Rules) -> str:
     if fold(source) in loading.BUILT_IN and fold(source) not in BUILT_IN:
         return _body(source)
     if path.suffix.lower() == ".xml":
-        return _anatomy(path)
+        return _mjcf(path)
     if fold(source) not in BUILT_IN and (path.suffix.lower() == ".zip" or os.path.isdir(path)):  # noqa: PTH112
         return _submission(path, rules)
     table = read_table(path) if path.suffix else {}
@@ -105,7 +105,7 @@ def _body(source: str) -> str:
     )
 
 
-def _anatomy(path: Path) -> str:
+def _mjcf(path: Path) -> str:
     """An MJCF file by itself: list the names that its role map will need."""
     mjcf = decode_text(Source(path).read(MAX_BYTES), path)
     try:

@@ -85,11 +85,11 @@ def fork(
         point = _ForkPoint(record, at, seat)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    own = point.cast[seat]
-    takers = [own, *(as_strategy(one).changed(body=own.body) for one in strategies)]
-    for taker in takers:
-        check_entrant(taker, point.rules)
-    names = [f"{branch}-{seed}" for branch, seed in product(range(len(takers)), chosen)]
+    own = point.strategies[seat]
+    branches = [own, *(as_strategy(one).changed(body=own.body) for one in strategies)]
+    for strategy in branches:
+        check_entrant(strategy, point.rules)
+    names = [f"{branch}-{seed}" for branch, seed in product(range(len(branches)), chosen)]
     results: list[Result] = []
     with ExitStack() as stack:
         paths = []
@@ -98,7 +98,7 @@ def fork(
         pool = stack.enter_context(ThreadPoolExecutor(workers))
         stack.callback(point.abandoned.set)
         play = partial(point.play, seconds=seconds)
-        jobs = zip(*product(takers, chosen), strict=True)
+        jobs = zip(*product(branches, chosen), strict=True)
         for result in pool.map(play, *jobs, paths or repeat(None)):
             results.append(result)
             if progress is not None:
@@ -122,16 +122,20 @@ class _ForkPoint:
             )
         self.checkpoint, self._record, self._seat = past[-1], record, seat
         self.rules = check_rules(record.scene.rules, "rules")
-        self.cast = [
+        self.strategies = [
             recorded_strategy(past, *one) for one in enumerate(e.strategy for e in entrants)
         ]
         self.abandoned, self._building = Event(), Lock()
 
-    def play(self, taker: Strategy, seed: int, path: Path | None, seconds: float | None) -> Result:
+    def play(
+        self, strategy: Strategy, seed: int, path: Path | None, seconds: float | None
+    ) -> Result:
         checkpoint, began = self.checkpoint, time.perf_counter()
-        cast = [taker if seat == self._seat else one for seat, one in enumerate(self.cast)]
+        strategies = [
+            strategy if seat == self._seat else one for seat, one in enumerate(self.strategies)
+        ]
         with self._building:  # loading a graph poses bodies in scratch data that all share
-            bout = Bout(cast, self.rules, seed, ground_seed=checkpoint.ground_seed)
+            bout = Bout(strategies, self.rules, seed, ground_seed=checkpoint.ground_seed)
         bout.resume(checkpoint, self._record.events[: checkpoint.events])
         end = checkpoint.time + (seconds or math.inf) - 1e-6
         with ExitStack() as stack:

@@ -67,7 +67,7 @@ def viewer_files() -> dict[str, bytes]:
 
 
 def _page(replay: Replay, plans: bool, head: str, foot: str) -> bytes:
-    title = html.escape(Lineup(replay.scene.seats).bill())
+    title = html.escape(Lineup(replay.scene.seats).title())
     packed = base64.b64encode(zlib.compress(_pack(replay, plans))).decode()
     return _PAGE.format(title=f"{title} · Leitai", head=head, replay=packed, foot=foot).encode()
 

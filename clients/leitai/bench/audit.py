@@ -18,13 +18,13 @@ def measure_audit(series: Series) -> Iterator[Figure]:
     same, worst = 0, 0.0
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder) / "trace.npz"
-        for tape in series.play(balanced, balanced):
-            seed = tape.result.seed
+        for log in series.play(balanced, balanced):
+            seed = log.result.seed
             again = fight(balanced, balanced, seed=seed, rules=series.rules, workers=2, trace=trace)
-            same += again.digest == tape.result.digest
+            same += again.digest == log.result.digest
             worst = max(worst, resimulate(trace))
     count = len(series.seeds)
-    yield Figure("equal digests on one and two threads", same, f"of {count}", (">=", count))
+    yield Figure("equal digests on one and two threads", same, f"of {count}", goal=(">=", count))
     yield Figure("largest error of a re-simulated step", worst, goal=("<=", 0))
 
 

@@ -116,7 +116,14 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) 
         absences += away[(away > 0) & (strays < HOME)].tolist()
         away = (away + TICK) * (strays > np.where(away > 0, HOME, AWAY))
     absences += away[away > 1].tolist()  # hands that never came back count too
-    return BoutLog(bout.result(0.0), first, in_range, bout.events, moves, absences)
+    return BoutLog(
+        result=bout.result(0.0),
+        first=first,
+        seconds_in_range=in_range,
+        events=bout.events,
+        moves=moves,
+        absences=absences,
+    )
 
 
 def _hand_places(seen: Observation) -> Floats:

@@ -36,7 +36,18 @@ class SyntheticExecutor:
         red, blue = (self._ratings[name] for name in job.names)
         winner = int(random.random() > 1 / (1 + 10 ** ((blue - red) / 400)))
         hits = tuple(
-            Hit(time, n % 2, 1 - n % 2, "left_hand", "head", speed, impulse, force, (x, y, z), 1.0)
+            Hit(
+                time=time,
+                by=n % 2,
+                on=1 - n % 2,
+                striker="left_hand",
+                part="head",
+                speed=speed,
+                impulse=impulse,
+                peak_force=force,
+                position=(x, y, z),
+                points=1.0,
+            )
             for n, (time, speed, impulse, force, x, y, z) in enumerate(
                 random.uniform(0, 30, (self._hits, 7)).round(3).tolist()
             )
@@ -45,5 +56,6 @@ class SyntheticExecutor:
             unfought(job.names, job.seed, winner, "points", ""), seconds=30.0, hits=hits
         )
         future: Future[Played] = Future()
-        future.set_result(Played(outcome, *[_PLACEHOLDER] * (2 * job.record)))
+        file = _PLACEHOLDER if job.record else None
+        future.set_result(Played(outcome=outcome, replay=file, page=file))
         return future

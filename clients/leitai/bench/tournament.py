@@ -45,15 +45,17 @@ def measure_tournament(series: Series) -> Iterator[Figure]:
     series.progress(2, 3)
     yield Figure("bouts an hour, one worker", 3600 / one)
     yield Figure("bouts an hour, two workers", 3600 / two)
-    yield Figure("two workers against one", one / two, "times", (">=", 1.7))
-    yield Figure("a class of 30", CLASS * (CLASS - 1) * 2 * two / 3600, "core-hours", ("<=", 6))
+    yield Figure("two workers against one", one / two, "times", goal=(">=", 1.7))
+    yield Figure(
+        "a class of 30", CLASS * (CLASS - 1) * 2 * two / 3600, "core-hours", goal=("<=", 6)
+    )
 
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         first, again, megabytes = fresh.submit(_handle_crowd, series.seeds[0]).result()
     series.progress(3, 3)
-    yield Figure("10,100 bouts scheduled, stored and reported", first, "s", ("<", 60))
-    yield Figure("the same, resumed with nothing to play", again, "s", ("<", 60))
-    yield Figure("peak memory for both", megabytes, "MB", ("<", 1000))
+    yield Figure("10,100 bouts scheduled, stored and reported", first, "s", goal=("<", 60))
+    yield Figure("the same, resumed with nothing to play", again, "s", goal=("<", 60))
+    yield Figure("peak memory for both", megabytes, "MB", goal=("<", 1000))
 
 
 def measure_ratings(series: Series) -> Iterator[Figure]:
@@ -64,8 +66,8 @@ def measure_ratings(series: Series) -> Iterator[Figure]:
         shares.append(100 * coverage(count, spread, trials, settings))
         yield Figure(f"coverage, {name}", shares[-1], "%")
         series.progress(len(shares), len(DESIGNS))
-    yield Figure("lowest coverage of the 95% intervals", min(shares), "%", (">=", 90))
-    yield Figure("highest coverage of the 95% intervals", max(shares), "%", ("<=", 99))
+    yield Figure("lowest coverage of the 95% intervals", min(shares), "%", goal=(">=", 90))
+    yield Figure("highest coverage of the 95% intervals", max(shares), "%", goal=("<=", 99))
 
 
 def coverage(count: int, spread: float, seeds: range, settings: dict[str, Any]) -> float:
@@ -100,13 +102,16 @@ def _seconds_per_bout(series: Series, workers: int) -> float:
 def _handle_crowd(seed: int) -> tuple[float, float, float]:
     """The seconds for a first run and a second, from the entries to the site; and megabytes."""
     strengths = np.random.default_rng(seed).normal(0, 200, CROWD)
-    dice, seconds = SyntheticExecutor({str(n): one for n, one in enumerate(strengths)}, HITS), []
+    executor, seconds = (
+        SyntheticExecutor({str(n): one for n, one in enumerate(strengths)}, HITS),
+        [],
+    )
     with tempfile.TemporaryDirectory() as out:
         for _ in range(2):
             began = time.perf_counter()
             organiser = Organiser(field_of(CROWD), out, {"bouts": 2, "seed": seed}, Hosting())
             with open_store(Path(out)) as store:
-                organiser.conduct(store, dice)
+                organiser.conduct(store, executor)
             seconds.append(time.perf_counter() - began)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds[0], seconds[1], peak * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from leitai.cli.progress import progress_bar
 from leitai_combat.errors import InputError
 from leitai_combat.files.kinds import FileKind
 from leitai_combat.files.names import printable
@@ -38,24 +39,15 @@ def retarget(
         raise InputError(f"{out}: a reference motion's name must end in .npz")
     check_writable(out, FileKind.REFERENCE)
 
-    from rich.console import Console
-    from rich.progress import Progress
-
     from leitai_agents.mocap import retargeting
     from leitai_agents.mocap.reference import save_reference
     from leitai_agents.mocap.skeleton import load_map
     from leitai_combat.body.loading import boxer
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Fitting", total=None)
+    joints = load_map(joint_map) if joint_map else None
+    with progress_bar("Fitting") as progress:
         motion, taken, notes = retargeting.retarget(
-            clip,
-            boxer(),
-            first=first,
-            last=last,
-            joint_map=load_map(joint_map) if joint_map else None,
-            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            clip, boxer(), first=first, last=last, joint_map=joints, progress=progress
         )
     save_reference(out, motion)
     summary = f"Wrote {out}: frames {taken[0]}:{taken[-1]}, {motion.time[-1]:.2f} s"

@@ -83,7 +83,7 @@ def serve(
     logging.basicConfig(format="%(asctime)s %(message)s" if verbose else "%(message)s")
     logging.getLogger("leitai.server").setLevel(logging.DEBUG if verbose else logging.INFO)
 
-    async def programme(server: "Server") -> None:
+    async def on_start(server: "Server") -> None:
         made_up = given is None or given.operator is None
         url = _announce(server, with_token=made_up)
         print(f"Bouts are saved in {folder}", flush=True)
@@ -101,7 +101,7 @@ def serve(
         own_bodies=bodies == "any",
         featured=demo,
     )
-    run_server(opening, programme)
+    run_server(opening, on_start)
 
 
 def watch(replay_or_url: str, /, *, native: bool = False) -> None:
@@ -134,11 +134,11 @@ def _watch_file(path: Path) -> None:
     from leitai_server.network.launch import run_server
     from leitai_server.network.server import open_server
 
-    async def programme(server: "Server") -> None:
+    async def on_start(server: "Server") -> None:
         server.lobby.add_replay(path)
         await open_privately(_announce(server, with_token=True))
 
-    run_server(open_server(LOOPBACK, 0, read_only=True, featured=True), programme)
+    run_server(open_server(LOOPBACK, 0, read_only=True, featured=True), on_start)
 
 
 def _read_tokens(path: Path | None) -> "Tokens | None":

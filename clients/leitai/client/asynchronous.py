@@ -10,7 +10,7 @@ import msgspec
 
 from leitai.client.address import DEFAULT_URL, Address
 from leitai.client.channel import Channel
-from leitai.client.following import PATIENCE
+from leitai.client.following import RECONNECT_SECONDS
 from leitai.client.seat import AsyncSeat
 from leitai.client.stream import AsyncStream
 from leitai_agents.strategy.schema import BUILT_IN, Strategy, load_strategy
@@ -23,7 +23,7 @@ from leitai_server.protocol.common import Mode, RequestError
 from leitai_server.protocol.messages import Bouts, Created, Listing, Message, Ok, Replays
 from leitai_server.workers.fighters import Source, as_upload
 
-Contender: TypeAlias = Strategy | str | os.PathLike[str]
+StrategySource: TypeAlias = Strategy | str | os.PathLike[str]
 """A built-in name, or a strategy or its file, which is uploaded with its graph and body."""
 
 
@@ -48,21 +48,23 @@ class AsyncClient:
         self._channel: Channel | None = None
         self._connecting = asyncio.Lock()
         self._bouts: tuple[Listing, ...] = ()
-        self._stirred = asyncio.Event()
+        self._changed = asyncio.Event()
         self._receipts: dict[tuple[str, int], str] = {}
 
     async def bouts(self) -> tuple[Listing, ...]:
         """The live bouts and the last few that ended, oldest first."""
-        await (await self._line()).ask(requests.Leave(), Ok)  # the list comes before the reply
+        await (await self._connection()).ask(
+            requests.Leave(), Ok
+        )  # the list comes before the reply
         return self._bouts
 
     async def replays(self, before: str | None = None, count: int = 50) -> tuple[Listing, ...]:
         """Saved bouts, newest first, from the one after `before`."""
-        return (await (await self._line()).ask(requests.List(before, count), Replays)).replays
+        return (await (await self._connection()).ask(requests.List(before, count), Replays)).replays
 
     async def create(
         self,
-        *fighters: Contender,
+        *fighters: StrategySource,
         remote: Collection[int] = (),
         players: Mapping[int, str] | None = None,
         seed: int | None = None,
@@ -96,21 +98,30 @@ class AsyncClient:
             table = msgspec.to_builtins(rules if isinstance(rules, Rules) else load_rules(rules))
         chosen = {"teams": teams, "arena": arena}
         table |= {field: value for field, value in chosen.items() if value is not None}
-        request = requests.Create(seats, seed, seconds, table, mode, deadline, wait, paused)
-        return await (await self._line()).ask(request, Created)
+        request = requests.Create(
+            seats=seats,
+            seed=seed,
+            seconds=seconds,
+            rules=table,
+            mode=mode,
+            deadline=deadline,
+            wait=wait,
+            paused=paused,
+        )
+        return await (await self._connection()).ask(request, Created)
 
     async def pause(self, bout: str) -> None:
-        await (await self._line()).ask(requests.Pause(bout), Ok)
+        await (await self._connection()).ask(requests.Pause(bout), Ok)
 
     async def resume(self, bout: str) -> None:
-        await (await self._line()).ask(requests.Resume(bout), Ok)
+        await (await self._connection()).ask(requests.Resume(bout), Ok)
 
     async def step(self, bout: str, ticks: int = 1) -> None:
         """Play this many ticks of 20 ms, and stay paused."""
-        await (await self._line()).ask(requests.Step(bout, ticks), Ok)
+        await (await self._connection()).ask(requests.Step(bout, ticks), Ok)
 
     async def stop(self, bout: str) -> None:
-        await (await self._line()).ask(requests.Stop(bout), Ok)
+        await (await self._connection()).ask(requests.Stop(bout), Ok)
 
     def watch(self, bout: str, *, history: bool = False, tokens: Sequence[str] = ()) -> AsyncStream:
         """For `async with`. `history` starts a live bout from its beginning.
@@ -121,20 +132,26 @@ class AsyncClient:
         return AsyncStream(self._address, bout, history, (*tokens, *receipts))
 
     def sit(
-        self, bout: str, seat: int, token: str | None = None, strategy: Contender | None = None
+        self, bout: str, seat: int, token: str | None = None, strategy: StrategySource | None = None
     ) -> AsyncSeat:
         """For `async with`. `strategy` replaces the seat's own, if the bout is still waiting."""
         source = None if strategy is None else _source(strategy)
-        return AsyncSeat(self._address, requests.Sit(bout, seat, token, source), self._receipts)
+        return AsyncSeat(
+            self._address,
+            requests.Sit(bout=bout, seat=seat, token=token, strategy=source),
+            self._receipts,
+        )
 
-    async def seats(self, strategy: Contender | None = None) -> AsyncGenerator[AsyncSeat, None]:
+    async def seats(
+        self, strategy: StrategySource | None = None
+    ) -> AsyncGenerator[AsyncSeat, None]:
         """Take each seat that is kept for this player, one at a time, until the server closes."""
         source = None if strategy is None else _source(strategy)
-        if (player := (await self._line()).access.player) is None:
+        if (player := (await self._connection()).access.player) is None:
             raise RequestError("forbidden", "seats are kept for players: connect with your token")
         tried: set[tuple[str, int]] = set()
         while True:
-            self._stirred.clear()
+            self._changed.clear()
             own = {
                 (listing.bout, number): listing
                 for listing in self._bouts
@@ -149,7 +166,7 @@ class AsyncClient:
                 continue
             tried.add(place := free[0])
             brought = source if own[place].state == "waiting" else None
-            request = requests.Sit(*place, strategy=brought)
+            request = requests.Sit(bout=place[0], seat=place[1], strategy=brought)
             try:
                 async with AsyncSeat(self._address, request, self._receipts) as seat:
                     yield seat
@@ -163,28 +180,32 @@ class AsyncClient:
 
     async def _await_news(self) -> bool:
         """Return whether the server is still there."""
-        if self._channel is not None and self._channel.life.done():
-            if self._channel.dismissed:
+        if self._channel is not None and self._channel.reader.done():
+            if self._channel.server_closed:
                 return False
-            await self._line()
-        await self._stirred.wait()
+            await self._connection()
+        await self._changed.wait()
         return True
 
-    async def _line(self) -> Channel:
+    async def _connection(self) -> Channel:
         async with self._connecting:
-            if self._channel is None or self._channel.life.done():
-                patience = 0.0 if self._channel is None or self._channel.dismissed else PATIENCE
-                self._channel = await Channel.open(self._address, self._hear, patience)
-                self._channel.life.add_done_callback(lambda _: self._stirred.set())
+            if self._channel is None or self._channel.reader.done():
+                patience = (
+                    0.0
+                    if self._channel is None or self._channel.server_closed
+                    else RECONNECT_SECONDS
+                )
+                self._channel = await Channel.open(self._address, self._receive, patience)
+                self._channel.reader.add_done_callback(lambda _: self._changed.set())
             return self._channel
 
-    def _hear(self, message: Message) -> None:
+    def _receive(self, message: Message) -> None:
         if isinstance(message, Bouts):
             self._bouts = message.bouts
-            self._stirred.set()
+            self._changed.set()
 
 
-def _source(fighter: Contender) -> Source:
+def _source(fighter: StrategySource) -> Source:
     if isinstance(fighter, str) and fold(fighter) in BUILT_IN:
         return fold(fighter)
     return as_upload(fighter if isinstance(fighter, Strategy) else load_strategy(fighter))

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from leitai.client.address import DEFAULT_URL, Address
-from leitai.client.asynchronous import AsyncClient, Contender
+from leitai.client.asynchronous import AsyncClient, StrategySource
 from leitai.client.following import Following
 from leitai.client.seat import AsyncSeat
-from leitai.client.stream import AsyncStream, Happening
+from leitai.client.stream import AsyncStream, StreamItem
 from leitai_combat.records.events import Event
 from leitai_combat.records.replay import Scene
 from leitai_server.protocol.messages import Ended
@@ -56,7 +56,16 @@ def _blocking(
     return call
 
 
+def _attribute(name: str) -> Any:
+    return property(lambda self: getattr(self._inner, name))
+
+
 class _Bout(_Blocking[_Following]):
+    bout: str = _attribute("bout")
+    scene: Scene | None = _attribute("scene")
+    ended: Ended | None = _attribute("ended")
+    result: Result = _attribute("result")
+
     def __enter__(self) -> Self:
         self._wait(self._inner.__aenter__())
         return self
@@ -66,35 +75,23 @@ class _Bout(_Blocking[_Following]):
             self._wait(self._inner.__aexit__())
 
     @property
-    def bout(self) -> str:
-        return self._inner.bout
-
-    @property
-    def scene(self) -> Scene | None:
-        return self._inner.scene
-
-    @property
     def events(self) -> list[Event]:
         return list(self._inner.events)
-
-    @property
-    def ended(self) -> Ended | None:
-        return self._inner.ended
-
-    @property
-    def result(self) -> Result:
-        return self._inner.result
 
 
 class Stream(_Bout[AsyncStream]):
     """An `AsyncStream` that blocks."""
 
-    def __iter__(self) -> Iterator[Happening]:
+    def __iter__(self) -> Iterator[StreamItem]:
         return self._iterate(self._inner)
 
 
 class Seat(_Bout[AsyncSeat]):
     """An `AsyncSeat` that blocks."""
+
+    seat: int = _attribute("seat")
+    moves: tuple[str, ...] = _attribute("moves")
+    joints: tuple[str, ...] = _attribute("joints")
 
     request = _blocking(AsyncSeat.request)
     steer = _blocking(AsyncSeat.steer)
@@ -106,18 +103,6 @@ class Seat(_Bout[AsyncSeat]):
 
     def __iter__(self) -> Iterator[SeatObservation]:
         return self._iterate(self._inner)
-
-    @property
-    def seat(self) -> int:
-        return self._inner.seat
-
-    @property
-    def moves(self) -> tuple[str, ...]:
-        return self._inner.moves
-
-    @property
-    def joints(self) -> tuple[str, ...]:
-        return self._inner.joints
 
 
 class Client(_Blocking[AsyncClient]):
@@ -135,11 +120,11 @@ class Client(_Blocking[AsyncClient]):
         return Stream(self._inner.watch(bout, history=history, tokens=tokens), self._loop)
 
     def sit(
-        self, bout: str, seat: int, token: str | None = None, strategy: Contender | None = None
+        self, bout: str, seat: int, token: str | None = None, strategy: StrategySource | None = None
     ) -> Seat:
         return Seat(self._inner.sit(bout, seat, token, strategy), self._loop)
 
-    def seats(self, strategy: Contender | None = None) -> Iterator[Seat]:
+    def seats(self, strategy: StrategySource | None = None) -> Iterator[Seat]:
         return (Seat(seat, self._loop) for seat in self._iterate(self._inner.seats(strategy)))
 
 

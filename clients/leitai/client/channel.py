@@ -46,7 +46,7 @@ class Channel:
         self._socket, self._listen = socket, listen
         self._ids = itertools.count()
         self._waiting: dict[int | None, asyncio.Future[Reply]] = {}
-        self.life = asyncio.create_task(self._read())
+        self.reader = asyncio.create_task(self._read())
         """Done once the connection has closed."""
 
     @classmethod
@@ -73,7 +73,7 @@ class Channel:
         return channel
 
     @property
-    def dismissed(self) -> bool:
+    def server_closed(self) -> bool:
         """Whether the server said that it was closing, rather than just being lost."""
         return self._socket.close_code == CloseCode.GOING_AWAY
 
@@ -90,7 +90,7 @@ class Channel:
 
     async def close(self) -> None:
         await self._socket.close()
-        await asyncio.wait([self.life])
+        await asyncio.wait([self.reader])
 
     def _local_token(self) -> str | None:
         peer = self._socket.remote_address
@@ -108,12 +108,12 @@ class Channel:
         try:
             with suppress(ConnectionClosed):
                 await self._socket.send(data)
-            either: list[asyncio.Future[Any]] = [reply, self.life]
+            either: list[asyncio.Future[Any]] = [reply, self.reader]
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         finally:
             del self._waiting[number]
         if not reply.done():
-            raise self.life.exception() or DisconnectedError("the connection was lost")
+            raise self.reader.exception() or DisconnectedError("the connection was lost")
         return reply.result()
 
     async def _read(self) -> None:

@@ -12,7 +12,7 @@ from leitai_combat.records.replay import Scene
 from leitai_server.protocol.messages import Ended, EventBatch, Message, Setup
 from leitai_server.result import Result
 
-PATIENCE = 30.0
+RECONNECT_SECONDS = 30.0
 """Seconds for which a lost connection is tried again."""
 
 
@@ -26,9 +26,9 @@ class Following:
         self.ended: Ended | None = None
         self._address = address
         self._events_sent = 0
-        self._stirred = asyncio.Event()
+        self._changed = asyncio.Event()
         self._channel: Channel | None = None
-        self._keeper: asyncio.Task[None] | None = None
+        self._reconnector: asyncio.Task[None] | None = None
 
     @property
     def result(self) -> Result:
@@ -44,14 +44,14 @@ class Following:
         except BaseException:
             await self.__aexit__()
             raise
-        self._keeper = asyncio.create_task(self._keep())
-        self._keeper.add_done_callback(lambda _: self._stirred.set())
+        self._reconnector = asyncio.create_task(self._reconnect())
+        self._reconnector.add_done_callback(lambda _: self._changed.set())
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if self._keeper is not None:
-            self._keeper.cancel()
-            await asyncio.gather(self._keeper, return_exceptions=True)
+        if self._reconnector is not None:
+            self._reconnector.cancel()
+            await asyncio.gather(self._reconnector, return_exceptions=True)
         if self._channel is not None:
             await self._channel.close()
 
@@ -59,7 +59,7 @@ class Following:
         """Ask a new connection for the bout's stream."""
         raise NotImplementedError
 
-    def _hear(self, message: Message) -> None:
+    def _receive(self, message: Message) -> None:
         match message:
             case Setup(scene=scene):
                 self.scene, self._events_sent = scene, 0
@@ -68,31 +68,31 @@ class Following:
                 self._events_sent += len(events)
             case Ended():
                 self.ended = message
-        self._stirred.set()
+        self._changed.set()
 
     async def _until(self, condition: Callable[[], object]) -> None:
         """Wait for `condition`, or for the end of the bout."""
-        if self._keeper is None:
+        if self._reconnector is None:
             raise RuntimeError("use this in a `with` block")
         while not condition() and self.ended is None:
-            if self._keeper.done():
-                raise self._keeper.exception() or DisconnectedError("the connection is closed")
-            self._stirred.clear()
-            await self._stirred.wait()
+            if self._reconnector.done():
+                raise self._reconnector.exception() or DisconnectedError("the connection is closed")
+            self._changed.clear()
+            await self._changed.wait()
 
     async def _connect(self, patience: float) -> None:
-        channel = await Channel.open(self._address, self._hear, patience)
+        channel = await Channel.open(self._address, self._receive, patience)
         try:
             await self._join(channel)
         except BaseException:
             await channel.close()
             raise
         self._channel = channel
-        self._stirred.set()
+        self._changed.set()
 
-    async def _keep(self) -> None:
+    async def _reconnect(self) -> None:
         while self._channel is not None:
-            await asyncio.shield(self._channel.life)
+            await asyncio.shield(self._channel.reader)
             if self.ended is not None:
                 return
-            await self._connect(PATIENCE)
+            await self._connect(RECONNECT_SECONDS)

@@ -22,7 +22,7 @@ class AsyncSeat(Following):
 
     In lockstep, asking for the next one lets the bout go on. Orders are those of a `Corner`. Each
     returns the bout's time when it took effect, or None if the bout was over, the fighter was out
-    or the line was down.
+    or the connection was down.
     """
 
     def __init__(
@@ -33,8 +33,8 @@ class AsyncSeat(Following):
         self.seat, self._receipts = request.seat, receipts
         self.moves: tuple[str, ...] = ()
         self.joints: tuple[str, ...] = ()
-        self._request, self._lockstep, self._ousted = request, False, False
-        self._view: SeatObservation | None = None
+        self._request, self._lockstep, self._unseated = request, False, False
+        self._observation: SeatObservation | None = None
         self._tick = -1
         """Of the last observation that was yielded."""
         self._answered: tuple[Channel | None, int] = (None, -1)
@@ -47,14 +47,14 @@ class AsyncSeat(Following):
             if self._owes_ready():
                 self._answered = (self._channel, self._tick)
                 await self._try(requests.Ready(self._tick), Ok)
-            await self._until(lambda: self._news() or self._owes_ready() or self._ousted)
-            if self._ousted:
+            await self._until(lambda: self._news() or self._owes_ready() or self._unseated)
+            if self._unseated:
                 raise RequestError("forbidden", f"another connection took seat {self.seat}")
             if self.ended is not None:
                 raise StopAsyncIteration
-            if view := self._news():
-                self._tick = view.tick
-                return view
+            if observation := self._news():
+                self._tick = observation.tick
+                return observation
 
     async def request(self, *moves: str) -> float | None:
         """Play these moves in order, ahead of the graph's rules and the planner's choice."""
@@ -64,7 +64,9 @@ class AsyncSeat(Following):
         self, forward: float, left: float, crouch: float = 0.0, seconds: float = 0.5
     ) -> float | None:
         """Walk towards the opponent and to the left, in m/s, this many metres low, for a while."""
-        return await self._order(requests.Steer(forward, left, crouch, seconds))
+        return await self._order(
+            requests.Steer(forward=forward, left=left, crouch=crouch, seconds=seconds)
+        )
 
     async def weigh(self, /, **weights: float) -> float | None:
         """Change terms' weights in the objective, as in `seat.weigh(defence=2)`."""
@@ -87,11 +89,11 @@ class AsyncSeat(Following):
 
         An uploaded one is given only to whoever brought it.
         """
-        saved = await self._line().ask(requests.Save(), Saved)
+        saved = await self._connection().ask(requests.Save(), Saved)
         return open_source(Upload(saved.name, saved.text, saved.files))
 
     async def _join(self, channel: Channel) -> None:
-        if self._ousted:
+        if self._unseated:
             raise RequestError("forbidden", f"another connection took seat {self.seat}")
         try:
             receipt = self._receipts.get((self.bout, self.seat))
@@ -103,40 +105,42 @@ class AsyncSeat(Following):
             return
         if seated.receipt is not None:
             self._receipts[self.bout, self.seat] = seated.receipt
-        self._request, self._lockstep = (
-            replace(self._request, strategy=None),
-            seated.mode == "lockstep",
-        )
+        self._request = replace(self._request, strategy=None)
+        self._lockstep = seated.mode == "lockstep"
         self.moves, self.joints = tuple(move.name for move in seated.moves), seated.joints
 
-    def _hear(self, message: Message) -> None:
-        super()._hear(message)
+    def _receive(self, message: Message) -> None:
+        super()._receive(message)
         if isinstance(message, SeatObservation):
-            self._view = message
-        self._ousted |= isinstance(message, Unseated)
+            self._observation = message
+        self._unseated |= isinstance(message, Unseated)
 
     def _news(self) -> SeatObservation | None:
-        return self._view if self._view is not None and self._view.tick > self._tick else None
+        return (
+            self._observation
+            if self._observation is not None and self._observation.tick > self._tick
+            else None
+        )
 
     def _owes_ready(self) -> bool:
         """A `ready` may have been lost with its connection, so each new one is sent it again."""
         return self._lockstep and self._tick >= 0 and self._answered != (self._channel, self._tick)
 
-    def _line(self) -> Channel:
+    def _connection(self) -> Channel:
         if self._channel is None:
             raise RuntimeError("use this in a `with` block")
         return self._channel
 
     async def _order(self, order: requests.Order) -> float | None:
-        if self._view is None:
-            await self._until(lambda: self._view or self._ousted)
+        if self._observation is None:
+            await self._until(lambda: self._observation or self._unseated)
         reply = await self._try(order, Applied)
         return reply.time if isinstance(reply, Applied) else None
 
     async def _try(self, request: requests.Request, kind: type[Ok | Applied]) -> object:
         with suppress(DisconnectedError):
             try:
-                return await self._line().ask(request, kind)
+                return await self._connection().ask(request, kind)
             except RequestError as error:
                 if error.code not in ("wrong_state", "forbidden"):  # the next step will say
                     raise

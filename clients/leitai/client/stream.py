@@ -12,7 +12,7 @@ from leitai_combat.records.replay import Command, Inspector, Pose
 from leitai_server.protocol.messages import Commands, Message, Notes, Ok, Poses, Setup
 from leitai_server.protocol.requests import Watch
 
-Happening: TypeAlias = Pose | Event | Inspector | Command
+StreamItem: TypeAlias = Pose | Event | Inspector | Command
 
 
 class AsyncStream(Following):
@@ -24,7 +24,7 @@ class AsyncStream(Following):
     def __init__(self, address: Address, bout: str, history: bool, tokens: Sequence[str]) -> None:
         super().__init__(address, bout)
         self._request = Watch(bout, history, tuple(tokens))
-        self._unread: deque[Happening] = deque()
+        self._unread: deque[StreamItem] = deque()
         self._latest: dict[type, float] = {}
         """The time of the last of each kind."""
         self._had: dict[type, float] = {}
@@ -33,7 +33,7 @@ class AsyncStream(Following):
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Happening:
+    async def __anext__(self) -> StreamItem:
         await self._until(lambda: self._unread)
         if not self._unread:
             raise StopAsyncIteration
@@ -42,9 +42,9 @@ class AsyncStream(Following):
     async def _join(self, channel: Channel) -> None:
         await channel.ask(self._request, Ok)
 
-    def _hear(self, message: Message) -> None:
+    def _receive(self, message: Message) -> None:
         known = len(self.events)
-        super()._hear(message)
+        super()._receive(message)
         self._unread += self.events[known:]
         match message:
             case Setup():

@@ -10,6 +10,7 @@ import mujoco
 import numpy as np
 
 from leitai.exports.job import RATES, ExportJob, frame_times
+from leitai.render.footage import root_bodies
 from leitai.render.style import check_count
 from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError
@@ -75,16 +76,13 @@ def euler_angles(turns: Floats) -> Floats:
 def _bodies(job: ExportJob) -> list[int]:
     """The chosen seat's bodies, depth first as both MuJoCo and BVH list them."""
     model, kinds = job.footage.model, mujoco.mjtJoint
-    roots = model.jnt_bodyid[model.jnt_type == int(kinds.mjJNT_FREE)]
-    if not len(roots):
+    if not (roots := root_bodies(model)):
         raise InputError(f"{job.source}: the scene has no fighter")
     seat = job.options.get("seat", 0)
     check_count("seat", seat, (0, len(roots) - 1))
     bodies: list[int] = np.flatnonzero(model.body_rootid == roots[seat]).tolist()
-    hinged, lone = (
-        model.jnt_type == int(kinds.mjJNT_HINGE),
-        model.body_jntnum[model.jnt_bodyid] == 1,
-    )
+    hinged = model.jnt_type == int(kinds.mjJNT_HINGE)
+    lone = model.body_jntnum[model.jnt_bodyid] == 1
     turning = hinged | (lone & (model.jnt_type == int(kinds.mjJNT_BALL)))
     for joint in np.flatnonzero(~turning & np.isin(model.jnt_bodyid, bodies[1:])):
         raise InputError(
@@ -137,15 +135,9 @@ def _joint(
     model: mujoco.MjModel, rest: mujoco.MjData, bones: list[_Bone], names: list[str], index: int
 ) -> Iterator[str]:
     bone, origin = bones[index], _pivot(rest, bones[index])
-    if index:
-        word, offset, channels = (
-            "JOINT",
-            origin - _pivot(rest, bones[bone.parent]),
-            f"3 {ROTATIONS}",
-        )
-    else:
-        word, offset, channels = "ROOT", np.zeros(3), f"6 Xposition Yposition Zposition {ROTATIONS}"
-    lines = [_offset(offset), f"CHANNELS {channels}"]
+    offset = origin - _pivot(rest, bones[bone.parent]) if index else np.zeros(3)
+    word, channels = ("JOINT", "3") if index else ("ROOT", "6 Xposition Yposition Zposition")
+    lines = [_offset(offset), f"CHANNELS {channels} {ROTATIONS}"]
     children = [child for child, other in enumerate(bones) if other.parent == index]
     for child in children:
         lines += _joint(model, rest, bones, names, child)

@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from leitai.render.footage import Footage
+from leitai.render.footage import Footage, root_bodies
 
 MARGIN = 0.005
 """Metres within which two parts count as touching."""
@@ -42,7 +42,7 @@ def contact_arrays(footage: Footage) -> dict[str, NDArray[Any]]:
             f"of {MAX_PLACES:,} in all frames"
         )
     roots = model.body_rootid[model.geom_bodyid[geoms]]
-    fighters = model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)].tolist()
+    fighters = root_bodies(model)
     seats = np.array([fighters.index(root) if root in fighters else WORLD for root in roots], "i4")
 
     data, places = mujoco.MjData(model), np.empty((frames, len(geoms), 3), np.float32)

@@ -23,19 +23,17 @@ class Format(NamedTuple):
     options: tuple[str, ...]
 
 
-_SPAN = ("start", "end")
+_STILLS = ("times", "start", "end", "frames", "columns", *STYLE_OPTIONS)
+_MOVING = ("start", "end", "fps", "speed", *STYLE_OPTIONS)
+_PLANS = ("plans",)
+_BVH = ("start", "end", "fps", "seat")
 FORMATS = {
-    ".png": Format(
-        "a filmstrip",
-        FileKind.PNG,
-        png.write,
-        ("times", *_SPAN, "frames", "columns", *STYLE_OPTIONS),
-    ),
-    ".gif": Format("a GIF", FileKind.GIF, gif.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
-    ".mp4": Format("an MP4", FileKind.MP4, mp4.write, (*_SPAN, "fps", "speed", *STYLE_OPTIONS)),
-    ".html": Format("a web page", FileKind.REPLAY_PAGE, html.write, ("plans",)),
-    ".npz": Format("an NPZ", FileKind.ARRAYS, npz.write, ("plans",)),
-    ".bvh": Format("a BVH", FileKind.BVH, bvh.write, (*_SPAN, "fps", "seat")),
+    ".png": Format(name="a filmstrip", kind=FileKind.PNG, write=png.write, options=_STILLS),
+    ".gif": Format(name="a GIF", kind=FileKind.GIF, write=gif.write, options=_MOVING),
+    ".mp4": Format(name="an MP4", kind=FileKind.MP4, write=mp4.write, options=_MOVING),
+    ".html": Format(name="a web page", kind=FileKind.REPLAY_PAGE, write=html.write, options=_PLANS),
+    ".npz": Format(name="an NPZ", kind=FileKind.ARRAYS, write=npz.write, options=_PLANS),
+    ".bvh": Format(name="a BVH", kind=FileKind.BVH, write=bvh.write, options=_BVH),
 }
 
 
@@ -79,9 +77,9 @@ def export(
     else:
         _check_options(options, form.name, form.options)
         name = str(files[0]) if files else "the replay"
-        content = form.write(
-            ExportJob(name, loaded, options, progress or (lambda done, total: None))
-        )
+        progress = progress or (lambda done, total: None)
+        job = ExportJob(source=name, footage=loaded, options=options, progress=progress)
+        content = form.write(job)
     replace_file(path, content)
     return path
 

@@ -45,7 +45,7 @@ def write(job: ExportJob) -> bytes:
 def _encode(pictures: list[Image.Image], inks: list[Colour], milliseconds: int) -> bytes:
     """One palette and no dithering keep the background still, so a frame stores only what moved."""
     pixels = np.concatenate([np.asarray(each).reshape(-1, 3)[::37] for each in pictures])
-    # Each colour counts by the root of its area, or the floor and the hall would take them all.
+    # Each colour counts by the root of its area, or the background would take them all.
     colours, counts = np.unique(pixels.astype(np.int32) @ [1, 2**8, 2**16], return_counts=True)
     sample = np.repeat(colours, np.sqrt(counts).astype(int))[None, :, None] >> [0, 8, 16]
     palette = Image.fromarray(sample.astype(np.uint8)).quantize(255 - len(inks))

@@ -7,7 +7,7 @@ from PIL import Image
 
 from leitai.exports.job import ExportJob
 from leitai.render.filmstrips import FRAMES, lay_out
-from leitai.render.highlights import best_blow, story_times
+from leitai.render.highlights import best_blow, strike_times
 from leitai.render.shots import caption, shot_at, title
 from leitai.render.style import check_count
 from leitai_combat.arrays import Floats
@@ -15,7 +15,7 @@ from leitai_combat.errors import InputError
 
 HEIGHT = 420
 COLUMNS = 6
-STORY_FRAMES = 6
+STRIKE_FRAMES = 6
 RANGE_FRAMES = 12
 BURST_SECONDS = 0.04
 
@@ -50,5 +50,5 @@ def _moments(job: ExportJob) -> Floats:
     if frames is not None:
         check_count("frames", frames, FRAMES)
     if not job.has_span and (blow := best_blow(job.footage)):
-        return story_times(job.footage, blow, frames or STORY_FRAMES)
+        return strike_times(job.footage, blow, frames or STRIKE_FRAMES)
     return np.linspace(*job.span(), frames or RANGE_FRAMES)

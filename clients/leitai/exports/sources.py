@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from leitai.arguments import as_path
-from leitai.render.footage import Footage, film_reference, film_replay
+from leitai.render.footage import Footage, reference_footage, replay_footage
 from leitai_agents.graphs.authoring import BUILT_IN, load_graph
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.mocap.reference import load_reference
@@ -21,7 +21,7 @@ def load_source(source: Source) -> Footage | ControlGraph:
     if isinstance(source, ControlGraph):
         return source
     if isinstance(source, Replay):
-        return film_replay(source)
+        return replay_footage(source)
     path = as_path("source", source)
     suffix = path.suffix.lower()
     if fold(str(source)) in BUILT_IN and not path.is_file():
@@ -31,8 +31,8 @@ def load_source(source: Source) -> Footage | ControlGraph:
     loaded = load_reference(path) if suffix == ".npz" else load_replay(path)
     try:
         if isinstance(loaded, Replay):
-            return film_replay(loaded)
-        return film_reference(loaded, path.stem)
+            return replay_footage(loaded)
+        return reference_footage(loaded, path.stem)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -28,7 +28,7 @@ class BoutBuffer:
             scene.mjcf.replace("<worldbody>", f"<worldbody>{_LAMP}", 1)
         )
         self.lineup = Lineup(scene.seats)
-        self.lineup.dress(self.model)
+        self.lineup.apply_kits(self.model)
         self.live = live
         """Whether the bout is still being fought."""
         self.ending: str | None = None

@@ -19,25 +19,25 @@ _INSTEAD = "Leave out --native to watch in a browser, or use `leitai export` for
 def watch_native(source: str) -> None:
     """Show a replay file, or the bouts of the server at a URL, until the window is closed."""
     if "://" in source:
-        tuner = Subscriber(source)
+        subscriber = Subscriber(source)
         _prepare_display(source)
-        with tuner:
-            show(lambda: tuner.newest)
+        with subscriber:
+            show(lambda: subscriber.newest)
     else:
-        tape = _load(Path(source))
+        buffer = _load(Path(source))
         _prepare_display(source)
-        show(lambda: tape)
+        show(lambda: buffer)
 
 
 def _load(path: Path) -> BoutBuffer:
     replay = load_replay(path)
     try:
-        tape = BoutBuffer(replay.scene)
-        tape.add_events(replay.events)
-        tape.add_poses(replay.poses)
+        buffer = BoutBuffer(replay.scene)
+        buffer.add_events(replay.events)
+        buffer.add_poses(replay.poses)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return tape
+    return buffer
 
 
 def _prepare_display(source: str) -> None:

@@ -21,11 +21,11 @@ Text = tuple[int, int, str, str]
 """A font, a place in the window, and two columns."""
 
 
-def texts(tape: BoutBuffer, playhead: Playhead) -> list[Text]:
+def texts(buffer: BoutBuffer, playhead: Playhead) -> list[Text]:
     time, place = playhead.time, mujoco.mjtGridPos
-    pose = tape.pose(time)
-    lineup, out = tape.lineup, out_seats(tape.events(-math.inf, time))
-    cards = list(enumerate(zip(tape.names, pose.scores, pose.health, strict=False)))
+    pose = buffer.pose(time)
+    lineup, out = buffer.lineup, out_seats(buffer.events(-math.inf, time))
+    cards = list(enumerate(zip(buffer.names, pose.scores, pose.health, strict=False)))
     names = [f"{name[:40]} ({lineup.corner(seat)})" for seat, (name, _, _) in cards]
     rows = [
         (names[seat], f"{score:.1f} points, {'out' if seat in out else f'health {health:.0%}'}")
@@ -38,10 +38,13 @@ def texts(tape: BoutBuffer, playhead: Playhead) -> list[Text]:
     state = "paused" if playhead.paused else f"speed {playhead.speed:g}"
     if playhead.following:
         state = "live"
-    clock = [f"round {pose.round}, {pose.clock:.1f} s left", f"{time:.2f} of {tape.span[1]:.2f} s"]
-    calls = [_call(event, names, lineup) for event in tape.events(time - CALL_SECONDS, time)]
-    if tape.ending and time >= tape.span[1] - CALL_SECONDS:
-        calls.append(tape.ending)
+    clock = [
+        f"round {pose.round}, {pose.clock:.1f} s left",
+        f"{time:.2f} of {buffer.span[1]:.2f} s",
+    ]
+    calls = [_call(event, names, lineup) for event in buffer.events(time - CALL_SECONDS, time)]
+    if buffer.ending and time >= buffer.span[1] - CALL_SECONDS:
+        calls.append(buffer.ending)
     boxes = [
         (place.mjGRID_TOPLEFT, [name for name, _ in rows], [score for _, score in rows]),
         (place.mjGRID_TOPRIGHT, [*clock, state], []),
@@ -52,10 +55,10 @@ def texts(tape: BoutBuffer, playhead: Playhead) -> list[Text]:
     return [(font, at, _column(left), _column(right)) for at, left, right in boxes if left]
 
 
-def mark_blows(scene: mujoco.MjvScene, tape: BoutBuffer, time: float) -> None:
+def mark_blows(scene: mujoco.MjvScene, buffer: BoutBuffer, time: float) -> None:
     """Fill `scene` with a swelling, fading ball for each recent blow: larger for a harder one."""
     scene.ngeom = 0
-    for blow in tape.events(time - MARK_SECONDS, time)[: scene.maxgeom]:
+    for blow in buffer.events(time - MARK_SECONDS, time)[: scene.maxgeom]:
         if isinstance(blow, Blow) and (np.abs([*blow.position, blow.impulse]) < MAX_METRES).all():
             age = (time - blow.time) / MARK_SECONDS
             radius = (0.07 + 0.015 * math.sqrt(min(abs(blow.impulse), 50))) * (1 + 0.6 * age)

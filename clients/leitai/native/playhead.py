@@ -1,4 +1,4 @@
-"""Which moment of a tape is shown, and the keys that choose it."""
+"""Which moment of a bout is shown, and the keys that choose it."""
 
 import math
 from enum import IntEnum
@@ -40,24 +40,24 @@ HELP = {
 
 
 class Playhead:
-    def __init__(self, tape: BoutBuffer) -> None:
-        self._tape = tape
-        self.time, self.speed, self.paused = tape.span[0], 1.0, False
-        self.following = tape.live
+    def __init__(self, buffer: BoutBuffer) -> None:
+        self._buffer = buffer
+        self.time, self.speed, self.paused = buffer.span[0], 1.0, False
+        self.following = buffer.live
         """Whether it keeps up with the newest pose, at whatever pace they come."""
         self._rested = 0.0
 
     @property
     def done(self) -> bool:
-        """Whether the tape has played out, and its end has been on show for long enough."""
+        """Whether the bout has played out, and its end has been on show for long enough."""
         return self._rested >= LINGER
 
     def advance(self, seconds: float) -> None:
-        resting = self.time >= self._tape.span[1] and not (self.paused or self._tape.live)
+        resting = self.time >= self._buffer.span[1] and not (self.paused or self._buffer.live)
         self._rested = self._rested + seconds if resting else 0.0
-        self.following &= self._tape.live
+        self.following &= self._buffer.live
         if self.following:
-            behind = self._tape.span[1] - self.time
+            behind = self._buffer.span[1] - self.time
             share = 1 - math.exp(-seconds / LIVE_LAG) if behind < SEEK else 1
             self._go(self.time + share * behind)
         elif not self.paused:
@@ -66,10 +66,10 @@ class Playhead:
     def press(self, code: int) -> None:
         if code not in list(Key):
             return
-        first, last = self._tape.span
+        first, last = self._buffer.span
         self.following = False
         match code:
-            case Key.SPACE if self.time >= last and not (self.paused or self._tape.live):
+            case Key.SPACE if self.time >= last and not (self.paused or self._buffer.live):
                 self._go(first)
             case Key.SPACE:
                 self.paused = not self.paused
@@ -80,16 +80,16 @@ class Playhead:
                 gear = SPEEDS.index(self.speed) + (1 if code == Key.UP else -1)
                 self.speed = SPEEDS[min(max(gear, 0), len(SPEEDS) - 1)]
             case Key.ENTER:
-                hits = [e for e in self._tape.events(first, last) if isinstance(e, Hit)]
+                hits = [e for e in self._buffer.events(first, last) if isinstance(e, Hit)]
                 starts = [max(hit.time - RUN_UP, first) for hit in hits] or [self.time]
                 self._go(next((start for start in starts if start > self.time), starts[0]))
             case Key.HOME:
                 self._go(first)
             case Key.END:
                 self._go(last)
-                if self._tape.live:
+                if self._buffer.live:
                     self.following, self.paused, self.speed = True, False, 1.0
 
     def _go(self, time: float) -> None:
-        first, last = self._tape.span
+        first, last = self._buffer.span
         self.time = min(max(time, first), last)

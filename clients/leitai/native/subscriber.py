@@ -1,4 +1,4 @@
-"""Recording a server's bouts onto tapes, in a thread of its own."""
+"""Reading a server's bouts into buffers, in a thread of its own."""
 
 import asyncio
 import sys
@@ -23,7 +23,7 @@ POLL_SECONDS = 0.5
 class Subscriber:
     """Records the bout that a URL names with `#bout=`, or else one bout after another.
 
-    Entering waits for the first pose. A fault before that is raised; a later one ends its tape.
+    Entering waits for the first pose. A fault before that is raised; a later one ends the buffer.
     """
 
     newest: BoutBuffer
@@ -36,7 +36,7 @@ class Subscriber:
 
     def __enter__(self) -> Self:
         self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
-        self._thread = threading.Thread(target=self._run, name="leitai tuner", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="leitai subscriber", daemon=True)
         self._thread.start()
         try:
             with suppress(TimeoutError):
@@ -55,11 +55,11 @@ class Subscriber:
 
     def _run(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            recording = runner.get_loop().create_task(self._tune())
+            recording = runner.get_loop().create_task(self._subscribe())
             runner.run(self._closing.wait())
             recording.cancel()
 
-    async def _tune(self) -> None:
+    async def _subscribe(self) -> None:
         try:
             async with connect_async(self._url) as client:
                 if self._named:
@@ -85,18 +85,18 @@ class Subscriber:
             await asyncio.sleep(POLL_SECONDS)
 
     async def _record(self, client: AsyncClient, bout: str, live: bool) -> None:
-        tape, shown = None, False
+        buffer, shown = None, False
         try:
             async with client.watch(bout, history=True) as stream:
                 async for news in stream:
                     assert stream.scene is not None
-                    tape = tape or BoutBuffer(stream.scene, live)
+                    buffer = buffer or BoutBuffer(stream.scene, live)
                     if isinstance(news, Event):
-                        tape.add_events([news])
+                        buffer.add_events([news])
                     elif isinstance(news, Pose):
-                        tape.add_poses([news])
+                        buffer.add_poses([news])
                         if not shown:
-                            self.newest, shown = tape, True
+                            self.newest, shown = buffer, True
                         if not self._begun.done():
                             self._begun.set_result(None)
                 ending = stream.ended.reason if stream.ended else None
@@ -104,8 +104,8 @@ class Subscriber:
             if not shown:
                 raise
             ending = str(error)
-        if tape and shown:
-            tape.ending, tape.live = ending, False
+        if buffer and shown:
+            buffer.ending, buffer.live = ending, False
         elif self._named:
             raise InputError(f"bout {bout} has nothing to show: {ending or 'it has no replay'}")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from leitai.render.camera import Camera, direct
+from leitai.render.camera import Camera, place_cameras
 from leitai.render.footage import SLACK, Footage
 from leitai.render.lettering import band_height, write
 from leitai.render.renderer import Renderer
@@ -20,19 +20,23 @@ PAN_SECONDS = 0.5
 
 def animate(footage: Footage, times: Floats, style: PictureStyle) -> Iterator[Image.Image]:
     """A picture of the style's whole size for each of `times`, which are evenly spaced."""
-    theme, studio = style.theme, Renderer(footage.model, style.theme)
+    theme, renderer = style.theme, Renderer(footage.model, style.theme)
     band = band_height(style.height) if style.labels else 0
     step = times[1] - times[0] if len(times) > 1 else PAN_SECONDS
     cameras: list[Camera] = []
-    for take in np.split(times, np.searchsorted(times, np.sort(footage.cuts) - SLACK)):
-        if len(take):
-            outline = studio.survey(map(footage.pose, take), map(footage.absent, take))
-            cameras += direct(
-                *outline, style, relief=studio.relief, smoothing=PAN_SECONDS / step, inset=2 * band
+    for uncut in np.split(times, np.searchsorted(times, np.sort(footage.cuts) - SLACK)):
+        if len(uncut):
+            extents = renderer.extents(map(footage.pose, uncut), map(footage.absent, uncut))
+            cameras += place_cameras(
+                *extents,
+                style,
+                ground=renderer.ground,
+                smoothing=PAN_SECONDS / step,
+                inset=2 * band,
             )
 
     shots = (shot_at(footage, time, style, max(BURST_SECONDS, step)) for time in times)
-    for time, view in zip(times, studio.draw_all(shots, cameras), strict=True):
+    for time, view in zip(times, renderer.draw_all(shots, cameras), strict=True):
         picture = Image.new("RGB", (view.width, style.height), theme.paper)
         picture.paste(view, (0, band))
         if style.labels:

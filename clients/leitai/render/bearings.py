@@ -10,7 +10,7 @@ from leitai_combat.arrays import Floats
 CANDIDATES = np.linspace(-math.pi / 2, 3 * math.pi / 2, 72, endpoint=False)
 BREADTH = 0.4
 """Metres apart in the picture at which two fighters no longer hide much of each other."""
-RELUCTANCE = 0.3
+TURN_COST = 0.3
 """What a turn of one radian costs, where one hidden fighter costs 1."""
 USUAL = math.pi / 2
 """Side-on to two fighters on their marks."""
@@ -34,8 +34,8 @@ def clearest(places: Floats, start: float = USUAL, patience: float = 1.0) -> Flo
         apart = (places[:, one, :2] - places[:, other, :2]) @ right
         hidden += np.nan_to_num(np.exp(-((apart / BREADTH) ** 2)))
 
-    turns = patience * RELUCTANCE * _angle(CANDIDATES[:, None] - CANDIDATES)
-    costs, sources = RELUCTANCE * _angle(CANDIDATES - start) + hidden[0], []
+    turns = patience * TURN_COST * _angle(CANDIDATES[:, None] - CANDIDATES)
+    costs, sources = TURN_COST * _angle(CANDIDATES - start) + hidden[0], []
     for frame in hidden[1:]:
         sources.append((costs + turns).argmin(axis=1))
         costs = (costs + turns).min(axis=1) + frame

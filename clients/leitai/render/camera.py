@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from leitai.render.bearings import clearest, side_on
+from leitai.render.raster.ground import GroundHeights
 from leitai.render.raster.lens import Lens
-from leitai.render.raster.relief import Relief
 from leitai.render.style import PictureStyle
 from leitai_combat.arrays import Floats
 
@@ -17,7 +17,7 @@ SPREAD = 0.2
 MARGIN = 1.13
 SOLO_AZIMUTH = math.radians(110)
 """A lone figure who faces +x is seen from his right, and a little from the front."""
-TILT, SURVEY_TILT, CROWD_TILT = math.radians(9), math.radians(14), math.radians(18)
+TILT, TERRAIN_TILT, CROWD_TILT = math.radians(9), math.radians(14), math.radians(18)
 """How far the camera looks down: on a level floor, on uneven ground, and on three or four."""
 STEADY_METRES = 0.45
 STEADY_ANGLE = math.radians(30)
@@ -42,11 +42,7 @@ class Camera:
     @cached_property
     def axes(self) -> Floats:
         """Rows: right, down and forward, in the world."""
-        across, level = math.sin(self.azimuth), math.cos(self.elevation)
-        along = math.cos(self.azimuth)
-        forward = np.array([along * level, across * level, math.sin(self.elevation)])
-        right = np.array([across, -along, 0.0])
-        return np.array([right, np.cross(forward, right), forward])
+        return _axes(self.azimuth, self.elevation)
 
     @cached_property
     def eye(self) -> Floats:
@@ -61,7 +57,14 @@ class Camera:
     @cached_property
     def lens(self) -> Lens:
         eye, right, down, forward = (tuple(each.tolist()) for each in (self.eye, *self.axes))
-        return Lens(eye, right, down, forward, 1 / self.focal, (self.height / 2, self.width / 2))
+        return Lens(
+            eye=eye,
+            right=right,
+            down=down,
+            forward=forward,
+            pitch=1 / self.focal,
+            middle=(self.height / 2, self.width / 2),
+        )
 
     def project(self, points: Floats) -> Floats:
         """Column, row and depth of (..., 3) world points. Pixel (0, 0) spans 0 to 1 in both."""
@@ -71,12 +74,12 @@ class Camera:
         return seen
 
 
-def direct(
+def place_cameras(
     points: Floats,
     roots: Floats,
     style: PictureStyle,
     *,
-    relief: Relief | None = None,
+    ground: GroundHeights | None = None,
     smoothing: float = 0.0,
     inset: int = 0,
 ) -> list[Camera]:
@@ -91,25 +94,20 @@ def direct(
     roots = roots[:, ~np.isnan(roots).all(axis=(0, 2))]
     bearings, height = _bearings(roots, style.azimuth, smoothing), style.height - inset
     roots = np.where(np.isnan(roots), points.mean(axis=1, keepdims=True), roots)
-    elevation = _elevation(roots, bearings, style.elevation, relief)
+    elevation = _elevation(roots, bearings, style.elevation, ground)
     middles = (points.min(axis=1) + points.max(axis=1))[:, :2] / 2
-    middles = _calm(middles, STEADY_METRES / max(style.zoom, 1) ** 2, smoothing)
+    middles = _steady(middles, STEADY_METRES / max(style.zoom, 1) ** 2, smoothing)
 
     floors = np.zeros(len(points))
-    if relief is not None and roots.size:
-        floors = _calm(relief.under(roots).min(axis=1, keepdims=True), STEADY_METRES, smoothing)[
-            :, 0
-        ]
+    if ground is not None and roots.size:
+        lowest = ground.under(roots).min(axis=1, keepdims=True)
+        floors = _steady(lowest, STEADY_METRES, smoothing)[:, 0]
     heights = points[..., 2] - floors[:, None]
     low, high = min(heights.min(), 0.0), heights.max()
     half = (high - low) / 2
     targets = np.column_stack([middles, floors + high - half])
-    seen = np.array(
-        [
-            (frame - target) @ Camera(target, 0, bearing, elevation, SPREAD, 1, 1).axes.T
-            for frame, target, bearing in zip(points, targets, bearings, strict=True)
-        ]
-    )
+    axes = np.array([_axes(bearing, elevation) for bearing in bearings])
+    seen = (points - targets[:, None]) @ axes.mT
     right, down = np.abs(seen[..., :2].transpose(2, 0, 1)) * MARGIN / SPREAD
     nearer = -seen[..., 2]
     upright = max((down + nearer).max(), half * MARGIN / SPREAD, 2)
@@ -117,35 +115,41 @@ def direct(
     width = style.width or round(height * float(np.clip(needed, *ASPECTS)))
     distances = _back_off(np.maximum(upright, (right * height / width + nearer).max(1)), smoothing)
     targets[:, 2] = floors + high - half / max(style.zoom, 1)
+    camera = partial(Camera, elevation=elevation, spread=SPREAD / style.zoom)
     return [
-        Camera(target, distance, bearing, elevation, SPREAD / style.zoom, width, height)
-        for target, distance, bearing in zip(
-            targets, distances.tolist(), bearings.tolist(), strict=True
-        )
+        camera(target=target, distance=float(far), azimuth=float(way), width=width, height=height)
+        for target, far, way in zip(targets, distances, bearings, strict=True)
     ]
+
+
+def _axes(azimuth: float, elevation: float) -> Floats:
+    along, across, level = math.cos(azimuth), math.sin(azimuth), math.cos(elevation)
+    forward = np.array([along * level, across * level, math.sin(elevation)])
+    right = np.array([across, -along, 0.0])
+    return np.array([right, np.cross(forward, right), forward])
 
 
 def _bearings(roots: Floats, azimuth: float | None, smoothing: float) -> Floats:
     if azimuth is not None or roots.shape[1] < 2:
         return np.full(len(roots), SOLO_AZIMUTH if azimuth is None else math.radians(azimuth))
     if roots.shape[1] == 2 and not np.isnan(roots).any():
-        return _calm(side_on(roots[:, 0], roots[:, 1])[:, None], STEADY_ANGLE, smoothing)[:, 0]
+        return _steady(side_on(roots[:, 0], roots[:, 1])[:, None], STEADY_ANGLE, smoothing)[:, 0]
     course = clearest(roots, patience=max(6 * smoothing, 2))
     return _smooth(course, smoothing) if smoothing else course
 
 
 def _elevation(
-    roots: Floats, bearings: Floats, asked: float | None, relief: Relief | None
+    roots: Floats, bearings: Floats, asked: float | None, ground: GroundHeights | None
 ) -> float:
     if asked is not None:
         return math.radians(asked)
     tilt = CROWD_TILT if roots.shape[1] > 2 else TILT
-    if relief is None or relief.level:
+    if ground is None or ground.level:
         return -tilt
-    return -max(tilt, SURVEY_TILT, relief.horizon(roots, bearings))
+    return -max(tilt, TERRAIN_TILT, ground.horizon(roots, bearings))
 
 
-def _calm(track: Floats, tolerance: float, smoothing: float) -> Floats:
+def _steady(track: Floats, tolerance: float, smoothing: float) -> Floats:
     """Hold a (frames, n) track at its middle if it strays little, and otherwise smooth it."""
     middle = (track.min(axis=0) + track.max(axis=0)) / 2
     if np.linalg.norm(track - middle, axis=1).max() <= tolerance:

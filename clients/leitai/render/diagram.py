@@ -9,7 +9,7 @@ from functools import cache
 import mujoco
 from PIL import Image, ImageDraw
 
-from leitai.render.camera import direct
+from leitai.render.camera import place_cameras
 from leitai.render.lettering import Line, write
 from leitai.render.renderer import Renderer
 from leitai.render.shots import Shot
@@ -127,9 +127,10 @@ def _in_words(rule: Rule, theme: Theme) -> Line:
 
 
 def _portrait(model: mujoco.MjModel, graph: ControlGraph, move: Move, theme: Theme) -> Image.Image:
-    style = PictureStyle(_ROW, _PICTURE, zoom=1 if move.whole_body else _CLOSE_UP, theme=theme)
-    studio, qpos = Renderer(model, theme), _key_pose(graph, move)
-    return studio.draw(Shot(qpos), *direct(*studio.survey([qpos]), style))
+    zoom = 1 if move.whole_body else _CLOSE_UP
+    style = PictureStyle(height=_ROW, width=_PICTURE, zoom=zoom, theme=theme)
+    renderer, qpos = Renderer(model, theme), _key_pose(graph, move)
+    return renderer.draw(Shot(qpos), *place_cameras(*renderer.extents([qpos]), style))
 
 
 def _key_pose(graph: ControlGraph, move: Move) -> Floats:

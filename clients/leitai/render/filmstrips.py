@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from leitai.render.camera import direct
+from leitai.render.camera import place_cameras
 from leitai.render.lettering import Line, band_height, write
 from leitai.render.renderer import Renderer
 from leitai.render.shots import Shot
@@ -55,9 +55,9 @@ def lay_out(
     if captions is not None and len(captions) != len(shots):
         raise InputError(f"captions: there are {len(captions)} for {len(shots)} frames")
 
-    studio = Renderer(model, style.theme)
-    outline = studio.survey([shot.qpos for shot in shots], [shot.absent for shot in shots])
-    cameras = direct(*outline, style, relief=studio.relief)
+    renderer = Renderer(model, style.theme)
+    extents = renderer.extents([shot.qpos for shot in shots], [shot.absent for shot in shots])
+    cameras = place_cameras(*extents, style, ground=renderer.ground)
     width, height, band = cameras[0].width, style.height, band_height(style.height)
     columns = min(columns, len(shots))
     top = round(1.4 * band) if title else GUTTER
@@ -72,7 +72,7 @@ def lay_out(
     sheet = Image.new("RGB", size, style.theme.paper)
     if title:
         write(sheet, title, (0, 0, sheet.width, top))
-    for index, picture in enumerate(studio.draw_all(shots, cameras)):
+    for index, picture in enumerate(renderer.draw_all(shots, cameras)):
         row, column = divmod(index, columns)
         x, y = GUTTER + column * (width + GUTTER), top + row * pitch
         sheet.paste(picture, (x, y))

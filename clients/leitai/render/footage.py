@@ -7,8 +7,8 @@ from functools import cached_property
 import mujoco
 import numpy as np
 
-from leitai.render.lineup import Lineup, laid_aside
-from leitai.render.raster.relief import Relief
+from leitai.render.lineup import Lineup, absent_seats
+from leitai.render.raster.ground import GroundHeights
 from leitai_agents.mocap.reference import ReferenceMotion
 from leitai_combat.arrays import Floats
 from leitai_combat.body.loading import boxer
@@ -42,8 +42,8 @@ class Footage:
         return Lineup(self.replay.scene.seats if self.replay else ())
 
     @cached_property
-    def relief(self) -> Relief:
-        return Relief(self.model)
+    def ground(self) -> GroundHeights:
+        return GroundHeights(self.model)
 
     @cached_property
     def _rulings(self) -> list[Fall | Out | Restart]:
@@ -52,7 +52,7 @@ class Footage:
 
     def absent(self, time: float) -> frozenset[int]:
         """The seats whose fighters are out, and lie away from the fight."""
-        return laid_aside([event for event in self._rulings if event.time <= time + SLACK])
+        return absent_seats([event for event in self._rulings if event.time <= time + SLACK])
 
     def frame_from(self, time: float) -> int:
         """The first recorded frame at or after `time`, or else the last."""
@@ -87,32 +87,39 @@ class Footage:
             data.qpos[:] = self.pose(moment)
             mujoco.mj_kinematics(self.model, data)
             places[:, step] = data.geom_xpos[geoms]
-        raised = (places[..., 2] - self.relief.under(places)).max(axis=1) > RAISED
+        raised = (places[..., 2] - self.ground.under(places)).max(axis=1) > RAISED
         paths = zip(self.strikers, places, raised, strict=True)
         return [(seat, path) for (seat, _), path, in_play in paths if in_play]
 
 
-def film_replay(replay: Replay) -> Footage:
+def replay_footage(replay: Replay) -> Footage:
     model, seats = compile_replay_scene(replay), replay.scene.seats
-    Lineup(seats).dress(model)
+    Lineup(seats).apply_kits(model)
     blows = (event for event in replay.events if isinstance(event, Blow))
     return Footage(
-        model,
-        replay.times,
-        replay.qpos.astype(np.float64),
-        tuple(seat.strategy for seat in seats),
-        _find_strikers(model, [seat.strikers for seat in seats]),
-        replay,
-        tuple(blow for blow in blows if np.isfinite([blow.time, worth(blow)]).all()),
-        tuple(event.time for event in replay.events if isinstance(event, Restart)),
+        model=model,
+        times=replay.times,
+        qpos=replay.qpos.astype(np.float64),
+        names=tuple(seat.strategy for seat in seats),
+        strikers=_find_strikers(model, [seat.strikers for seat in seats]),
+        replay=replay,
+        blows=tuple(blow for blow in blows if np.isfinite([blow.time, worth(blow)]).all()),
+        cuts=tuple(event.time for event in replay.events if isinstance(event, Restart)),
     )
 
 
-def film_reference(motion: ReferenceMotion, name: str) -> Footage:
+def reference_footage(motion: ReferenceMotion, name: str) -> Footage:
     model, body = compile_scene(motion.mjcf), boxer()
     check_poses(model, motion.qpos)
     strikers = _find_strikers(model, [(*body.hands, *(leg.foot for leg in body.roles.legs))])
-    return Footage(model, motion.time, motion.qpos, (name,), strikers)
+    return Footage(
+        model=model, times=motion.time, qpos=motion.qpos, names=(name,), strikers=strikers
+    )
+
+
+def root_bodies(model: mujoco.MjModel) -> list[int]:
+    """Each fighter's free body, by seat."""
+    return list(map(int, model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)]))
 
 
 def between(model: mujoco.MjModel, start: Floats, end: Floats, share: float) -> Floats:

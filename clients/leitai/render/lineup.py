@@ -43,12 +43,12 @@ class Lineup:
         mates = self.mates(seat)
         return f"{self.hue(seat)} {mates.index(seat) + 1}" if len(mates) > 1 else self.hue(seat)
 
-    def bill(self) -> str:
+    def title(self) -> str:
         """As in "ann & bob v cy"."""
         teams = self.teams.values()
         return " v ".join(" & ".join(self._seats[s].strategy for s in team) for team in teams)
 
-    def dress(self, model: mujoco.MjModel) -> None:
+    def apply_kits(self, model: mujoco.MjModel) -> None:
         """A body with no kit of its own wears its seat's colour on its chest and its strikers."""
         geoms = {model.geom(geom).name: geom for geom in range(model.ngeom)}
         materials = {model.material(material).name for material in range(model.nmat)}
@@ -73,7 +73,7 @@ def out_seats(events: Iterable[Event]) -> frozenset[int]:
     return frozenset(stopped | off)
 
 
-def laid_aside(events: Sequence[Event]) -> frozenset[int]:
+def absent_seats(events: Sequence[Event]) -> frozenset[int]:
     """Who was out at the last restart of `events`, and so lies away from the fight."""
     restarts = [index for index, event in enumerate(events) if isinstance(event, Restart)]
     return out_seats(events[: max(restarts, default=-1) + 1])

@@ -12,17 +12,17 @@ from PIL import Image
 
 from leitai.render.camera import Camera
 from leitai.render.marks import draw_burst, draw_trail
-from leitai.render.raster.canvas import FADE, develop, paint_solids
-from leitai.render.raster.floor import LOW, Hall, paint_ground, paint_plane
-from leitai.render.raster.lighting import light_up
-from leitai.render.raster.relief import Relief
+from leitai.render.raster.canvas import FADE, paint_solids, to_image
+from leitai.render.raster.floor import LOW, Backdrop, paint_ground, paint_plane
+from leitai.render.raster.ground import GroundHeights
+from leitai.render.raster.lighting import place_lights
 from leitai.render.raster.shapes import SHAPES
 from leitai.render.raster.solids import (
     SAMPLES,
     VISIBLE_GROUPS,
+    cast_rays,
     colours,
     corners,
-    look,
     pieces,
     place,
 )
@@ -55,17 +55,17 @@ class Renderer:
         self._moving = np.flatnonzero(solid & ~fixed)
         owners = model.body_rootid[model.geom_bodyid[self._moving]]
         self._roots, self._seats = np.unique(owners, return_inverse=True)
-        self.relief = Relief(model)
+        self.ground = GroundHeights(model)
 
         data = _posed(model, mujoco.MjData(model), model.qpos0)
         self._planes = place(model, data, np.flatnonzero(planes))
-        self._ground = place(model, data, np.flatnonzero(solid & fixed & ~fitting))
+        self._ground_solids = place(model, data, np.flatnonzero(solid & fixed & ~fitting))
         self._fittings = pieces(place(model, data, np.flatnonzero(solid & fitting)))
         spots = self._fittings["centre"][:, :2]
         bounds = (spots.min(axis=0), spots.max(axis=0)) if len(spots) else _NO_RING
         self._ring = tuple(np.concatenate(bounds).tolist())
 
-    def survey(
+    def extents(
         self, frames: Iterable[Floats], absent: Iterable[Collection[int]] = itertools.repeat(())
     ) -> tuple[Floats, Floats]:
         """For each pose, the outermost points of all that moves, and each fighter's position.
@@ -88,41 +88,45 @@ class Renderer:
     def draw_all(self, shots: Iterable[Shot], cameras: Iterable[Camera]) -> Iterator[Image.Image]:
         """Draw on several threads, keeping only a few pictures ahead of the reader."""
         threads, work = min(usable_cores(), MAX_THREADS), zip(shots, cameras, strict=True)
-        with ThreadPoolExecutor(threads, "studio") as pool:
+        with ThreadPoolExecutor(threads, "renderer") as pool:
             while batch := list(itertools.islice(work, 2 * threads)):
                 yield from pool.map(self.draw, *zip(*batch, strict=True))
 
     def draw(self, shot: Shot, camera: Camera) -> Image.Image:
         data = _posed(self._model, mujoco.MjData(self._model), shot.qpos)
         figures = place(self._model, data, self._moving)
-        lights, spot = light_up(camera, figures), tuple(camera.target[:2].tolist())
-        hall = Hall(
-            self._theme.hall, self._theme.floor, spot, max(camera.distance / 5, 1.0), self._ring
+        lights, spot = place_lights(camera, figures), tuple(camera.target[:2].tolist())
+        backdrop = Backdrop(
+            colour=self._theme.background,
+            floor=self._theme.floor,
+            spot=spot,
+            spread=max(camera.distance / 5, 1.0),
+            ring=self._ring,
         )
         canvas = np.empty((camera.height, camera.width, 3))
-        canvas[:] = np.tile(hall.colour, (camera.width, 1))
+        canvas[:] = np.tile(backdrop.colour, (camera.width, 1))
         for plane in sorted(self._planes, key=lambda plane: -_heights(plane, camera.eye)):
             heights = _heights(plane, figures["centre"])
             low = figures[(heights > 0) & (heights < LOW)]
-            paint_plane(canvas, camera.lens, plane, hall, lights, low)
+            paint_plane(canvas, camera.lens, plane, backdrop, lights, low)
 
         fine = dataclasses.replace(
             camera, width=camera.width * SAMPLES, height=camera.height * SAMPLES
         )
         endless = self._planes[~self._planes["size"][:, :2].any(axis=1)]
-        ground = look(fine, self._ground) if len(self._ground) else None
+        ground = cast_rays(fine, self._ground_solids) if len(self._ground_solids) else None
         if ground is not None:
-            low = figures[figures["centre"][:, 2] - self.relief.under(figures["centre"]) < LOW]
-            paint_ground(canvas, fine.lens, self._ground, ground, hall, lights, low)
+            low = figures[figures["centre"][:, 2] - self.ground.under(figures["centre"]) < LOW]
+            paint_ground(canvas, fine.lens, self._ground_solids, ground, backdrop, lights, low)
         past = (corners(self._fittings) - camera.target)[..., :2] @ camera.axes[2, :2]
         for solids, fading in (
             (self._fittings[past.max(axis=1) > FADE[0]], True),
             (figures, False),
         ):
-            sight = look(fine, solids, ground)
-            paint_solids(canvas, fine.lens, solids, sight, endless, hall, lights, fading)
+            visibility = cast_rays(fine, solids, ground)
+            paint_solids(canvas, fine.lens, solids, visibility, endless, backdrop, lights, fading)
 
-        picture = develop(canvas)
+        picture = to_image(canvas)
         for trail in shot.trails:
             draw_trail(picture, camera, trail, self._hidden(data, camera, trail.points))
         for burst in shot.bursts:

@@ -25,15 +25,19 @@ def shot_at(footage: Footage, time: float, style: PictureStyle, lasting: float) 
     blows = footage.blows_at(time, lasting) if style.marks else []
     paths = footage.paths(time, style.trails) if style.trails else []
     return Shot(
-        footage.pose(time),
-        [Burst(blow.position, _outcome_colour(blow, theme)) for blow in blows],
-        [Trail(points, seat_colour(footage, seat, theme)) for seat, points in paths],
-        footage.absent(time),
+        qpos=footage.pose(time),
+        bursts=[burst(blow, theme) for blow in blows],
+        trails=[Trail(points, seat_colour(footage, seat, theme)) for seat, points in paths],
+        absent=footage.absent(time),
     )
 
 
+def burst(blow: Blow, theme: Theme) -> Burst:
+    return Burst(blow.position, _outcome_colour(blow, theme))
+
+
 def seat_colour(footage: Footage, seat: int, theme: Theme) -> Colour:
-    return theme.lettered(footage.lineup.kit(seat))
+    return theme.text_colour(footage.lineup.kit(seat))
 
 
 def title(footage: Footage, time: float, theme: Theme) -> Line:

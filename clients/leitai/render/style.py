@@ -23,14 +23,14 @@ class Theme(NamedTuple):
     faint: Colour
     hit: Colour
     block: Colour
-    hall: tuple[float, float, float]
-    """The background of a scene, in linear light."""
+    background: tuple[float, float, float]
+    """Behind a scene, in linear light."""
     floor: float
-    """How far the floor stands out from the hall, from 0 to 1."""
+    """How far the floor stands out from the background, from 0 to 1."""
     tint: int
     """How much a fighter's colour is lightened to be read on the paper."""
 
-    def lettered(self, kit: Sequence[float]) -> Colour:
+    def text_colour(self, kit: Sequence[float]) -> Colour:
         red, green, blue = (min(round(self.tint + 200 * part), 255) for part in kit)
         return red, green, blue
 
@@ -41,7 +41,7 @@ DARK = Theme(
     faint=(150, 156, 170),
     hit=(255, 200, 60),
     block=(110, 215, 255),
-    hall=(0.006, 0.008, 0.014),
+    background=(0.006, 0.008, 0.014),
     floor=1.0,
     tint=80,
 )
@@ -51,7 +51,7 @@ LIGHT = Theme(
     faint=(92, 98, 110),
     hit=(222, 126, 0),
     block=(0, 150, 170),
-    hall=(1.0, 1.0, 1.0),
+    background=(1.0, 1.0, 1.0),
     floor=0.55,
     tint=15,
 )

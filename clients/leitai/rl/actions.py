@@ -56,8 +56,8 @@ class Controls(Protocol):
         """Carry out a checked action."""
 
 
-def obedient(strategy: Strategy, actions: Actions) -> Strategy:
-    """The strategy with no will of its own. Joint targets bypass its blend tree too."""
+def passive(strategy: Strategy, actions: Actions) -> Strategy:
+    """The strategy with no planner and no rules. Joint targets bypass its blend tree too."""
     if strategy.planner.whole_body:
         raise InputError(
             f"{strategy.name}: a policy cannot take over a whole-body planner; "

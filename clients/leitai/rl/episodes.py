@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from leitai.arguments import as_path
 from leitai.recording import record_replay
-from leitai.rl.actions import controls_for, obedient
+from leitai.rl.actions import controls_for, passive
 from leitai.rl.observations import ObservationEncoder
 from leitai.rl.options import RENDER_MODES, EnvOptions, check_whole
 from leitai.rl.rendering import LiveRenderer
@@ -27,7 +27,7 @@ from leitai_server.bout import MAX_SEED, Bout
 _PROBE = "options"  # the option with which PettingZoo's checker tries `reset`
 
 
-class Turn(NamedTuple):
+class SeatStep(NamedTuple):
     """What a step returns for one seat."""
 
     observation: Singles
@@ -43,17 +43,13 @@ class Episodes:
     def __init__(self, options: EnvOptions) -> None:
         self.options, learners = options, options.learners
         self._strategies = [
-            obedient(strategy, options.actions) if seat in learners else strategy
+            passive(strategy, options.actions) if seat in learners else strategy
             for seat, strategy in enumerate(options.strategies)
         ]
         model, moves = Bout(self._strategies, options.rules), options.actions == "graph"
-        self.controls = {
-            seat: controls_for(
-                options.actions, model.agents[seat], model.observations[seat].me.body
-            )
-            for seat in learners
-        }
-        self.sights = {
+        kind, bodies = options.actions, [seen.me.body for seen in model.observations]
+        self.controls = {s: controls_for(kind, model.agents[s], bodies[s]) for s in learners}
+        self.encoders = {
             seat: ObservationEncoder(model, seat, options.observations, moves) for seat in learners
         }
         self.live: list[int] = []
@@ -62,7 +58,7 @@ class Episodes:
         self._steps = 0
         self._files = ExitStack()
         self._writer: ReplayWriter | None = None
-        self._ringside: LiveRenderer | None = None
+        self._renderer: LiveRenderer | None = None
 
     def __reduce__(self) -> tuple[type[Self], tuple[EnvOptions]]:
         """A copy, as vector environments make, has the options and no episode."""
@@ -91,12 +87,13 @@ class Episodes:
             self._writer.write([bout.scene, bout.pose()])
         self.live, self._events, self._steps = list(self.options.learners), (), 0
 
-    def step(self, actions: Mapping[int, Any]) -> dict[int, Turn]:
+    def step(self, actions: Mapping[int, Any]) -> dict[int, SeatStep]:
         bout = self.bout
         if not self.live:
             raise InputError("the episode is over: call reset")
         checked = {seat: self.controls[seat].check(actions[seat]) for seat in self.live}
-        before, leads, corners = bout.observations, self._leads(), bout.corners()
+        before, corners = bout.observations, bout.corners()
+        leads = {seat: lead(bout, seat) for seat in self.live}
         for seat, action in checked.items():
             self.controls[seat].order(corners[seat], action, self.options.step_seconds)
         try:
@@ -106,38 +103,47 @@ class Episodes:
             with self._files:  # which keeps an earlier replay, and says where this one is
                 raise
 
-        turns, now = {}, self._leads()
+        steps = {}
         for seat, action in checked.items():
-            points, after = now[seat] - leads[seat], bout.observations[seat]
-            step = EnvStep(before[seat], action, after, self._events, points, self._outcome(seat))
-            turns[seat] = Turn(
-                self.look(seat), self._reward(step), *self._end(seat), self.info(seat)
+            step = EnvStep(
+                before=before[seat],
+                action=action,
+                after=bout.observations[seat],
+                events=self._events,
+                points=lead(bout, seat) - leads[seat],
+                outcome=self._outcome(seat),
             )
-        self.live = [
-            seat for seat, turn in turns.items() if not (turn.terminated or turn.truncated)
-        ]
+            terminated, truncated = self._end(seat)
+            steps[seat] = SeatStep(
+                observation=self.observe(seat),
+                reward=self._reward(step),
+                terminated=terminated,
+                truncated=truncated,
+                info=self.info(seat),
+            )
+        self.live = [seat for seat, one in steps.items() if not (one.terminated or one.truncated)]
         if not self.live:
             self._stop_recording()
-        return turns
+        return steps
 
-    def look(self, seat: int) -> Singles:
-        return self.sights[seat].look(self.bout)
+    def observe(self, seat: int) -> Singles:
+        return self.encoders[seat].encode(self.bout)
 
     def info(self, seat: int) -> dict[str, Any]:
         """A result has no `wall_seconds`, so that equal episodes give equal infos."""
         bout = self.bout
-        info = {"seed": bout.scene.seed, "time": bout.arena.time, "lead": self._leads()[seat]}
+        info = {"seed": bout.scene.seed, "time": bout.arena.time, "lead": lead(bout, seat)}
         return info | {"events": self._events} | ({"result": bout.result(0.0)} if bout.over else {})
 
     def render(self) -> NDArray[np.uint8] | None:
         if self.options.render_mode is None:
             return None
-        self._ringside = self._ringside or LiveRenderer(self.bout)
-        return self._ringside.draw(self._events)
+        self._renderer = self._renderer or LiveRenderer(self.bout)
+        return self._renderer.draw(self._events)
 
     def close(self) -> None:
         self._stop_recording()
-        self.live, self._bout, self._ringside = [], None, None
+        self.live, self._bout, self._renderer = [], None, None
 
     def _play(self) -> None:
         bout, known = self.bout, len(self.bout.events)
@@ -148,10 +154,6 @@ class Episodes:
             if bout.over:
                 break
         self._events, self._steps = tuple(bout.events[known:]), self._steps + 1
-
-    def _leads(self) -> list[float]:
-        scores = [card.score for card in self.bout.referee.standing.cards]
-        return [lead(seen, scores) for seen in self.bout.observations]
 
     def _outcome(self, seat: int) -> int:
         verdict = self.bout.referee.standing.verdict

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from leitai.arguments import as_rules, as_strategy
 from leitai.rl.options import Actions, EnvOptions, check_whole
@@ -42,7 +42,7 @@ def gym_env(
     The policy takes `seat`, with the body and the graph of the strategy `fighter`. It acts by
     "graph" transitions, or by joint targets for the "upper_body" or the "whole_body", once in
     `action_repeat` ticks of 20 ms. `observations` names the fields to observe, and may hold
-    patterns like "me.*". `reward` turns an `EnvStep` into a number. `rules` and `seconds` are
+    patterns like "me.*". `reward` steps an `EnvStep` into a number. `rules` and `seconds` are
     as for `fight`, and `max_steps` truncates an episode.
     """
     given = dict(locals())
@@ -54,8 +54,7 @@ def gym_env(
     strategies = _load(opponent)
     check_whole("seat", seat, 0, len(strategies))
     strategies[seat:seat] = _load([fighter])
-    rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
-    env = GymEnv(EnvOptions(tuple(strategies), (int(seat),), as_rules(rules, seconds), *rest))
+    env = GymEnv(_options(strategies, [int(seat)], given))
     env.spec = dataclasses.replace(gymnasium.spec(GYMNASIUM_ID), kwargs=given)
     return env
 
@@ -79,22 +78,29 @@ def parallel_env(
     `opponents` are strategies that fight for themselves, in the seats after the agents'. The
     other options are those of `gym_env`.
     """
+    given = dict(locals())
     _need("pettingzoo")
     from leitai.rl.parallel import ParallelEnv
 
     if not isinstance(fighters, Sequence) or isinstance(fighters, str) or not fighters:
         check_whole("fighters", fighters, 1, MAX_SEATS)
     learners = _load(fighters if isinstance(fighters, Sequence) else ["guard"] * fighters)
-    strategies, seats = (*learners, *_load(opponents)), tuple(range(len(learners)))
-    rest = (actions, action_repeat, observations, reward, max_steps, render_mode)
-    return ParallelEnv(EnvOptions(strategies, seats, as_rules(rules, seconds), *rest))
+    return ParallelEnv(_options(learners + _load(opponents), range(len(learners)), given))
+
+
+def _options(
+    strategies: list[Strategy], learners: Sequence[int], given: dict[str, Any]
+) -> EnvOptions:
+    """`given` holds the arguments of either function, by name."""
+    named = {name: given[name] for name in EnvOptions.__annotations__ if name in given}
+    named["rules"] = as_rules(given["rules"], given["seconds"])
+    return EnvOptions(strategies=tuple(strategies), learners=tuple(learners), **named)
 
 
 def _load(sources: _Source | Sequence[_Source]) -> list[Strategy]:
-    listed = (
-        sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
-    )
-    return list(map(as_strategy, listed))
+    if isinstance(sources, Sequence) and not isinstance(sources, str):
+        return list(map(as_strategy, sources))
+    return [as_strategy(sources)]
 
 
 def _need(library: str) -> None:

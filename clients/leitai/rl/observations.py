@@ -15,6 +15,7 @@ from gymnasium import spaces
 
 from leitai.rl.reward import lead
 from leitai_combat.arrays import Floats, Singles
+from leitai_combat.body.body import Roles
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.refereeing.cards import Card
 from leitai_combat.world.observation import Fighter
@@ -32,8 +33,7 @@ class _View(NamedTuple):
     bout: Bout
     seat: int
     fighter: Fighter
-    card: Card
-    ally: bool
+    observer: Fighter
     origin: Floats
     axes: Floats
     """Columns: the observer's x, y and z, in the world."""
@@ -45,16 +45,16 @@ class _View(NamedTuple):
         return np.array([self.fighter.velocity(part) for part in parts]) @ self.axes
 
     @property
-    def head(self) -> list[str]:
-        return [self.fighter.body.roles.head]
+    def card(self) -> Card:
+        return self.bout.referee.standing.cards[self.seat]
 
     @property
-    def chest(self) -> list[str]:
-        return [self.fighter.body.roles.chest]
+    def roles(self) -> Roles:
+        return self.fighter.body.roles
 
     @property
     def feet(self) -> list[str]:
-        return [leg.foot for leg in self.fighter.body.roles.legs]
+        return [leg.foot for leg in self.roles.legs]
 
 
 def _orientation(view: _View) -> Floats:
@@ -66,11 +66,6 @@ def _orientation(view: _View) -> Floats:
 def _clock(view: _View) -> float:
     bout, rules = view.bout, view.bout.rules
     return bout.referee.clock + (rules.rounds - bout.referee.standing.round) * rules.round_seconds
-
-
-def _lead(view: _View) -> float:
-    scores = [card.score for card in view.bout.referee.standing.cards]
-    return lead(view.bout.observations[view.seat], scores)
 
 
 def _ground(view: _View) -> list[float]:
@@ -89,7 +84,7 @@ _Field = Callable[[_View], Any]
 _BOUT: dict[str, _Field] = {
     "clock": _clock,
     "boxing": lambda view: view.bout.observations[view.seat].boxing,
-    "lead": _lead,
+    "lead": lambda view: lead(view.bout, view.seat),
     "centre": lambda view: (-view.origin @ view.axes)[:2],
     "ropes": lambda view: view.bout.rules.ring_size / 2 - np.abs(view.origin[:2]).max(),
     "ground": _ground,
@@ -107,16 +102,16 @@ _FIGHTER: dict[str, _Field] = {
     "spin": lambda view: view.fighter.qvel[3:6],
     "angles": lambda view: view.fighter.angles,
     "rates": lambda view: view.fighter.rates,
-    "head": lambda view: view.places(view.head),
-    "chest": lambda view: view.places(view.chest),
+    "head": lambda view: view.places([view.roles.head]),
+    "chest": lambda view: view.places([view.roles.chest]),
     "hands": lambda view: view.places(view.fighter.body.hands),
     "feet": lambda view: view.places(view.feet),
-    "head_velocity": lambda view: view.velocities(view.head),
+    "head_velocity": lambda view: view.velocities([view.roles.head]),
     "hand_velocities": lambda view: view.velocities(view.fighter.body.hands),
     "foot_velocities": lambda view: view.velocities(view.feet),
 }
 _OWN: dict[str, _Field] = {"targets": lambda view: view.bout.agents[view.seat].targets}
-_OTHER: dict[str, _Field] = {"ally": lambda view: view.ally}
+_OTHER: dict[str, _Field] = {"ally": lambda view: view.fighter.team == view.observer.team}
 
 
 class ObservationEncoder:
@@ -147,7 +142,7 @@ class ObservationEncoder:
             size += width
         self.space = spaces.Box(-BOUND, BOUND, (size,), np.float32)
 
-    def look(self, bout: Bout) -> Singles:
+    def encode(self, bout: Bout) -> Singles:
         views, vector = _views(bout, self._seat), np.zeros(self.space.shape, np.float32)
         for start, slot, field in self._fields:
             values = np.ravel(field(views[slot]))
@@ -167,7 +162,7 @@ def _choose(patterns: Sequence[str], names: list[str]) -> list[str]:
 
 def _views(bout: Bout, seat: int) -> list[_View]:
     """One for each slot."""
-    seen, cards = bout.observations[seat], bout.referee.standing.cards
+    seen = bout.observations[seat]
     me, fighters, first = seen.me, seen.fighters, [seat, seen.opponent_seat]
     rest = [other for other in range(len(fighters)) if other not in first]
     rest.sort(key=lambda other: me.distance_to(fighters[other]))
@@ -176,6 +171,6 @@ def _views(bout: Bout, seat: int) -> list[_View]:
     origin = np.array([*me.position, me.ground])
     axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
     return [
-        _View(bout, one, fighters[one], cards[one], fighters[one].team == me.team, origin, axes)
+        _View(bout=bout, seat=one, fighter=fighters[one], observer=me, origin=origin, axes=axes)
         for one in (*first, *rest)
     ]

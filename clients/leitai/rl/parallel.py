@@ -7,7 +7,7 @@ import numpy as np
 import pettingzoo
 from gymnasium import spaces
 
-from leitai.rl.episodes import Episodes, Turn, check_seed
+from leitai.rl.episodes import Episodes, SeatStep, check_seed
 from leitai.rl.observations import BOUND
 from leitai.rl.options import EnvOptions
 from leitai_combat.arrays import Singles
@@ -24,7 +24,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo s
         self.possible_agents = list(self._seats)
         self.metadata = episodes.metadata | {"name": "leitai_v0", "is_parallelizable": True}
         self.render_mode = options.render_mode
-        self.observation_spaces = {_name(seat): s.space for seat, s in episodes.sights.items()}
+        self.observation_spaces = {_name(seat): s.space for seat, s in episodes.encoders.items()}
         self.action_spaces = {_name(seat): c.space for seat, c in episodes.controls.items()}
         size = sum(space.shape[0] for space in self.observation_spaces.values())
         self.state_space = spaces.Box(-BOUND, BOUND, (size,), np.float32)
@@ -41,7 +41,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo s
 
     def observation_layout(self, agent: str) -> dict[str, slice]:
         """Where each named field lies in the agent's observations."""
-        return dict(self._episodes.sights[self._seat(agent)].layout)
+        return dict(self._episodes.encoders[self._seat(agent)].layout)
 
     def action_layout(self, agent: str) -> dict[str, tuple[str, ...]]:
         """The names of the choices or numbers in the agent's actions, part by part."""
@@ -55,7 +55,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo s
             self._random = np.random.default_rng(check_seed(seed))
         episodes, seats = self._episodes, self._seats.items()
         episodes.reset(seed, self._random, options)
-        observations = {agent: episodes.look(seat) for agent, seat in seats}
+        observations = {agent: episodes.observe(seat) for agent, seat in seats}
         return observations, {agent: episodes.info(seat) for agent, seat in seats}
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
@@ -65,15 +65,15 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo s
         by_seat = {self._seat(agent): action for agent, action in actions.items()}
         if missing := [agent for agent in self.agents if agent not in actions]:
             raise InputError(f"actions: none is given for {', '.join(missing)}")
-        turns = self._episodes.step(by_seat)
+        steps = self._episodes.step(by_seat)
         return tuple(
-            {_name(seat): getattr(turn, field) for seat, turn in turns.items()}
-            for field in Turn._fields
+            {_name(seat): getattr(step, field) for seat, step in steps.items()}
+            for field in SeatStep._fields
         )
 
     def state(self) -> Singles:
         """Every agent's observation, end to end: the input for a central critic."""
-        return np.concatenate([self._episodes.look(seat) for seat in self._seats.values()])
+        return np.concatenate([self._episodes.observe(seat) for seat in self._seats.values()])
 
     def render(self) -> Any:
         return self._episodes.render()

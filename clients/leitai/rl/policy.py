@@ -50,14 +50,14 @@ def load_policy(path: Path) -> Policy:
         with np.load(path, allow_pickle=False) as file:
             depth = max(sum(name.startswith("weights_") for name in file), 1)
             return Policy(
-                tuple(map(str, file["observations"])),
-                file["mean"].astype(float),
-                file["scale"].astype(float),
-                tuple(
+                observations=tuple(map(str, file["observations"])),
+                mean=file["mean"].astype(float),
+                scale=file["scale"].astype(float),
+                layers=tuple(
                     (file[f"weights_{n}"].astype(float), file[f"biases_{n}"].astype(float))
                     for n in range(depth)
                 ),
-                float(file["training_seconds"]),
+                training_seconds=float(file["training_seconds"]),
             )
     except (OSError, EOFError, ValueError, TypeError, KeyError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a policy from examples/train_policy.py: {error}") from None

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from leitai.render.camera import Camera, direct
-from leitai.render.lineup import Lineup, laid_aside
-from leitai.render.marks import Burst
+from leitai.render.camera import Camera, place_cameras
+from leitai.render.lineup import Lineup, absent_seats
 from leitai.render.renderer import Renderer
-from leitai.render.shots import Shot
+from leitai.render.shots import Shot, burst
 from leitai.render.style import PictureStyle
-from leitai_combat.records.events import Blow, Event, Hit, Restart
+from leitai_combat.records.events import Blow, Event, Restart
 from leitai_server.bout import Bout
 
 STYLE = PictureStyle(height=360, width=480)
@@ -23,8 +22,8 @@ GLIDE_SECONDS = 0.4
 
 class LiveRenderer:
     def __init__(self, bout: Bout) -> None:
-        Lineup(bout.scene.seats).dress(model := copy.copy(bout.arena.model))
-        self._bout, self._studio = bout, Renderer(model, STYLE.theme)
+        Lineup(bout.scene.seats).apply_kits(model := copy.copy(bout.arena.model))
+        self._bout, self._renderer = bout, Renderer(model, STYLE.theme)
         self._camera: Camera | None = None
         self._time = 0.0
 
@@ -32,18 +31,14 @@ class LiveRenderer:
         """(height, width, 3): the present pose, with a burst for each blow among `events`."""
         arena, theme = self._bout.arena, STYLE.theme
         qpos = arena.data.qpos.copy()
-        outline = self._studio.survey([qpos], [laid_aside(self._bout.events)])
-        (camera,) = direct(*outline, STYLE, relief=self._studio.relief)
+        extents = self._renderer.extents([qpos], [absent_seats(self._bout.events)])
+        (camera,) = place_cameras(*extents, STYLE, ground=self._renderer.ground)
         if self._camera is not None and not any(isinstance(one, Restart) for one in events):
             share = 1 - math.exp((self._time - arena.time) / GLIDE_SECONDS)
             camera = _towards(self._camera, camera, share)
         self._camera, self._time = camera, arena.time
-        bursts = [
-            Burst(blow.position, theme.hit if isinstance(blow, Hit) else theme.block)
-            for blow in events
-            if isinstance(blow, Blow)
-        ]
-        return np.array(self._studio.draw(Shot(qpos, bursts), camera))
+        bursts = [burst(blow, theme) for blow in events if isinstance(blow, Blow)]
+        return np.array(self._renderer.draw(Shot(qpos, bursts), camera))
 
 
 def _towards(start: Camera, end: Camera, share: float) -> Camera:

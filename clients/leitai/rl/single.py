@@ -15,10 +15,10 @@ class GymEnv(gymnasium.Env[Singles, Any]):
     def __init__(self, options: EnvOptions) -> None:
         self._episodes = episodes = Episodes(options)
         (self.seat,) = options.learners
-        sight, controls = episodes.sights[self.seat], episodes.controls[self.seat]
+        encoder, controls = episodes.encoders[self.seat], episodes.controls[self.seat]
         self.metadata, self.render_mode = episodes.metadata, options.render_mode
-        self.observation_space, self.action_space = sight.space, controls.space
-        self.observation_layout = dict(sight.layout)
+        self.observation_space, self.action_space = encoder.space, controls.space
+        self.observation_layout = dict(encoder.layout)
         """Where each named field lies in an observation."""
         self.action_layout = dict(controls.layout)
         """The names of an action's choices or numbers, part by part."""
@@ -29,11 +29,11 @@ class GymEnv(gymnasium.Env[Singles, Any]):
         """Begin a bout. With `options={"replay": path}`, record it."""
         super().reset(seed=check_seed(seed))
         self._episodes.reset(seed, self.np_random, options)
-        return self._episodes.look(self.seat), self._episodes.info(self.seat)
+        return self._episodes.observe(self.seat), self._episodes.info(self.seat)
 
     def step(self, action: Any) -> tuple[Singles, float, bool, bool, dict[str, Any]]:
-        turn = self._episodes.step({self.seat: action})[self.seat]
-        return turn.observation, turn.reward, turn.terminated, turn.truncated, turn.info
+        step = self._episodes.step({self.seat: action})[self.seat]
+        return step.observation, step.reward, step.terminated, step.truncated, step.info
 
     def render(self) -> Any:
         return self._episodes.render()

@@ -71,7 +71,7 @@ def scatter(standings: Sequence[Standing], across: str, up: str) -> Scatter:
                 taken.append(box)
                 label = (round(left, 1), round(top + _LINE - 3, 1))
                 break
-        dots.append(Dot(standing, round(x, 1), round(y, 1), label))
+        dots.append(Dot(standing=standing, x=round(x, 1), y=round(y, 1), label=label))
     return Scatter(x_axis, y_axis, dots)
 
 

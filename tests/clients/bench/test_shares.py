@@ -6,14 +6,14 @@ import pytest
 from leitai.bench.fighting.boxing import compare, points_share
 
 
-def tapes(scores):
+def logs(scores):
     result = SimpleNamespace(winner=None)
     cards = ([SimpleNamespace(score=score) for score in pair] for pair in scores)
     return [SimpleNamespace(ours=a, theirs=b, first=0, result=result) for a, b in cards]
 
 
 def share_and_error(scores):
-    figures = {figure.name: figure.value for figure in compare("here", tapes(scores), None)}
+    figures = {figure.name: figure.value for figure in compare("here", logs(scores), None)}
     return figures["share of the points here"], figures["standard error of the share here"]
 
 
@@ -27,6 +27,6 @@ def test_a_share_that_never_varies_has_no_error(scores, share):
 
 def test_the_error_is_how_much_the_share_varies_from_series_to_series():
     series = np.random.default_rng(0).gamma([2, 4], [2, 9], (400, 30, 2))
-    shares = [points_share(tapes(scores)) for scores in series]
+    shares = [points_share(logs(scores)) for scores in series]
     errors = [share_and_error(scores)[1] for scores in series]
     assert np.mean(errors) == pytest.approx(np.std(shares), rel=0.1)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from leitai.render.footage import film_replay
+from leitai.render.footage import replay_footage
 from leitai_agents.mocap.reference import ReferenceMotion, save_reference
 from leitai_combat.body.body import ROOT_QPOS
 from leitai_combat.body.loading import boxer
@@ -49,7 +49,7 @@ def bout(write_bout, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def footage(bout):
-    return film_replay(load_replay(bout))
+    return replay_footage(load_replay(bout))
 
 
 @pytest.fixture

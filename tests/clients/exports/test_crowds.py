@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from leitai import export, load_replay
-from leitai.render.footage import film_replay
+from leitai.render.footage import replay_footage
 from leitai.render.shots import title
 from leitai.render.style import DARK
 from leitai_combat.body.loading import boxer, load_body
@@ -96,17 +96,17 @@ def test_a_bvh_has_the_skeleton_of_the_chosen_seats_body(crowd, tmp_path):
 
 
 def test_a_title_sums_each_team(crowd):
-    words = "".join(text for text, _ in title(film_replay(load_replay(crowd)), 0.1, DARK))
+    words = "".join(text for text, _ in title(replay_footage(load_replay(crowd)), 0.1, DARK))
     assert words.split() == ["ann", "&", "bob", "3.0", "v", "cy", "4.0"]
 
 
 def test_a_fighter_is_absent_from_the_restart_that_lays_him_aside_until_he_may_return(crowd):
-    footage = film_replay(load_replay(crowd))
+    footage = replay_footage(load_replay(crowd))
     assert [footage.absent(time) for time in (0.15, 0.2, 0.3)] == [set(), {2}, {1}]
 
 
 def test_a_foot_on_the_platform_leaves_no_trail(crowd):
-    footage = film_replay(load_replay(crowd))
+    footage = replay_footage(load_replay(crowd))
     foot, hand = (footage.model.geom(f"2/left_{part}").id for part in ("foot", "hand"))
     traced = dataclasses.replace(footage, strikers=((0, foot), (1, hand)))
     assert [seat for seat, _ in traced.paths(0.1, 0.1)] == [1]

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from leitai.render.highlights import best_blow, highlight, story_times
+from leitai.render.highlights import best_blow, highlight, strike_times
 from leitai.render.shots import title
 from leitai.render.style import DARK
 
 
-def test_the_story_is_of_a_hit_before_a_faster_block_and_has_the_impact_in_it(footage):
+def test_the_default_times_are_of_a_hit_before_a_faster_block_and_hold_the_impact(footage):
     _, landed = footage.blows
     assert best_blow(footage) == landed
-    times = story_times(footage, landed, 6)
+    times = strike_times(footage, landed, 6)
     assert times[3] == pytest.approx(2.0)
     assert times[0] < 1.8
     assert times[-1] > 2.2

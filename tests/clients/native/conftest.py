@@ -40,13 +40,13 @@ def poses():
 
 @pytest.fixture
 def record(scene, poses):
-    def tape(frames=None, live=False, scene=scene):
+    def buffer(frames=None, live=False, scene=scene):
         made = BoutBuffer(scene, live)
         made.add_events(EVENTS)
         made.add_poses(poses[:frames])
         return made
 
-    return tape
+    return buffer
 
 
 @pytest.fixture

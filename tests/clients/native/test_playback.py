@@ -1,4 +1,4 @@
-"""Tapes, the playhead, and what is written and drawn over the fighters."""
+"""Buffers, the playhead, and what is written and drawn over the fighters."""
 
 import mujoco
 import numpy as np
@@ -22,8 +22,8 @@ def press(playhead, *keys):
 
 
 def test_poses_are_interpolated_but_not_across_a_restart(record):
-    tape = record()
-    assert [tape.qpos(time)[0] for time in (-1, 1.01, 2.99, 3, 9)] == pytest.approx(
+    buffer = record()
+    assert [buffer.qpos(time)[0] for time in (-1, 1.01, 2.99, 3, 9)] == pytest.approx(
         [-0.8, -0.699, -0.502, 0.5, 0.4]
     )
 
@@ -61,23 +61,23 @@ def test_enter_visits_the_run_up_to_each_hit_in_turn(record):
 
 
 def test_a_live_view_keeps_up_until_it_is_wound_back(record, poses):
-    tape = record(100, live=True)
-    playhead = Playhead(tape)
+    buffer = record(100, live=True)
+    playhead = Playhead(buffer)
     playhead.advance(0)
     assert press(playhead, Key.LEFT) == 0.98
-    tape.add_poses(poses[100:150])
+    buffer.add_poses(poses[100:150])
     playhead.advance(0.5)
     assert press(playhead) == 1.48
     assert press(playhead, Key.END) == 2.98
     for pose in poses[150:]:
-        tape.add_poses([pose])
+        buffer.add_poses([pose])
         playhead.advance(0.02)
         assert 0 < pose.time - playhead.time < 0.1
 
 
-def test_a_tape_is_done_only_after_its_end_has_been_seen(record):
-    tape = record(live=True)
-    playhead = Playhead(tape)
+def test_a_bout_is_done_only_after_its_end_has_been_seen(record):
+    buffer = record(live=True)
+    playhead = Playhead(buffer)
 
     def done_after(seconds):
         playhead.advance(1)
@@ -85,7 +85,7 @@ def test_a_tape_is_done_only_after_its_end_has_been_seen(record):
         return playhead.done
 
     assert not done_after(60)
-    tape.live = False
+    buffer.live = False
     assert not done_after(0)
     assert done_after(LINGER)
     press(playhead, Key.LEFT, Key.SPACE, Key.END)
@@ -93,17 +93,17 @@ def test_a_tape_is_done_only_after_its_end_has_been_seen(record):
 
 
 def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
-    tape = record()
-    playhead = Playhead(tape)
+    buffer = record()
+    playhead = Playhead(buffer)
 
     def words(time):
         playhead.time = time
-        return "\n".join(left + "\n" + right for _, _, left, right in texts(tape, playhead))
+        return "\n".join(left + "\n" + right for _, _, left, right in texts(buffer, playhead))
 
     assert "ann (red)\nZo?? (blue)\n1.0 points, health 90%\n0.0 points" in words(1.9)
     assert "right hand" not in words(1.9)
     assert "Zo?? (blue) blocks\nZo?? (blue): right hand to head, 6.0 m/s" in words(2)
-    tape.ending = "the server closed"
+    buffer.ending = "the server closed"
     assert "Zo?? (blue) wins: points\nthe server closed" in words(4)
     assert "closed" not in words(1)
 
@@ -111,25 +111,25 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
 def test_the_words_give_a_teams_total_who_is_out_and_which_team_won():
     teams = {"ann": 0, "bob": 1, "cy": 1}
     seats = tuple(Entrant(name, "boxer", (), team=team) for name, team in teams.items())
-    tape = BoutBuffer(Scene(compose([boxer()] * 3, 4.8).to_xml(), seats, {}, 0, "test"))
+    buffer = BoutBuffer(Scene(compose([boxer()] * 3, 4.8).to_xml(), seats, {}, 0, "test"))
     qpos = np.tile(boxer().standing(), 3).astype("<f4").tobytes()
-    tape.add_poses(Pose(time, qpos, 1, 0.0, (1.0, 2.0, 4.0), (1, 0, 1)) for time in (0, 1))
-    tape.add_events([Out(0.5, 1, "knockout"), Verdict(1.0, 2, "points", (1, 2))])
-    playhead = Playhead(tape)
-    assert "out" not in texts(tape, playhead)[0][3]
+    buffer.add_poses(Pose(time, qpos, 1, 0.0, (1.0, 2.0, 4.0), (1, 0, 1)) for time in (0, 1))
+    buffer.add_events([Out(0.5, 1, "knockout"), Verdict(1.0, 2, "points", (1, 2))])
+    playhead = Playhead(buffer)
+    assert "out" not in texts(buffer, playhead)[0][3]
     playhead.time = 1.0
-    (*_, names, scores), *_, (*_, calls, _) = texts(tape, playhead)
+    (*_, names, scores), *_, (*_, calls, _) = texts(buffer, playhead)
     assert names.splitlines() == ["ann (red)", "bob (blue 1)", "cy (blue 2)", "blue team"]
     assert scores.splitlines()[1::2] == ["2.0 points, out", "6.0 points"]
     assert calls == "bob (blue 1) is out: knockout\nblue team wins: points"
 
 
 def test_a_blow_is_marked_briefly_where_it_landed_and_larger_if_harder(record):
-    tape = record()
-    scene = mujoco.MjvScene(tape.model, 10)
+    buffer = record()
+    scene = mujoco.MjvScene(buffer.model, 10)
 
     def marks(time):
-        mark_blows(scene, tape, time)
+        mark_blows(scene, buffer, time)
         return [(geom.pos[0].item(), geom.size[0].item()) for geom in scene.geoms[: scene.ngeom]]
 
     [(_, light)], [(x, hard)] = marks(0.3), marks(2)

@@ -1,4 +1,4 @@
-"""Tapes of a real server's bouts."""
+"""Buffers of a real server's bouts."""
 
 import os
 import re
@@ -48,32 +48,32 @@ def test_a_live_bout_is_recorded_to_its_end_and_then_the_next(url):
     with connect(url) as client:
         first = client.create("guard", "guard", seconds=0.3, paused=True).bout
         client.step(first, 5)
-        with Subscriber(url) as tuner:
-            tape = tuner.newest
-            until(lambda: tape.span[1] == pytest.approx(0.1))
-            assert tape.live
+        with Subscriber(url) as subscriber:
+            buffer = subscriber.newest
+            until(lambda: buffer.span[1] == pytest.approx(0.1))
+            assert buffer.live
             client.resume(first)
-            until(lambda: not tape.live)
-            assert (tape.span[1], tape.ending) == (pytest.approx(0.3), None)
-            assert tape.events(0, 1)[-1].reason == "draw"
+            until(lambda: not buffer.live)
+            assert (buffer.span[1], buffer.ending) == (pytest.approx(0.3), None)
+            assert buffer.events(0, 1)[-1].reason == "draw"
 
             second = client.create("scripted", "guard", seconds=600).bout
-            until(lambda: tuner.newest is not tape)
-            assert tuner.newest.names == ["scripted", "guard"]
-            assert tuner.newest.mjcf == tape.mjcf
+            until(lambda: subscriber.newest is not buffer)
+            assert subscriber.newest.names == ["scripted", "guard"]
+            assert subscriber.newest.mjcf == buffer.mjcf
             with Subscriber(f"{url}#bout={first}") as named:
                 assert (named.newest.names, named.newest.live) == (["guard", "guard"], False)
             client.stop(second)
-            until(lambda: not tuner.newest.live)
-            assert "stopped" in tuner.newest.ending
+            until(lambda: not subscriber.newest.live)
+            assert "stopped" in subscriber.newest.ending
 
 
 def test_a_served_replay_arrives_as_it_is_in_the_file(replay):
-    with serving("watch", replay) as url, Subscriber(url) as tuner:
-        until(lambda: tuner.newest.span[1] == 4)
-        tape, saved = tuner.newest, load_replay(replay)
-    np.testing.assert_array_equal([tape.qpos(time) for time in saved.times], saved.qpos)
-    assert tape.events(0, 4) == list(saved.events)
+    with serving("watch", replay) as url, Subscriber(url) as subscriber:
+        until(lambda: subscriber.newest.span[1] == 4)
+        buffer, saved = subscriber.newest, load_replay(replay)
+    np.testing.assert_array_equal([buffer.qpos(time) for time in saved.times], saved.qpos)
+    assert buffer.events(0, 4) == list(saved.events)
 
 
 def test_a_bout_that_is_unknown_or_never_began_is_named(url):

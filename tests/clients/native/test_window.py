@@ -42,9 +42,9 @@ def test_the_command_shows_both_fighters_obeys_keys_and_stops_cleanly(display, r
     def xdotool(*words):
         subprocess.run(["xdotool", *words], env=settings, check=True, timeout=PATIENCE)
 
-    def wait_for(sight):
+    def wait_for(claim):
         deadline = time.monotonic() + PATIENCE
-        while not sight(*np.asarray(ImageGrab.grab(xdisplay=display)).astype(int).T):
+        while not claim(*np.asarray(ImageGrab.grab(xdisplay=display)).astype(int).T):
             assert process.poll() is None, process.stderr.read()
             assert time.monotonic() < deadline
             time.sleep(0.1)
@@ -75,12 +75,12 @@ def test_the_command_shows_both_fighters_obeys_keys_and_stops_cleanly(display, r
 def test_the_next_bout_follows_in_the_same_ring_only(record, scene, monkeypatch, same_ring):
     mjcf = scene.mjcf if same_ring else scene.mjcf + " "
     first, second = record(1), record(scene=replace(scene, mjcf=mjcf, seats=scene.seats[::-1]))
-    tapes = iter([first, first, *[second] * 9])
+    buffers = iter([first, first, *[second] * 9])
     handle = MagicMock(cam=mujoco.MjvCamera(), user_scn=mujoco.MjvScene(first.model, 10))
     handle.is_running.side_effect = [True] * 4 + [False]
     monkeypatch.setattr(mujoco.viewer, "launch_passive", lambda *_, **__: handle)
     monkeypatch.setattr(playhead, "LINGER", 1e-9)
-    window.show(lambda: next(tapes))
+    window.show(lambda: next(buffers))
     earliest, *_, latest = (call.args[0] for call in handle.set_texts.call_args_list)
     assert earliest[0][2].startswith("ann")
     assert latest[0][2].startswith("Zo" if same_ring else "ann")
@@ -89,11 +89,11 @@ def test_the_next_bout_follows_in_the_same_ring_only(record, scene, monkeypatch,
 
 
 def test_the_camera_follows_the_fighters_and_keeps_what_the_user_did(record):
-    tape, camera = record(), mujoco.MjvCamera()
-    data = mujoco.MjData(tape.model)
-    roots = [tape.model.body(f"{seat}/pelvis").id for seat in (0, 1)]
+    buffer, camera = record(), mujoco.MjvCamera()
+    data = mujoco.MjData(buffer.model)
+    roots = [buffer.model.body(f"{seat}/pelvis").id for seat in (0, 1)]
     data.xpos[roots] = [[-0.5, 0, 1], [0.5, 0, 1]]
-    follower = window.Follower(camera, tape.model, data)
+    follower = window.FollowCamera(camera, buffer.model, data)
     assert camera.azimuth == 90
     camera.azimuth, camera.distance = 100, (zoomed := camera.distance / 2)
     data.xpos[roots] = [[1, 0, 1], [1, 1, 1]]
@@ -108,7 +108,7 @@ def test_the_camera_stands_on_the_fighters_ground_sees_three_apart_and_leaves_on
     data, camera = mujoco.MjData(model), mujoco.MjvCamera()
     roots = [model.body(f"{seat}/pelvis").id for seat in range(3)]
     data.xpos[roots] = [[0, -1, 1.5], [0, 0, 1.5], [0, 1, 1.5]]
-    follower = window.Follower(camera, model, data)
+    follower = window.FollowCamera(camera, model, data)
     assert camera.lookat == pytest.approx([0, 0, PLATFORM_HEIGHT + window.EYE_LEVEL], abs=1e-4)
     assert abs(np.cos(np.radians(camera.azimuth))) > 0.7  # metres between them in the picture
     data.xpos[roots[0]] = 3.2, 0, 0.2

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from leitai.render import filmstrip
-from leitai.render.camera import Camera, direct
+from leitai.render.camera import Camera, place_cameras
 from leitai.render.marks import Trail
+from leitai.render.raster.ground import GroundHeights
 from leitai.render.raster.lens import ray
-from leitai.render.raster.relief import Relief
-from leitai.render.raster.solids import look, normal_at, pieces, place
+from leitai.render.raster.solids import cast_rays, normal_at, pieces, place
 from leitai.render.renderer import Renderer
 from leitai.render.shots import Shot
 from leitai.render.style import PictureStyle
@@ -56,16 +56,18 @@ def test_every_shape_is_where_mujoco_says_and_faces_the_same_way(shape, euler):
     mujoco.mj_forward(model, data)
     camera = Camera(np.zeros(3), 4.0, 0.7, -0.5, 0.2, 30, 24)
     solids = pieces(place(model, data, [0]))
-    sight = look(camera, solids)
-    assert np.isfinite(sight.depth).sum() > 30
-    for row, column in np.ndindex(sight.depth.shape):
+    visibility = cast_rays(camera, solids)
+    assert np.isfinite(visibility.depth).sum() > 30
+    for row, column in np.ndindex(visibility.depth.shape):
         way, normal = np.array(ray(camera.lens, row, column)), np.zeros(3)
         np.testing.assert_allclose(camera.project(camera.eye + way), (column + 0.5, row + 0.5, 1))
         depth = mujoco.mj_ray(model, data, camera.eye, way, None, 1, -1, None, normal)
-        assert sight.depth[row, column] == pytest.approx(depth if depth > 0 else np.inf, abs=1e-3)
+        assert visibility.depth[row, column] == pytest.approx(
+            depth if depth > 0 else np.inf, abs=1e-3
+        )
         if depth > 0:
-            point = tuple(camera.eye + sight.depth[row, column] * way)
-            assert normal @ normal_at(solids[sight.solid[row, column]], point) > 0.999
+            point = tuple(camera.eye + visibility.depth[row, column] * way)
+            assert normal @ normal_at(solids[visibility.solid[row, column]], point) > 0.999
 
 
 def test_hidden_groups_and_clear_geoms_are_not_drawn():
@@ -122,7 +124,7 @@ def test_an_azimuth_turns_the_camera(ring):
 
 def test_the_camera_holds_still_for_small_moves(ring):
     frames = np.array([facing_off(0, 0, 0), facing_off(0.2, 0.1, 0.3)])
-    first, second = direct(*Renderer(ring).survey(frames), PictureStyle(100))
+    first, second = place_cameras(*Renderer(ring).extents(frames), PictureStyle(100))
     np.testing.assert_array_equal(first.eye, second.eye)
 
 
@@ -130,8 +132,10 @@ def test_the_camera_holds_still_for_small_moves(ring):
 @pytest.mark.parametrize("elevation", [0, -9, -90])
 def test_fighters_who_travel_and_part_stay_in_view(ring, smoothing, elevation):
     frames = np.array([facing_off(x, 0, 2 * x, half=1 + x / 2) for x in np.linspace(-1, 1, 9)])
-    points, roots = Renderer(ring).survey(frames)
-    cameras = direct(points, roots, PictureStyle(100, elevation=elevation), smoothing=smoothing)
+    points, roots = Renderer(ring).extents(frames)
+    cameras = place_cameras(
+        points, roots, PictureStyle(100, elevation=elevation), smoothing=smoothing
+    )
     data = mujoco.MjData(ring)
     for qpos, seen, camera in zip(frames, points, cameras, strict=True):
         data.qpos[:] = qpos
@@ -143,14 +147,14 @@ def test_fighters_who_travel_and_part_stay_in_view(ring, smoothing, elevation):
 
 def test_a_moving_camera_comes_close_again_after_the_fighters_were_far_apart(ring):
     frames = [facing_off(0, 0, 0, half) for half in np.linspace(2, 0.5, 10).tolist() + [0.5] * 10]
-    cameras = direct(*Renderer(ring).survey(frames), PictureStyle(90, 120), smoothing=1)
+    cameras = place_cameras(*Renderer(ring).extents(frames), PictureStyle(90, 120), smoothing=1)
     assert cameras[-1].distance < 0.7 * cameras[0].distance
 
 
 def test_zooming_in_enlarges_the_fighters_and_keeps_their_heads(ring):
-    points, roots = Renderer(ring).survey([facing_off(0, 0, 0)])
+    points, roots = Renderer(ring).extents([facing_off(0, 0, 0)])
     whole, close = (
-        direct(points, roots, PictureStyle(100, 160, zoom=zoom))[0].project(points[0])[:, 1]
+        place_cameras(points, roots, PictureStyle(100, 160, zoom=zoom))[0].project(points[0])[:, 1]
         for zoom in (1, 2)
     )
     assert np.ptp(close) == pytest.approx(2 * np.ptp(whole), rel=0.05)
@@ -172,13 +176,13 @@ def test_a_trail_lies_on_its_points_and_is_faint_behind_a_figure():
 
 
 @pytest.mark.parametrize("arena", ARENAS)
-def test_the_relief_is_the_ground_that_mujoco_finds(arena):
+def test_the_grounds_heights_are_those_that_mujoco_finds(arena):
     model = compose([], None, make_ground(arena, 1, 4.8)).compile()
     data, places = mujoco.MjData(model), np.random.default_rng(0).uniform(-4, 4, (200, 2))
     mujoco.mj_kinematics(model, data)
     down = np.array([0.0, 0, -1])
     drops = [mujoco.mj_ray(model, data, [*at, 5], down, None, 1, -1, None) for at in places]
-    np.testing.assert_allclose(Relief(model).under(places), 5 - np.array(drops), atol=1e-5)
+    np.testing.assert_allclose(GroundHeights(model).under(places), 5 - np.array(drops), atol=1e-5)
 
 
 def test_a_figure_on_a_stage_is_framed_as_on_the_floor_and_casts_its_shadow_there():
@@ -197,12 +201,12 @@ def test_a_figure_on_a_stage_is_framed_as_on_the_floor_and_casts_its_shadow_ther
 
 def test_the_camera_rises_to_see_over_a_step_unless_it_is_told_not_to():
     model = world(FLOOR, BALL, '<geom type="box" size="9 .2 .9" pos="0 -1.5 0"/>')
-    studio, qpos = Renderer(model), np.array([0, 0, 0.45, 1, 0, 0, 0])
+    renderer, qpos = Renderer(model), np.array([0, 0, 0.45, 1, 0, 0, 0])
 
     def seen(elevation):
         style = PictureStyle(120, 120, azimuth=90, elevation=elevation)
-        (camera,) = direct(*studio.survey([qpos]), style, relief=studio.relief)
-        return showing(np.asarray(studio.draw(Shot(qpos), camera)).astype(int), 0).sum()
+        (camera,) = place_cameras(*renderer.extents([qpos]), style, ground=renderer.ground)
+        return showing(np.asarray(renderer.draw(Shot(qpos), camera)).astype(int), 0).sum()
 
     whole = showing(picture(world(FLOOR, BALL), qpos), 0).sum()
     assert seen(-9) < 0.3 * whole
@@ -224,8 +228,8 @@ def test_ropes_show_in_front_of_the_ground_behind_them_and_not_through_it():
 def test_three_or_four_are_seen_from_where_they_do_not_hide_each_other(places):
     model = compose([boxer()] * len(places), 4.8).compile()
     frames = [np.concatenate([boxer().standing(x, y) for x, y in places])] * 6
-    points, roots = Renderer(model).survey(frames)
-    camera = direct(points, roots, PictureStyle(100))[0]
+    points, roots = Renderer(model).extents(frames)
+    camera = place_cameras(points, roots, PictureStyle(100))[0]
     assert np.diff(np.sort(roots[0] @ camera.axes[0])).min() > 0.3
     columns, rows, _ = camera.project(points[0]).T
     assert 0 < columns.min() < columns.max() < camera.width
@@ -235,8 +239,8 @@ def test_three_or_four_are_seen_from_where_they_do_not_hide_each_other(places):
 def test_the_camera_leaves_out_a_fighter_who_is_absent(ring):
     three = compose([boxer()] * 3, 4.8).compile()
     qpos = np.concatenate([boxer().standing(2, 2), facing_off(0, 0, 1)])
-    (found,) = direct(*Renderer(three).survey([qpos], [{0}]), PictureStyle(100))
-    (pair,) = direct(*Renderer(ring).survey([facing_off(0, 0, 1)]), PictureStyle(100))
+    (found,) = place_cameras(*Renderer(three).extents([qpos], [{0}]), PictureStyle(100))
+    (pair,) = place_cameras(*Renderer(ring).extents([facing_off(0, 0, 1)]), PictureStyle(100))
     np.testing.assert_allclose(found.eye, pair.eye)
 
 

@@ -94,8 +94,8 @@ def test_the_winner_of_a_knockout_stands_first_and_the_finalist_second(imagine, 
 
 def test_names_stay_text_everywhere(imagine, tmp_path):
     ratings = {name: -4000 * at for at, name in enumerate(AWKWARD)}
-    dice = SyntheticExecutor({name.strip(): rating for name, rating in ratings.items()}, hits=4)
-    report = imagine(ratings, tmp_path / "out", dice)
+    executor = SyntheticExecutor({name.strip(): rating for name, rating in ratings.items()}, hits=4)
+    report = imagine(ratings, tmp_path / "out", executor)
     names = [one.strategy for one in report.standings]
     assert [name.strip() for name in names] == [name.strip() for name in AWKWARD]
     assert all(name in str(report) for name in names)

@@ -26,8 +26,10 @@ def measure_blending(series: Series) -> Iterator[Figure]:
                 ratios.append(soft / hard)
                 errors += [gaze] if node != "gaze" else []
         series.progress(seed + 1 - series.seeds[0], len(series.seeds))
-    yield Figure("largest step of a fade, of a hard switch's", 100 * max(ratios), "%", ("<=", 10))
-    yield Figure("largest gaze error meanwhile", max(errors), "degrees", ("<=", 10))
+    yield Figure(
+        "largest step of a fade, of a hard switch's", 100 * max(ratios), "%", goal=("<=", 10)
+    )
+    yield Figure("largest gaze error meanwhile", max(errors), "degrees", goal=("<=", 10))
 
 
 def toggle(seed: int, node: str, weight: float, seconds: float | None) -> tuple[float, float]:
@@ -40,8 +42,8 @@ def toggle(seed: int, node: str, weight: float, seconds: float | None) -> tuple[
     corner, random = bout.corners()[0], np.random.default_rng(seed)
     me, hands = corner.observation.me, corner.observation.me.body.hands
     hand = hands[seed % len(hands)]
-    sight = np.array([0.75, 0.0, 1.5]) + random.choice([-1, 1], 3) * random.uniform(0.4, 0.7, 3)
-    corner.send("gaze", sight)
+    watched = np.array([0.75, 0.0, 1.5]) + random.choice([-1, 1], 3) * random.uniform(0.4, 0.7, 3)
+    corner.send("gaze", watched)
     corner.send(
         "reach", {"hand": hand, "to": me.place(hand) + random.uniform((0, -0.2, -0.4), 0.2)}
     )
@@ -54,7 +56,7 @@ def toggle(seed: int, node: str, weight: float, seconds: float | None) -> tuple[
         bout.tick()
         me, head = bout.observations[0].me, me.body.roles.head
         targets.append(bout.agents[0].targets.copy())
-        errors.append(_angle(me.frame(head)[:, 0], sight - me.place(head)))
+        errors.append(_angle(me.frame(head)[:, 0], watched - me.place(head)))
     return float(np.abs(np.diff(targets, axis=0))[:, me.body.upper].max()), max(errors)
 
 

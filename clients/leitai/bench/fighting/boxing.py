@@ -16,28 +16,30 @@ def share(part: float, whole: float) -> float:
 def measure_boxing(series: Series) -> Iterator[Figure]:
     """`balanced` against itself."""
     balanced = load_strategy("balanced")
-    tapes = series.play(balanced, balanced)
-    minutes = sum(tape.result.seconds for tape in tapes) / 60
-    hits = [hit for tape in tapes for hit in tape.result.hits]
-    cards = [card for tape in tapes for card in tape.result.fighters]
+    logs = series.play(balanced, balanced)
+    minutes = sum(log.result.seconds for log in logs) / 60
+    hits = [hit for log in logs for hit in log.result.hits]
+    cards = [card for log in logs for card in log.result.fighters]
     for seat, corner in enumerate(("red", "blue")):
         own = [hit for hit in hits if hit.by == seat]
-        yield Figure(f"hits by {corner}", len(own) / minutes, "a minute", (">=", 10))
+        yield Figure(f"hits by {corner}", len(own) / minutes, "a minute", goal=(">=", 10))
         left = sum(hit.striker == "left_hand" for hit in own)
         high = sum(hit.part in ("head", "neck") for hit in own)
         yield Figure(f"{corner}'s hits with the left hand", share(left, len(own)), "%")
         yield Figure(f"{corner}'s hits on head or neck", share(high, len(own)), "%")
     speed = float(np.median([hit.speed for hit in hits] or [0]))
-    yield Figure("median closing speed", speed, "m/s", (">=", 5))
+    yield Figure("median closing speed", speed, "m/s", goal=(">=", 5))
     yield Figure("punches thrown, each", sum(c.thrown for c in cards) / 2 / minutes, "a minute")
-    yield Figure("blocks, each", sum(c.blocks for c in cards) / 2 / minutes, "a minute", (">", 0))
-    absences = np.array([seconds for tape in tapes for seconds in tape.absences] or [0])
+    yield Figure(
+        "blocks, each", sum(c.blocks for c in cards) / 2 / minutes, "a minute", goal=(">", 0)
+    )
+    absences = np.array([seconds for log in logs for seconds in log.absences] or [0])
     yield Figure("median time for a hand to return to guard", float(np.median(absences)), "s")
     yield Figure("hands back in guard within 1 s", 100 * float(np.mean(absences <= 1)), "%")
     slips = sum(card.slips for card in cards) / minutes
-    yield Figure("falls that no hit caused, both fighters", slips, "a minute", ("<", 1))
+    yield Figure("falls that no hit caused, both fighters", slips, "a minute", goal=("<", 1))
     yield Figure("knockdowns", sum(card.falls - card.slips for card in cards) / minutes, "a minute")
-    yield Figure("bouts won by red", sum(tape.result.winner == 0 for tape in tapes))
+    yield Figure("bouts won by red", sum(log.result.winner == 0 for log in logs))
 
 
 def measure_defence(series: Series) -> Iterator[Figure]:
@@ -46,52 +48,54 @@ def measure_defence(series: Series) -> Iterator[Figure]:
         series.play(load_strategy("balanced"), load_strategy(name))
         for name in ("guard", "defender")
     )
-    wins = sum(tape.result.winner == tape.first for tape in still)
-    yield Figure("wins of balanced over guard", wins, f"of {len(still)}", (">=", len(still)))
+    wins = sum(log.result.winner == log.first for log in still)
+    yield Figure("wins of balanced over guard", wins, f"of {len(still)}", goal=(">=", len(still)))
     rates = []
-    for name, tapes in (("guard", still), ("defender", planned)):
-        in_range = sum(tape.seconds_in_range for tape in tapes)
-        rates.append(60 * sum(tape.ours.landed for tape in tapes) / max(in_range, 1e-9))
+    for name, logs in (("guard", still), ("defender", planned)):
+        in_range = sum(log.seconds_in_range for log in logs)
+        rates.append(60 * sum(log.ours.landed for log in logs) / max(in_range, 1e-9))
         yield Figure(f"hits taken by {name}", rates[-1], "a minute in range")
-        total = sum(tape.result.seconds for tape in tapes)
+        total = sum(log.result.seconds for log in logs)
         yield Figure(f"time that {name} spends in range", share(in_range, total), "%")
-    yield Figure("defender's hits taken, of guard's", share(rates[1], rates[0]), "%", ("<=", 50))
-    landed = sum(tape.ours.landed for tape in planned)
+    yield Figure(
+        "defender's hits taken, of guard's", share(rates[1], rates[0]), "%", goal=("<=", 50)
+    )
+    landed = sum(log.ours.landed for log in planned)
     yield Figure("blows that land on defender", landed)
-    stopped = sum(tape.theirs.blocks for tape in planned)
+    stopped = sum(log.theirs.blocks for log in planned)
     yield Figure("blows that defender's arms stop", stopped, goal=(">", landed))
-    yield Figure("hits by defender", sum(tape.theirs.landed for tape in planned))
+    yield Figure("hits by defender", sum(log.theirs.landed for log in planned))
 
 
 def measure_principles(series: Series) -> Iterator[Figure]:
     """`balanced` with one principle's weight at zero, against `balanced` as it is."""
     balanced = load_strategy("balanced")
     for principle in ("attack", "defence"):
-        tapes = series.play(balanced.changed(weights={principle: 0}), balanced)
-        yield from compare(f"without {principle}", tapes, ("<", 50))
+        logs = series.play(balanced.changed(weights={principle: 0}), balanced)
+        yield from compare(f"without {principle}", logs, ("<", 50))
 
 
-def points_share(tapes: list[BoutLog]) -> float:
+def points_share(logs: list[BoutLog]) -> float:
     """Of the strategy that was named first."""
-    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in tapes], 0, None).sum(axis=0)
+    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in logs], 0, None).sum(axis=0)
     return float(share(ours, ours + theirs))
 
 
-def points_share_error(tapes: list[BoutLog]) -> float:
+def points_share_error(logs: list[BoutLog]) -> float:
     """The standard error of `points_share`, which is a ratio of two sums over the bouts."""
-    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in tapes], 0, None).T
-    residuals = ours - points_share(tapes) / 100 * (ours + theirs)
-    return float(share(np.std(residuals, ddof=1) / np.sqrt(len(tapes)), np.mean(ours + theirs)))
+    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in logs], 0, None).T
+    residuals = ours - points_share(logs) / 100 * (ours + theirs)
+    return float(share(np.std(residuals, ddof=1) / np.sqrt(len(logs)), np.mean(ours + theirs)))
 
 
-def compare(label: str, tapes: list[BoutLog], goal: Goal) -> Iterator[Figure]:
+def compare(label: str, logs: list[BoutLog], goal: Goal) -> Iterator[Figure]:
     """How the strategy that was named first did."""
-    ours, theirs = np.array([(tape.ours.score, tape.theirs.score) for tape in tapes]).T
-    yield Figure(f"share of the points {label}", points_share(tapes), "%", goal)
-    wins = sum(tape.result.winner == tape.first for tape in tapes)
-    yield Figure(f"wins {label}", wins, f"of {len(tapes)}")
+    ours, theirs = np.array([(log.ours.score, log.theirs.score) for log in logs]).T
+    yield Figure(f"share of the points {label}", points_share(logs), "%", goal=goal)
+    wins = sum(log.result.winner == log.first for log in logs)
+    yield Figure(f"wins {label}", wins, f"of {len(logs)}")
     yield Figure(f"mean margin {label}", float(np.mean(ours - theirs)), "points")
-    if len(tapes) > 1:
-        error = np.std(ours - theirs, ddof=1) / np.sqrt(len(tapes))
+    if len(logs) > 1:
+        error = np.std(ours - theirs, ddof=1) / np.sqrt(len(logs))
         yield Figure(f"standard error of the margin {label}", float(error), "points")
-        yield Figure(f"standard error of the share {label}", points_share_error(tapes), "%")
+        yield Figure(f"standard error of the share {label}", points_share_error(logs), "%")

@@ -15,8 +15,8 @@ KICK_SECONDS = 2.0
 def measure_graph(series: Series) -> Iterator[Figure]:
     """`balanced` against the same strategy with only the planner's templates."""
     balanced = load_strategy("balanced")
-    tapes = series.play(balanced, balanced.changed(graph={"source": "templates"}))
-    yield from compare("with the graph", tapes, (">=", 60))
+    logs = series.play(balanced, balanced.changed(graph={"source": "templates"}))
+    yield from compare("with the graph", logs, (">=", 60))
 
 
 def measure_kicks(series: Series) -> Iterator[Figure]:
@@ -26,18 +26,22 @@ def measure_kicks(series: Series) -> Iterator[Figure]:
     kicks = {
         move.name for move in graph.moves if move.striker and move.striker not in graph.body.hands
     }
-    tapes = series.play(kickboxer, load_strategy("balanced"))
+    logs = series.play(kickboxer, load_strategy("balanced"))
     landed, begun, upright = [], 0, 0
-    for tape in tapes:
-        hits = [hit for hit in tape.result.hits if hit.by == tape.first]
+    for log in logs:
+        hits = [hit for hit in log.result.hits if hit.by == log.first]
         landed.append(sum(hit.striker not in graph.body.hands for hit in hits))
-        falls = [e.time for e in tape.events if isinstance(e, Fall) and e.seat == tape.first]
-        for start in (time for time, move in tape.moves if move in kicks):
+        falls = [e.time for e in log.events if isinstance(e, Fall) and e.seat == log.first]
+        for start in (time for time, move in log.moves if move in kicks):
             begun += 1
             upright += not any(0 <= fall - start <= KICK_SECONDS for fall in falls)
     yield Figure("kicks begun", begun)
     yield Figure("kicks landed", sum(landed))
     scored = sum(count > 0 for count in landed)
-    yield Figure("bouts in which a kick lands", scored, f"of {len(tapes)}", (">", len(tapes) / 2))
-    yield Figure("kicks after which the kickboxer stays up", share(upright, begun), "%", (">=", 90))
-    yield from compare("of the kickboxer", tapes, None)
+    yield Figure(
+        "bouts in which a kick lands", scored, f"of {len(logs)}", goal=(">", len(logs) / 2)
+    )
+    yield Figure(
+        "kicks after which the kickboxer stays up", share(upright, begun), "%", goal=(">=", 90)
+    )
+    yield from compare("of the kickboxer", logs, None)

@@ -21,20 +21,20 @@ TIMED_SECONDS = 5.0
 
 def measure_bodies(series: Series) -> Iterator[Figure]:
     """`giant` against `balanced`, which has the default body."""
-    tapes = series.play(load_strategy("giant"), load_strategy("balanced"))
-    minutes = sum(tape.result.seconds for tape in tapes) / 60
+    logs = series.play(load_strategy("giant"), load_strategy("balanced"))
+    minutes = sum(log.result.seconds for log in logs) / 60
     for name, cards in (
-        ("giant", [t.ours for t in tapes]),
-        ("balanced", [t.theirs for t in tapes]),
+        ("giant", [t.ours for t in logs]),
+        ("balanced", [t.theirs for t in logs]),
     ):
         landed = sum(card.landed for card in cards)
-        yield Figure(f"hits by {name}", landed / minutes, "a minute", (">=", 10))
-    speeds = [hit.speed for tape in tapes for hit in tape.result.hits if hit.by == tape.first]
+        yield Figure(f"hits by {name}", landed / minutes, "a minute", goal=(">=", 10))
+    speeds = [hit.speed for log in logs for hit in log.result.hits if hit.by == log.first]
     yield Figure("giant's median closing speed", median(speeds or [0]), "m/s")
-    slips = sum(tape.ours.slips + tape.theirs.slips for tape in tapes) / minutes
-    yield Figure("falls that no hit caused, both fighters", slips, "a minute", ("<", 1))
-    wins = sum(tape.result.winner == tape.first for tape in tapes)
-    yield Figure("wins of giant", wins, f"of {len(tapes)}")
+    slips = sum(log.ours.slips + log.theirs.slips for log in logs) / minutes
+    yield Figure("falls that no hit caused, both fighters", slips, "a minute", goal=("<", 1))
+    wins = sum(log.result.winner == log.first for log in logs)
+    yield Figure("wins of giant", wins, f"of {len(logs)}")
 
 
 def measure_whole_body(series: Series) -> Iterator[Figure]:
@@ -44,7 +44,7 @@ def measure_whole_body(series: Series) -> Iterator[Figure]:
     upright = [not any(card.falls for card in result.fighters) for result in results]
     good = sum(up and bool(result.hits) for up, result in zip(upright, results, strict=True))
     count, seconds = len(results), sum(result.seconds for result in results)
-    yield Figure("bouts with a hit and no fall", good, f"of {count}", (">=", 0.8 * count))
+    yield Figure("bouts with a hit and no fall", good, f"of {count}", goal=(">=", 0.8 * count))
     yield Figure("bouts with no fall", sum(upright), f"of {count}")
     both = sum(all(card.landed for card in result.fighters) for result in results)
     yield Figure("bouts in which both land a hit", both, f"of {count}")
@@ -94,7 +94,7 @@ def measure_terms(series: Series) -> Iterator[Figure]:
         spent.append(_time_planning(strategies, rules, seed))
         series.progress(done, len(series.seeds))
     slowdowns = [share(own - built_in, built_in) for built_in, own in spent]
-    yield Figure("slowdown of planning by a NumPy term", median(slowdowns), "%", ("<", 10))
+    yield Figure("slowdown of planning by a NumPy term", median(slowdowns), "%", goal=("<", 10))
     yield Figure("in the worst bout", max(slowdowns), "%")
 
 

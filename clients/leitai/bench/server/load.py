@@ -35,10 +35,12 @@ async def measure_load(url: str, seconds: float, seed: int) -> list[Figure]:
     median, slow = np.percentile(delays["request"], [50, 99]) * 1000
     steering = float(np.percentile(delays["steer"], 99)) * 1000
     return [
-        Figure(f"pace of the slowest of {BOUTS} bouts", min(paces), "x real time", (">=", 0.99)),
+        Figure(
+            f"pace of the slowest of {BOUTS} bouts", min(paces), "x real time", goal=(">=", 0.99)
+        ),
         Figure("transition requests", len(delays["request"])),
         Figure("from a request to its reply, median", float(median), "ms"),
-        Figure("from a request to its reply, 99th percentile", float(slow), "ms", ("<=", 20)),
+        Figure("from a request to its reply, 99th percentile", float(slow), "ms", goal=("<=", 20)),
         Figure("from a steer to the worker's reply, 99th percentile", steering, "ms"),
     ]
 
@@ -83,13 +85,13 @@ async def _play(server: AsyncClient, seconds: float, seed: int) -> tuple[list[fl
             )
         for seat in seats:
             await anext(seat)
-        chance = random.Random(seed)
-        paces = await asyncio.gather(*(_direct(server, seat, chance, delays) for seat in seats))
+        rng = random.Random(seed)
+        paces = await asyncio.gather(*(_give_orders(server, seat, rng, delays) for seat in seats))
     return paces, delays
 
 
-async def _direct(
-    server: AsyncClient, seat: AsyncSeat, chance: random.Random, delays: _Delays
+async def _give_orders(
+    server: AsyncClient, seat: AsyncSeat, rng: random.Random, delays: _Delays
 ) -> float:
     """Return the bout's pace, as its client sees it."""
 
@@ -100,12 +102,12 @@ async def _direct(
 
     async def order() -> None:
         while seat.ended is None:
-            await asyncio.sleep(chance.expovariate(REQUESTS_PER_SECOND))
-            await timed("request", seat.request(chance.choice(("jab", "cross", "duck"))))
-            if chance.random() < STEERING:
+            await asyncio.sleep(rng.expovariate(REQUESTS_PER_SECOND))
+            await timed("request", seat.request(rng.choice(("jab", "cross", "duck"))))
+            if rng.random() < STEERING:
                 await timed("steer", seat.steer(0.2, 0.0, seconds=0.1))
 
-    await asyncio.sleep(chance.random())  # so that the fighters do not all move as one
+    await asyncio.sleep(rng.random())  # so that the fighters do not all move as one
     await server.resume(seat.bout)
     began, pace = time.perf_counter(), 0.0
     async with asyncio.TaskGroup() as group:

@@ -21,13 +21,13 @@ PER_CONNECTION = 80
 """Fewer than the rate limit, so that each bad message is decoded rather than dropped."""
 
 
-async def measure_wear(process: ServerProcess, seed: int) -> list[Figure]:
-    chance, sizes = random.Random(seed), []
+async def measure_memory(process: ServerProcess, seed: int) -> list[Figure]:
+    rng, sizes = random.Random(seed), []
     async with connect_async(process.url) as server:
         for share in (WARM_UP, 1):
             players = (_play(server, round(share * BOUTS / AT_ONCE)) for _ in range(AT_ONCE))
-            heckler = _heckle(process.url, round(share * BAD_MESSAGES), chance)
-            errors, *finished = await asyncio.gather(heckler, *players)
+            malformed = _send_bad_messages(process.url, round(share * BAD_MESSAGES), rng)
+            errors, *finished = await asyncio.gather(malformed, *players)
             sizes.append((process.megabytes(), sum(process.workers().values())))
         answers = await _play(server, 1)
     figures = [
@@ -39,7 +39,9 @@ async def measure_wear(process: ServerProcess, seed: int) -> list[Figure]:
         ("server's", "workers'"), zip(*sizes, strict=True), strict=True
     ):
         figures.append(Figure(f"{whose} memory before", before, "MB"))
-        figures.append(Figure(f"growth of the {whose}", 100 * (after / before - 1), "%", ("<", 5)))
+        figures.append(
+            Figure(f"growth of the {whose}", 100 * (after / before - 1), "%", goal=("<", 5))
+        )
     return figures
 
 
@@ -56,9 +58,9 @@ async def _play(server: AsyncClient, count: int) -> int:
     return finished
 
 
-async def _heckle(url: str, count: int, chance: random.Random) -> int:
+async def _send_bad_messages(url: str, count: int, rng: random.Random) -> int:
     """Return how many of `count` bad messages were called malformed."""
-    errors, bad = 0, _bad_messages(chance)
+    errors, bad = 0, _bad_messages(rng)
     for sent in range(0, count, PER_CONNECTION):
         async with connect(Address.parse(url).socket, proxy=None) as socket:
             for _ in range(min(PER_CONNECTION, count - sent)):
@@ -69,14 +71,14 @@ async def _heckle(url: str, count: int, chance: random.Random) -> int:
     return errors
 
 
-def _bad_messages(chance: random.Random) -> Iterator[bytes | str]:
+def _bad_messages(rng: random.Random) -> Iterator[bytes | str]:
     sound = msgpack.packb({"type": "create", "seats": [{"strategy": "guard"}] * 2, "seed": 1})
     while True:
-        yield chance.randbytes(chance.randrange(1, 3000))
-        yield sound[: chance.randrange(len(sound))]
-        yield "text" * chance.randrange(100)
-        yield b"\x81\xa1x" + b"\x91" * chance.randrange(10, 4000) + b"\xc0"
-        yield msgpack.packb({"type": chance.randbytes(8).hex()})
+        yield rng.randbytes(rng.randrange(1, 3000))
+        yield sound[: rng.randrange(len(sound))]
+        yield "text" * rng.randrange(100)
+        yield b"\x81\xa1x" + b"\x91" * rng.randrange(10, 4000) + b"\xc0"
+        yield msgpack.packb({"type": rng.randbytes(8).hex()})
         yield msgpack.packb({"type": "steer", "forward": float("nan"), "left": 0})
-        yield msgpack.packb({"type": "watch", "bout": "a", chance.randbytes(8).hex(): 1})
+        yield msgpack.packb({"type": "watch", "bout": "a", rng.randbytes(8).hex(): 1})
         yield msgpack.packb({"type": "request", "moves": ["jab"] * 2000})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai.bench.server.load import BOUTS, measure_killing, measure_load
-from leitai.bench.server.memory import measure_wear
+from leitai.bench.server.memory import measure_memory
 from leitai.bench.server.process import serving
 from leitai.bench.server.viewers import measure_crowd
 from leitai_server.network.launch import new_loop
@@ -22,5 +22,5 @@ def measure_server(series: Series) -> Iterator[Figure]:
             yield from runner.run(measure_killing(server))
         series.progress(2, 3)
         with serving("--bouts", "2") as server:
-            yield from runner.run(measure_wear(server, seed))
+            yield from runner.run(measure_memory(server, seed))
         series.progress(3, 3)

@@ -66,21 +66,21 @@ class Viewer:
 
 def measure_crowd(url: str, seconds: float, seed: int) -> Iterator[Figure]:
     with connect(url) as server:
-        _show(server, url, 1, 1.0, seed)  # so that no bout below waits for the compiler
-        alone, _, _ = _show(server, url, 1, seconds, seed)
-        pace, wall, viewers = _show(server, url, CROWD, seconds, seed)
+        _stream(server, url, 1, 1.0, seed)  # so that no bout below waits for the compiler
+        alone, _, _ = _stream(server, url, 1, seconds, seed)
+        pace, wall, viewers = _stream(server, url, CROWD, seconds, seed)
     lost = sum(len(_result(viewer)["hits"]) - viewer.hits for viewer in viewers)
     frames, size = min(v.frames for v in viewers), max(v.bytes for v in viewers)
     yield Figure("pace of a default bout with one viewer", alone, "x real time")
-    yield Figure(f"pace with {CROWD} viewers", 100 * pace / alone, "% of that", (">=", 90))
-    yield Figure("frames to the worst-served viewer", frames / wall, "a second", (">=", 30))
+    yield Figure(f"pace with {CROWD} viewers", 100 * pace / alone, "% of that", goal=(">=", 90))
+    yield Figure("frames to the worst-served viewer", frames / wall, "a second", goal=(">=", 30))
     yield Figure("poses in those frames", min(v.poses for v in viewers) / wall, "a second")
-    yield Figure("traffic to each, set-up included", size / wall / 1000, "KB/s", ("<", 40))
+    yield Figure("traffic to each, set-up included", size / wall / 1000, "KB/s", goal=("<", 40))
     yield Figure("hits sent to each", len(_result(viewers[0])["hits"]))
     yield Figure("hits lost, over all viewers", lost, goal=("<=", 0))
 
 
-def _show(
+def _stream(
     server: Client, url: str, count: int, seconds: float, seed: int
 ) -> tuple[float, float, list[Viewer]]:
     """Return the bout's pace, the seconds that it took, and its viewers."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from leitai.render.raster.floor import Hall
+from leitai.render.raster.floor import Backdrop
 from leitai.render.raster.lens import Lens, ray
 from leitai.render.raster.lighting import Lights, shade
 from leitai.render.raster.solids import GAMMA, NOTHING, SAMPLES, Visibility
@@ -27,10 +27,12 @@ def _is_buried(point: Vector, planes: Record) -> bool:
 
 
 @kernel
-def _faded(colour: Vector, point: Vector, lens: Lens, hall: Hall) -> tuple[Vector, float]:
+def _faded(colour: Vector, point: Vector, lens: Lens, backdrop: Backdrop) -> tuple[Vector, float]:
     """A fitting's colour and opacity: clear on the camera's side, and hazy far behind."""
-    past = (point[0] - hall.spot[0]) * lens.forward[0] + (point[1] - hall.spot[1]) * lens.forward[1]
-    hazy = mix(scaled(colour, 0.75), hall.colour, 0.67 * ramp(past, 0.0, 4.0))
+    past = (point[0] - backdrop.spot[0]) * lens.forward[0] + (
+        point[1] - backdrop.spot[1]
+    ) * lens.forward[1]
+    hazy = mix(scaled(colour, 0.75), backdrop.colour, 0.67 * ramp(past, 0.0, 4.0))
     return hazy, ramp(past, FADE[0], FADE[1])
 
 
@@ -39,37 +41,37 @@ def paint_solids(
     canvas: Floats,
     lens: Lens,
     solids: Record,
-    sight: Visibility,
+    visibility: Visibility,
     planes: Record,
-    hall: Hall,
+    backdrop: Backdrop,
     lights: Lights,
     fading: bool,
 ) -> None:
-    """Paint what `sight` holds above `planes`. It and `lens` have `SAMPLES` rays to a pixel."""
+    """Paint the visible solids above `planes`. There are `SAMPLES` rays across a pixel."""
     for row in range(canvas.shape[0]):
         for column in range(canvas.shape[1]):
-            pixel, shaded, colour, opacity = canvas[row, column], NOTHING, hall.colour, 1.0
+            pixel, shaded, colour, opacity = canvas[row, column], NOTHING, backdrop.colour, 1.0
             under = vector(pixel)
             for sample in range(SAMPLES**2):
                 down, across = (
                     SAMPLES * row + sample // SAMPLES,
                     SAMPLES * column + sample % SAMPLES,
                 )
-                index = sight.solid[down, across]
+                index = visibility.solid[down, across]
                 if index == NOTHING:
                     continue
-                point = along(lens.eye, ray(lens, down, across), sight.depth[down, across])
+                point = along(lens.eye, ray(lens, down, across), visibility.depth[down, across])
                 if _is_buried(point, planes):
                     continue
                 if index != shaded:
                     shaded, colour = index, shade(lights, solids[index], point)
                     if fading:
-                        colour, opacity = _faded(colour, point, lens, hall)
+                        colour, opacity = _faded(colour, point, lens, backdrop)
                 share = opacity / SAMPLES**2
                 pixel[0], pixel[1], pixel[2] = along(vector(pixel), minus(colour, under), share)
 
 
-def develop(canvas: Floats) -> Image.Image:
+def to_image(canvas: Floats) -> Image.Image:
     pixels = np.empty(canvas.shape, np.uint8)
     _look_up(canvas.reshape(-1), _LEVELS, pixels.reshape(-1))
     return Image.fromarray(pixels)

@@ -32,10 +32,10 @@ LOW = 0.2
 
 _NEAR = 0.35  # metres from a low solid past which the floor is as bright as ever
 _STEEP = 0.7  # the upward part of a normal, below which a face is the side of a step
-_TAPE = 0.012  # metres
+_EDGE_WIDTH = 0.012  # metres
 
 
-class Hall(NamedTuple):
+class Backdrop(NamedTuple):
     colour: Vector
     floor: float
     """How far the lit floor stands out from that colour."""
@@ -60,11 +60,13 @@ def _line(place: float, blur: float) -> float:
 
 
 @kernel
-def _pool(hall: Hall, point: Vector, blur_x: float, blur_y: float) -> float:
+def _pool(backdrop: Backdrop, point: Vector, blur_x: float, blur_y: float) -> float:
     """The light on the floor: brightest under the action, and none outside the ring."""
     x, y, _ = point
-    distance = math.sqrt((x - hall.spot[0]) ** 2 + (y - hall.spot[1]) ** 2) / hall.spread
-    west, south, east, north = hall.ring
+    distance = (
+        math.sqrt((x - backdrop.spot[0]) ** 2 + (y - backdrop.spot[1]) ** 2) / backdrop.spread
+    )
+    west, south, east, north = backdrop.ring
     if east == math.inf:
         return 0.8 * ramp(distance, 4.5, 0.5) ** 2
     inside = _cover(min(x - west, east - x) + APRON, blur_x)
@@ -88,11 +90,11 @@ def _openness(point: Vector, low: Record) -> float:
 
 @large_kernel
 def paint_plane(
-    canvas: Floats, lens: Lens, plane: Record, hall: Hall, lights: Lights, low: Record
+    canvas: Floats, lens: Lens, plane: Record, backdrop: Backdrop, lights: Lights, low: Record
 ) -> None:
     """Paint a plane over (rows, columns, 3). The `low` solids are those within `LOW` of it."""
     local, size = seen_from(lens, vector(plane["centre"]), plane["turn"]), plane["size"]
-    lit = mix(hall.colour, vector(plane["paint"]), hall.floor)
+    lit = mix(backdrop.colour, vector(plane["paint"]), backdrop.floor)
     for row in range(canvas.shape[0] if local.eye[2] > 0 else 0):
         for column in range(canvas.shape[1]):
             step = ray(local, row, column)
@@ -107,7 +109,7 @@ def paint_plane(
             onward = along(local.down, step, -local.down[2] / step[2])
             blur_x = depth * lens.pitch * (abs(across[0]) + abs(onward[0])) + 1e-6
             blur_y = depth * lens.pitch * (abs(across[1]) + abs(onward[1])) + 1e-6
-            pool = _pool(hall, point, blur_x, blur_y)
+            pool = _pool(backdrop, point, blur_x, blur_y)
             if not pool:
                 continue
             cover = _cover(size[0] - abs(x), blur_x) if size[0] else 1.0
@@ -116,26 +118,28 @@ def paint_plane(
             light = 1 - 0.16 * max(_line(x, blur_x), _line(y, blur_y))
             if may_shadow(lights, point):
                 light *= (1 - 0.5 * shadow(lights, point)) * _openness(point, low)
-            colour = scaled(mix(hall.colour, lit, pool), 1 + (light - 1) * min(5 * pool, 1.0))
+            colour = scaled(mix(backdrop.colour, lit, pool), 1 + (light - 1) * min(5 * pool, 1.0))
             pixel = canvas[row, column]
             pixel[0], pixel[1], pixel[2] = mix(vector(pixel), colour, cover)
 
 
 @kernel
 def _ground_colour(
-    solid: Record, point: Vector, blur: float, hall: Hall, lights: Lights, low: Record
+    solid: Record, point: Vector, blur: float, backdrop: Backdrop, lights: Lights, low: Record
 ) -> Vector:
     """Lit like the floor, but darker where it turns from the key light, and taped at its edges."""
     normal = normal_at(solid, point)
-    distance = math.hypot(point[0] - hall.spot[0], point[1] - hall.spot[1]) / hall.spread
-    lit = mix(hall.colour, vector(solid["paint"]), hall.floor)
-    colour = mix(hall.colour, lit, 0.3 + 0.6 * ramp(distance, 3.6, 0.3))
+    distance = (
+        math.hypot(point[0] - backdrop.spot[0], point[1] - backdrop.spot[1]) / backdrop.spread
+    )
+    lit = mix(backdrop.colour, vector(solid["paint"]), backdrop.floor)
+    colour = mix(backdrop.colour, lit, 0.3 + 0.6 * ramp(distance, 3.6, 0.3))
     facing = max(dot(lights.key, normal), 0.0) / lights.key[2]
     if normal[2] < _STEEP:
         return scaled(colour, 0.2 + 0.3 * facing)
     x, y, _ = into(solid["turn"], minus(point, vector(solid["centre"])))
     inside = min(solid["reach"][0] - abs(x), solid["reach"][1] - abs(y))
-    light = facing * (1 + 0.5 * _cover(_TAPE - inside, blur))
+    light = facing * (1 + 0.5 * _cover(_EDGE_WIDTH - inside, blur))
     if may_shadow(lights, point):
         light *= (1 - 0.5 * shadow(lights, point)) * _openness(point, low)
     return scaled(colour, light)
@@ -146,12 +150,12 @@ def paint_ground(
     canvas: Floats,
     lens: Lens,
     solids: Record,
-    sight: Visibility,
-    hall: Hall,
+    visibility: Visibility,
+    backdrop: Backdrop,
     lights: Lights,
     low: Record,
 ) -> None:
-    """Paint what `sight` holds above the floor. It and `lens` have `SAMPLES` rays to a pixel."""
+    """Paint the visible solids above the floor. There are `SAMPLES` rays across a pixel."""
     for row in range(canvas.shape[0]):
         for column in range(canvas.shape[1]):
             pixel = canvas[row, column]
@@ -159,13 +163,13 @@ def paint_ground(
             for sample in range(SAMPLES**2):
                 down = SAMPLES * row + sample // SAMPLES
                 across = SAMPLES * column + sample % SAMPLES
-                index, depth = sight.solid[down, across], sight.depth[down, across]
+                index, depth = visibility.solid[down, across], visibility.depth[down, across]
                 if index == NOTHING:
                     continue
                 point = along(lens.eye, ray(lens, down, across), depth)
                 if point[2] < 0:
                     continue
                 blur = 4 * depth * lens.pitch
-                colour = _ground_colour(solids[index], point, blur, hall, lights, low)
+                colour = _ground_colour(solids[index], point, blur, backdrop, lights, low)
                 share = 1 / SAMPLES**2
                 pixel[0], pixel[1], pixel[2] = along(vector(pixel), minus(colour, under), share)

@@ -40,4 +40,6 @@ def seen_from(lens: Lens, centre: Vector, turn: Floats) -> Lens:
     """The same lens, in the frame of a solid."""
     eye = into(turn, minus(lens.eye, centre))
     right, down, forward = into(turn, lens.right), into(turn, lens.down), into(turn, lens.forward)
-    return Lens(eye, right, down, forward, lens.pitch, lens.middle)
+    return Lens(
+        eye=eye, right=right, down=down, forward=forward, pitch=lens.pitch, middle=lens.middle
+    )

@@ -1,4 +1,4 @@
-"""The lights of the hall: a key light that casts shadows, a fill, a rim and the glow of the floor.
+"""The scene's lights: a key light that casts shadows, a fill, a rim and the glow of the floor.
 
 They turn with the camera, so fighters are lit as well from one side as from another. Colours are
 in linear light.
@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter
 
 from leitai.render.camera import Camera
 from leitai.render.raster.lens import Lens, project
-from leitai.render.raster.solids import NOTHING, look, normal_at
+from leitai.render.raster.solids import NOTHING, cast_rays, normal_at
 from leitai.render.raster.vectors import (
     Vector,
     along,
@@ -51,16 +51,24 @@ class Lights(NamedTuple):
     camera: Vector
 
 
-def light_up(camera: Camera, solids: Record) -> Lights:
+def place_lights(camera: Camera, solids: Record) -> Lights:
     """The lights as one camera sees them, with the shadows that `solids` cast."""
     centres = solids["centre"] if len(solids) else camera.target[None]
     middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
     radius = float(np.linalg.norm(centres - middle, axis=1).max() + solids["reach"].max(initial=0))
     radius += 4 * _PENUMBRA
     bearing, pixels = camera.azimuth + _KEY_TURN, _SHADOW_PIXELS
-    lamp = Camera(middle, 10 * radius, bearing, _KEY_ELEVATION, 0.1, pixels, pixels)
-    sight, texel = look(lamp, solids), 2 * radius / pixels
-    sharp = Image.fromarray((sight.solid != NOTHING).astype(np.uint8) * 255)
+    lamp = Camera(
+        target=middle,
+        distance=10 * radius,
+        azimuth=bearing,
+        elevation=_KEY_ELEVATION,
+        spread=0.1,
+        width=pixels,
+        height=pixels,
+    )
+    visibility, texel = cast_rays(lamp, solids), 2 * radius / pixels
+    sharp = Image.fromarray((visibility.solid != NOTHING).astype(np.uint8) * 255)
     outline = np.asarray(sharp.filter(ImageFilter.GaussianBlur(_PENUMBRA / texel)), np.float32)
     right, down, forward = camera.axes
     ways = (
@@ -70,7 +78,16 @@ def light_up(camera: Camera, solids: Record) -> Lights:
         -forward,
     )
     key, fill, rim, view = (tuple((way / np.linalg.norm(way)).tolist()) for way in ways)
-    return Lights(lamp.lens, texel, sight.depth, outline / np.float32(255), key, fill, rim, view)
+    return Lights(
+        lamp=lamp.lens,
+        texel=texel,
+        depth=visibility.depth,
+        outline=outline / np.float32(255),
+        key=key,
+        fill=fill,
+        rim=rim,
+        camera=view,
+    )
 
 
 @kernel

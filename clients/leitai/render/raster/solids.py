@@ -94,20 +94,20 @@ def corners(solids: Record) -> Floats:
     return points
 
 
-def look(camera: Camera, solids: Record, before: Visibility | None = None) -> Visibility:
+def cast_rays(camera: Camera, solids: Record, before: Visibility | None = None) -> Visibility:
     """Cast each solid's rays through the rectangle of pixels that its box covers.
 
     Only what is nearer than all that `before` holds is seen.
     """
     grid = (camera.height, camera.width)
     depth = np.full(grid, np.inf, np.float32) if before is None else before.depth.copy()
-    sight = Visibility(np.full(grid, NOTHING, np.int32), depth)
+    visibility = Visibility(np.full(grid, NOTHING, np.int32), depth)
     seen = np.nan_to_num(camera.project(corners(solids)))
     ends = (np.floor(seen[..., :2].min(axis=1)), np.ceil(seen[..., :2].max(axis=1)))
     frames = np.hstack([end.clip(0, grid[::-1]) for end in ends]).astype(np.int64)
     frames[seen[..., 2].max(axis=1) <= NEAREST] = 0
-    _cast(camera.lens, solids, frames, sight)
-    return sight
+    _cast(camera.lens, solids, frames, visibility)
+    return visibility
 
 
 @kernel
@@ -118,7 +118,7 @@ def normal_at(solid: Record, point: Vector) -> Vector:
 
 
 @large_kernel
-def _cast(lens: Lens, solids: Record, frames: Ints, sight: Visibility) -> None:
+def _cast(lens: Lens, solids: Record, frames: Ints, visibility: Visibility) -> None:
     for index in range(len(solids)):
         solid = solids[index]
         shape, size = solid["shape"], vector(solid["size"])
@@ -127,5 +127,5 @@ def _cast(lens: Lens, solids: Record, frames: Ints, sight: Visibility) -> None:
         for row in range(top, bottom):
             for column in range(left, right):
                 t = entry(shape, size, local.eye, ray(local, row, column))
-                if NEAREST < t < sight.depth[row, column]:
-                    sight.solid[row, column], sight.depth[row, column] = index, t
+                if NEAREST < t < visibility.depth[row, column]:
+                    visibility.solid[row, column], visibility.depth[row, column] = index, t

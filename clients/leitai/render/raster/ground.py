@@ -11,7 +11,7 @@ ANKLES = 0.15
 _SIGHT_LINE = np.arange(0.75, 5.01, 0.25)  # metres from the feet at which the ground is sampled
 
 
-class Relief:
+class GroundHeights:
     def __init__(self, model: mujoco.MjModel) -> None:
         solid = (model.geom_contype | model.geom_conaffinity) > 0
         boxes = solid & (model.geom_type == int(mujoco.mjtGeom.mjGEOM_BOX))
