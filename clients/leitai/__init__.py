@@ -7,7 +7,10 @@
 Only the names listed here are public.
 """
 
+import ast
+from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -77,36 +80,19 @@ __all__ = [
     "tournament",
 ]
 
-# Names load on first use, so that `leitai --help` does not wait for MuJoCo and Numba.
-_HOMES = {
-    "leitai.bouts": ("fight",),
-    "leitai.client": ("connect", "connect_async"),
-    "leitai.exports": ("export",),
-    "leitai.forks": ("Branch", "fork"),
-    "leitai.rl": ("EnvStep", "gym_env", "parallel_env"),
-    "leitai.tournaments": ("tournament",),
-    "leitai_agents.graphs.authoring": ("load_graph", "make_graph"),
-    "leitai_agents.graphs.graph": ("ControlGraph",),
-    "leitai_agents.shadows.controller": ("Controller", "Shadow", "register_controller"),
-    "leitai_combat.world.observation": ("Observation",),
-    "leitai_server.corner": ("Corner",),
-    "leitai_agents.sampler.interface": ("Sampler", "register_sampler"),
-    "leitai_agents.terms": ("Features", "register_term"),
-    "leitai_agents.strategy.schema": ("Strategy", "load_strategy"),
-    "leitai_combat.body.loading": ("load_body",),
-    "leitai_combat.body.body": ("Body",),
-    "leitai_combat.errors": ("InputError",),
-    "leitai_combat.records.events": ("Block", "Fall", "Foul", "Hit", "Out", "Restart", "Verdict"),
-    "leitai_combat.records.replay": ("Pose", "Replay", "load_replay"),
-    "leitai_combat.rules": ("Rules", "load_rules"),
-    "leitai_server.result": ("Result", "Scorecard"),
-}
+
+@cache
+def _modules() -> dict[str, str | None]:
+    """The module of each name, from the imports above."""
+    tree = ast.parse(Path(__file__).read_bytes())
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+    return {alias.name: node.module for node in imports for alias in node.names}
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(home), name)
+    """Names load on first use, so that `leitai --help` does not wait for MuJoCo and Numba."""
+    if name in __all__ and (module := _modules()[name]):
+        return getattr(import_module(module), name)
     raise AttributeError(f"module 'leitai' has no attribute {name!r}")
 
 

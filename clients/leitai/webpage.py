@@ -19,7 +19,7 @@ from leitai_combat.records.replay_scene import compile_replay_scene
 from leitai_server.network.pages import read_viewer
 from leitai_server.protocol.scene_tree import describe_stage
 
-PACKING = 1
+PACKING = 2
 """Raised whenever a script could not read the pages of another version."""
 STEPS_PER_UNIT = 2000
 """Motion is kept to half a millimetre, milliradian or millisecond."""

@@ -1,6 +1,12 @@
 import os
+import re
 import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
 
+import mujoco
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -33,3 +39,50 @@ def chromium():
 def blind_browser(chromium):
     """With no WebGL the page does all but draw the ring, at a small part of the cost."""
     return chromium("--disable-3d-apis", "--disable-gpu")
+
+
+@pytest.fixture(scope="session")
+def serving():
+    @contextmanager
+    def run(*arguments, **settings):
+        """Run the command, and give the URL that it prints."""
+        command = [sys.executable, "-m", "leitai", *map(str, arguments)]
+        settings = os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""} | settings
+        with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield re.search(r"http://\S+", process.stdout.readline())[0]
+            finally:
+                process.terminate()
+                process.communicate()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def resimulate():
+    def largest_error(path):
+        """Between any row of a trace, and one step of plain MuJoCo from the row before."""
+        with np.load(path) as file:
+            trace = dict(file)
+        model = mujoco.MjModel.from_xml_string(str(trace["mjcf"]))
+        data, errors = mujoco.MjData(model), []
+        for row in sorted(set(range(1, len(trace["time"]))) - set(trace["restarts"])):
+            for name in ("qpos", "qvel", "qacc_warmstart", "ctrl"):
+                getattr(data, name)[:] = trace[name][row - 1]
+            mujoco.mj_step(model, data)
+            errors += [*data.qpos - trace["qpos"][row], *data.qvel - trace["qvel"][row]]
+        return np.abs(errors).max()
+
+    return largest_error
+
+
+@pytest.fixture(scope="session")
+def first_seed():
+    def search(make, wanted):
+        """What `make(seed)` gives for the first seed whose bout has what a test needs."""
+        for seed in range(20):
+            if wanted(made := make(seed)):
+                return made
+        pytest.fail("no seed gave such a bout")
+
+    return search

@@ -11,9 +11,13 @@ from leitai.cli import main
 
 
 @pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
+def recorded(first_seed, tmp_path_factory):
+    """A bout of six seconds, with a hit in the first three."""
     path = tmp_path_factory.mktemp("forks") / "bout.leitai"
-    leitai.fight("scripted", "scripted", seed=3, seconds=6, replay=path)
+    first_seed(
+        lambda seed: leitai.fight("scripted", "scripted", seed=seed, seconds=6, replay=path),
+        lambda result: result.seconds == 6 and any(hit.time < 3 for hit in result.hits),
+    )
     return path
 
 

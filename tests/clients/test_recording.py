@@ -13,7 +13,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import leitai
-from leitai.bench.audit import resimulate
 from leitai.cli import main
 from leitai_combat.records.replay import MAX_ENTRY_BYTES, ReplayWriter
 
@@ -106,7 +105,9 @@ def test_a_replay_at_a_new_path_can_be_followed_and_survives_a_crash():
     assert len(leitai.load_replay("new.leitai").poses) == 6
 
 
-def test_ctrl_c_keeps_the_earlier_files_and_names_the_bout_so_far(earlier, fail, monkeypatch):
+def test_ctrl_c_keeps_the_earlier_files_and_names_the_bout_so_far(
+    earlier, fail, resimulate, monkeypatch
+):
     def update(bar, task, completed, total):
         if completed > 0.19:
             signal.raise_signal(signal.SIGINT)
@@ -277,7 +278,7 @@ ODD = st.recursive(
     odd=[nested(70), {(1, 2): 3}, 2**64],
 )
 def test_whatever_a_bout_writes_can_be_read_back(
-    tmp_path_factory, scribbler, seed, arena, seats, plain, odd
+    tmp_path_factory, resimulate, scribbler, seed, arena, seats, plain, odd
 ):
     replay, trace = (tmp_path_factory.mktemp("bout") / name for name in ("a.leitai", "a.npz"))
     refused = []

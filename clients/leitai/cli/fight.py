@@ -80,9 +80,7 @@ def _print_scorecard(result: "Result") -> None:
     cards = result.fighters
     hits = [[hit for hit in result.hits if hit.by == seat] for seat in range(len(cards))]
     table = Table("", box=box.SIMPLE_HEAD)
-    colours = [
-        _COLOURS[seat if card.team is None else card.team] for seat, card in enumerate(cards)
-    ]
+    colours = [_COLOURS[card.team] for card in cards]
     for card, colour in zip(cards, colours, strict=True):
         table.add_column(Text(card.strategy, colour), justify="right")
     rows = {

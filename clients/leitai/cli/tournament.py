@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 UNPLAYED = 1
 """The exit status when bouts could not be played."""
 
+_SETTINGS = ("format", "opponents", "preset", "bouts", "seconds", "seed", "rules", "replays")
 _LOG_SECONDS = 30
 """Between lines of progress, when standard error is no terminal."""
 _ENOUGH = 4
@@ -100,32 +101,15 @@ def tournament(
     json
         Print the report as JSON, and nothing else.
     """
+    given = dict(locals())
+
     import msgspec
 
     from leitai.tournaments.organiser import Hosting, Organiser
-    from leitai_server.tournaments.execution.cluster import Tls
 
     if out is None and not dry_run:
         raise InputError("--out: name a folder for the results")
-    settings: dict[str, Any] = {
-        "format": format,
-        "opponents": opponents,
-        "preset": preset,
-        "bouts": bouts,
-        "seconds": seconds,
-        "seed": seed,
-        "rules": rules,
-        "replays": replays,
-    }
-    hosting = Hosting(
-        workers=workers,
-        cluster=cluster,
-        tls=Tls(ca_file=tls_ca_file, cert=tls_cert, key=tls_key),
-        plans=plans,
-        serve=serve,
-        host=host,
-        port=port,
-    )
+    settings, hosting = {name: given[name] for name in _SETTINGS}, Hosting.take(given)
     organiser = Organiser(folder_or_file, out, settings, hosting)
     if dry_run:
         estimate = organiser.estimate()

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import msgspec
 
 from leitai.client.address import DEFAULT_URL, Address
-from leitai.client.channel import Channel
+from leitai.client.channel import Channel, ReplyT
 from leitai.client.following import RECONNECT_SECONDS
 from leitai.client.seat import AsyncSeat
 from leitai.client.stream import AsyncStream
@@ -53,14 +53,12 @@ class AsyncClient:
 
     async def bouts(self) -> tuple[Listing, ...]:
         """The live bouts and the last few that ended, oldest first."""
-        await (await self._connection()).ask(
-            requests.Leave(), Ok
-        )  # the list comes before the reply
+        await self._ask(requests.Leave(), Ok)  # the list comes before the reply
         return self._bouts
 
     async def replays(self, before: str | None = None, count: int = 50) -> tuple[Listing, ...]:
         """Saved bouts, newest first, from the one after `before`."""
-        return (await (await self._connection()).ask(requests.List(before, count), Replays)).replays
+        return (await self._ask(requests.List(before, count), Replays)).replays
 
     async def create(
         self,
@@ -108,20 +106,20 @@ class AsyncClient:
             wait=wait,
             paused=paused,
         )
-        return await (await self._connection()).ask(request, Created)
+        return await self._ask(request, Created)
 
     async def pause(self, bout: str) -> None:
-        await (await self._connection()).ask(requests.Pause(bout), Ok)
+        await self._ask(requests.Pause(bout), Ok)
 
     async def resume(self, bout: str) -> None:
-        await (await self._connection()).ask(requests.Resume(bout), Ok)
+        await self._ask(requests.Resume(bout), Ok)
 
     async def step(self, bout: str, ticks: int = 1) -> None:
         """Play this many ticks of 20 ms, and stay paused."""
-        await (await self._connection()).ask(requests.Step(bout, ticks), Ok)
+        await self._ask(requests.Step(bout, ticks), Ok)
 
     async def stop(self, bout: str) -> None:
-        await (await self._connection()).ask(requests.Stop(bout), Ok)
+        await self._ask(requests.Stop(bout), Ok)
 
     def watch(self, bout: str, *, history: bool = False, tokens: Sequence[str] = ()) -> AsyncStream:
         """For `async with`. `history` starts a live bout from its beginning.
@@ -186,6 +184,9 @@ class AsyncClient:
             await self._connection()
         await self._changed.wait()
         return True
+
+    async def _ask(self, request: requests.Request, kind: type[ReplyT]) -> ReplyT:
+        return await (await self._connection()).ask(request, kind)
 
     async def _connection(self) -> Channel:
         async with self._connecting:

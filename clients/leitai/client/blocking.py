@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
@@ -10,6 +9,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 from leitai.client.address import DEFAULT_URL, Address
 from leitai.client.asynchronous import AsyncClient, StrategySource
 from leitai.client.following import Following
+from leitai.client.loop import background_loop
 from leitai.client.seat import AsyncSeat
 from leitai.client.stream import AsyncStream, StreamItem
 from leitai_combat.records.events import Event
@@ -135,22 +135,10 @@ def connect(url: str = DEFAULT_URL, token: str | None = None) -> Iterator[Client
     A server that this user started on this machine, and that made up its token, needs none.
     """
     inner = AsyncClient(Address.parse(url, token))
-    loop, done = asyncio.new_event_loop(), asyncio.Event()
-
-    async def attend() -> None:
-        await done.wait()
-        await inner.close()
-
-    def run() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            runner.run(attend())
-
-    thread = threading.Thread(target=run, name="leitai client", daemon=True)
-    thread.start()
-    try:
+    with background_loop() as loop:
         client = Client(inner, loop)
-        client.bouts()
-        yield client
-    finally:
-        loop.call_soon_threadsafe(done.set)
-        thread.join()
+        try:
+            client.bouts()
+            yield client
+        finally:
+            client._wait(inner.close())

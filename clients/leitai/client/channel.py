@@ -28,7 +28,7 @@ BACK_OFF_SECONDS = 0.1
 RETRY_SECONDS = 0.25
 """Between attempts to connect again."""
 
-_Reply = TypeVar("_Reply", bound=Reply)
+ReplyT = TypeVar("ReplyT", bound=Reply)
 _messages: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(Message)
 _TYPES = [kind.__struct_config__.tag for kind in get_args(Message)]
 _EVENTS = [kind.__struct_config__.tag for kind in get_args(Event)]
@@ -77,7 +77,7 @@ class Channel:
         """Whether the server said that it was closing, rather than just being lost."""
         return self._socket.close_code == CloseCode.GOING_AWAY
 
-    async def ask(self, request: Request, kind: type[_Reply]) -> _Reply:
+    async def ask(self, request: Request, kind: type[ReplyT]) -> ReplyT:
         while True:
             reply = await self._exchange(request)
             if isinstance(reply, kind):

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from leitai.arguments import as_path, check_callback
-from leitai.exports import bvh, gif, html, mp4, npz, png
+from leitai.exports import bvh, gif, mp4, npz, png
 from leitai.exports.job import STYLE_OPTIONS, ExportJob, ExportOptions, Progress, chosen_theme
 from leitai.exports.sources import Source, load_source
 from leitai.render.diagram import diagram
+from leitai.webpage import standalone_page
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.kinds import FileKind
@@ -23,6 +24,10 @@ class Format(NamedTuple):
     options: tuple[str, ...]
 
 
+def _web_page(job: ExportJob) -> bytes:
+    return standalone_page(job.replay, plans=job.options.get("plans", True))
+
+
 _STILLS = ("times", "start", "end", "frames", "columns", *STYLE_OPTIONS)
 _MOVING = ("start", "end", "fps", "speed", *STYLE_OPTIONS)
 _PLANS = ("plans",)
@@ -31,7 +36,7 @@ FORMATS = {
     ".png": Format(name="a filmstrip", kind=FileKind.PNG, write=png.write, options=_STILLS),
     ".gif": Format(name="a GIF", kind=FileKind.GIF, write=gif.write, options=_MOVING),
     ".mp4": Format(name="an MP4", kind=FileKind.MP4, write=mp4.write, options=_MOVING),
-    ".html": Format(name="a web page", kind=FileKind.REPLAY_PAGE, write=html.write, options=_PLANS),
+    ".html": Format(name="a web page", kind=FileKind.REPLAY_PAGE, write=_web_page, options=_PLANS),
     ".npz": Format(name="an NPZ", kind=FileKind.ARRAYS, write=npz.write, options=_PLANS),
     ".bvh": Format(name="a BVH", kind=FileKind.BVH, write=bvh.write, options=_BVH),
 }

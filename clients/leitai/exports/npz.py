@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from leitai.exports.contacts import contact_arrays
 from leitai.exports.job import ExportJob
 from leitai.render.footage import Footage
-from leitai.render.lineup import Lineup
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
 from leitai_combat.records.replay import Replay
@@ -75,7 +74,7 @@ def _bout(replay: Replay) -> Arrays:
         raise ValueError("a pose does not have one score and one health for each seat")
     verdict = next((event for event in replay.events if isinstance(event, Verdict)), None)
     winner = NOBODY if not verdict or verdict.winner is None else verdict.winner
-    teams = _column(Lineup(scene.seats).sides, "i4")
+    teams = _column([seat.team for seat in scene.seats], "i4")
     return {
         "mjcf": np.array(scene.mjcf),
         "engine": np.array(scene.engine),

@@ -2,15 +2,15 @@
 
 import asyncio
 import sys
-import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
-from contextlib import suppress
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from typing import Self
 from urllib.parse import parse_qs, urlsplit
 
 from leitai.client import AsyncClient, connect_async
 from leitai.client.address import Address
+from leitai.client.loop import background_loop
 from leitai.native.buffer import BoutBuffer
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Event
@@ -33,31 +33,22 @@ class Subscriber:
         self._page, _, _ = Address.parse(url).page.partition("#")
         self._named = parse_qs(urlsplit(url).fragment).get("bout", [""])[0].strip()
         self._begun = Future[None]()
+        self._tasks: list[asyncio.Task[None]] = []  # a loop holds its tasks only weakly
 
     def __enter__(self) -> Self:
-        self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
-        self._thread = threading.Thread(target=self._run, name="leitai subscriber", daemon=True)
-        self._thread.start()
-        try:
-            with suppress(TimeoutError):
-                self._begun.exception(timeout=2 * POLL_SECONDS)
-            if not self._begun.done():
+        with ExitStack() as stack:
+            loop = stack.enter_context(background_loop())
+            loop.call_soon_threadsafe(
+                lambda: self._tasks.append(loop.create_task(self._subscribe()))
+            )
+            if not wait([self._begun], timeout=2 * POLL_SECONDS).done:
                 print(f"Waiting for a bout to begin at {self._page}", file=sys.stderr)
             self._begun.result()
-        except BaseException:
-            self.__exit__()
-            raise
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._loop.call_soon_threadsafe(self._closing.set)
-        self._thread.join()
-
-    def _run(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            recording = runner.get_loop().create_task(self._subscribe())
-            runner.run(self._closing.wait())
-            recording.cancel()
+        self._stack.close()
 
     async def _subscribe(self) -> None:
         try:

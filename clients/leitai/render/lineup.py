@@ -17,7 +17,7 @@ class Lineup:
 
     def __init__(self, seats: Sequence[Entrant]) -> None:
         self._seats = seats
-        self.sides = [seat if one.team is None else one.team for seat, one in enumerate(seats)]
+        self.sides = [seat.team for seat in seats]
         """Each seat's team."""
         self.teams: dict[int, list[int]] = {}
         """Each team's seats."""

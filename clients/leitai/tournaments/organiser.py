@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from msgspec.structs import replace
 
@@ -49,6 +49,13 @@ class Hosting:
     host: str = "127.0.0.1"
     port: int = 8642
     tls: Tls = field(default_factory=Tls)
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> Self:
+        """Remove its own from a command's or a call's options."""
+        tls = Tls(**{file.name: options.pop(f"tls_{file.name}", None) for file in fields(Tls)})
+        names = (options.keys() - {"tls"}) & cls.__annotations__.keys()
+        return cls(tls=tls, **{name: options.pop(name) for name in names})
 
     def __post_init__(self) -> None:
         if self.cluster is None and self.tls != Tls():

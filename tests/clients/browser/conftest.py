@@ -1,9 +1,6 @@
 """Real Chromium, and the real commands for it to visit."""
 
-import os
 import re
-import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager
 
@@ -58,23 +55,6 @@ def visit(visiting, blind_browser):
 
 
 @pytest.fixture(scope="session")
-def leitai():
-    @contextmanager
-    def run(*arguments, **settings):
-        """Run the command, and give the URL that it prints."""
-        command = [sys.executable, "-m", "leitai", *map(str, arguments)]
-        settings = os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""} | settings
-        with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
-            try:
-                yield re.search(r"http://\S+", process.stdout.readline())[0]
-            finally:
-                process.terminate()
-                process.communicate()
-
-    return run
-
-
-@pytest.fixture(scope="session")
 def until(patience_ms):
     def wait(claim):
         """For what `expect` cannot see. The page's policy forbids `wait_for_function`."""
@@ -92,9 +72,9 @@ def replays(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(leitai, replays):
+def server(serving, replays):
     """The operator's URL of a server, whose bouts are saved in `replays`."""
-    with leitai("serve", "--port", 0, "--replays", replays, "--bodies", "any") as url:
+    with serving("serve", "--port", 0, "--replays", replays, "--bodies", "any") as url:
         yield url
 
 

@@ -167,11 +167,11 @@ def test_a_bad_file_is_refused_by_name_and_the_form_keeps_what_it_had(visit, ser
     expect(page.get_by_label("Seconds")).to_have_value("7")
 
 
-def test_tokens_decide_who_may_start_and_control_a_bout(visit, leitai, start, stop, tmp_path):
+def test_tokens_decide_who_may_start_and_control_a_bout(visit, serving, start, stop, tmp_path):
     ada, bob, operator = (f"{name}+0123456789abcdef" for name in ("ada", "bob", "operator"))
     tokens = tmp_path / "tokens.toml"
     tokens.write_text(f'operator = "{operator}"\n[players]\nada = "{ada}"\nbob = "{bob}"\n')
-    with leitai("serve", "--port", 0, "--tokens", tokens, "--replays", tmp_path) as url:
+    with serving("serve", "--port", 0, "--tokens", tokens, "--replays", tmp_path) as url:
         page = visit(url)
         page.get_by_label("Token").fill("not-the-token-of-anyone")
         assert not button(page, "Fight").is_visible()
@@ -233,15 +233,15 @@ def test_a_link_to_no_bout_says_so(visit, server):
 
 
 def test_a_demo_says_when_it_is_compiling_and_the_page_finds_a_restarted_server(
-    visit, leitai, tmp_path
+    visit, serving, tmp_path
 ):
     serve = ("serve", "--replays", tmp_path / "replays", "--port")
     with ExitStack() as first:
-        url = first.enter_context(leitai(*serve, 0, "--demo", NUMBA_CACHE_DIR=str(tmp_path)))
+        url = first.enter_context(serving(*serve, 0, "--demo", NUMBA_CACHE_DIR=str(tmp_path)))
         page = visit(url)
         expect(page.locator("#notice")).to_contain_text("Compiling")
     expect(page.locator("#notice")).to_contain_text("Reconnecting")
-    with leitai(*serve, urlsplit(url).port) as url:
+    with serving(*serve, urlsplit(url).port) as url:
         expect(page.get_by_label("Token")).to_be_visible()
         expect(page.locator("#notice")).to_be_hidden()
         page.goto(url)

@@ -113,9 +113,12 @@ def mjcf():
 
 
 @pytest.fixture(scope="module")
-def url(leitai, mjcf, tmp_path_factory):
+def url(serving, mjcf, tmp_path_factory):
     path = tmp_path_factory.mktemp("replay") / "made-up.leitai"
-    seats = tuple(Entrant(name, "boxer", boxer().roles.strikers) for name in (MARKUP, "bob"))
+    seats = tuple(
+        Entrant(name, "boxer", boxer().roles.strikers, team=team)
+        for team, name in enumerate((MARKUP, "bob"))
+    )
     events = (
         Hit(HIT_AT, 0, 1, "left_hand", "head", 5.0, 20.0, 900.0, overhead(HIT_AT), 4.0),
         Fall(FALL_AT, 1, 0),
@@ -131,7 +134,7 @@ def url(leitai, mjcf, tmp_path_factory):
             scores = (4.0 * (time >= HIT_AT), 0.0)
             packed = qpos(time).astype("<f4").tobytes()
             writer.write([Pose(time, packed, 1, END - time, scores, (1.0, 0.5))])
-    with leitai("watch", path) as url:
+    with serving("watch", path) as url:
         yield url
 
 
@@ -268,7 +271,7 @@ def test_dragging_orbits_the_camera(drawn, until):
 
 def test_highlights_slow_down_for_each_hit_and_have_a_link(page, visit):
     script = """() => {
-        const { playhead } = leitai, times = [];
+        const { playhead } = serving, times = [];
         playhead.toggleHighlights();
         for (; playhead.highlights; playhead.advance(0.01)) times.push(playhead.time);
         return times;

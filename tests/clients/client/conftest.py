@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 import pytest
 
 import leitai
-from leitai.bench.server.process import serving
 
 TOKENS = {name: f"the-token-of-{name}" for name in ("operator", "ann")}
 
@@ -52,12 +51,14 @@ def tokens():
 
 
 @pytest.fixture(scope="session")
-def url(tmp_path_factory):
+def url(serving, tmp_path_factory):
     """Of a `leitai serve` that has an operator, and a player called ann."""
     path = tmp_path_factory.mktemp("client") / "tokens.toml"
     path.write_text('operator = "{operator}"\nplayers.ann = "{ann}"'.format(**TOKENS))
-    with serving("--tokens", str(path)) as process:
-        yield process.url
+    with serving(
+        "serve", "--port", 0, "--tokens", path, "--replays", path.parent / "replays"
+    ) as url:
+        yield url
 
 
 @pytest.fixture

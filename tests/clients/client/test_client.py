@@ -1,6 +1,5 @@
 import asyncio
 import re
-import runpy
 import threading
 from contextlib import contextmanager
 from pathlib import Path
@@ -95,8 +94,12 @@ def test_two_async_bots_share_a_bout(url, tokens):
     assert asyncio.run(main()) == [{"guard", "jab"}, {"guard", "duck"}]
 
 
-def test_a_seat_and_a_stream_outlive_cut_lines_and_miss_nothing(server, relay):
-    ticket = server.create("scripted", "guard", seconds=2, **LOCKSTEP)
+def test_a_seat_and_a_stream_outlive_cut_lines_and_miss_nothing(server, relay, first_seed):
+    local = first_seed(
+        lambda seed: leitai.fight("scripted", "guard", seed=seed, seconds=2),
+        lambda result: result.hits,
+    )
+    ticket = server.create("scripted", "guard", seconds=2, **LOCKSTEP | {"seed": local.seed})
     with (
         leitai.connect(relay.url) as far,
         far.watch(ticket.bout, history=True) as stream,
@@ -106,7 +109,6 @@ def test_a_seat_and_a_stream_outlive_cut_lines_and_miss_nothing(server, relay):
             if seen.tick in (0, 70, 99):
                 relay.cut()
         items = list(stream)
-    local = leitai.fight("scripted", "guard", seed=1, seconds=2)
     assert seat.result.digest == stream.result.digest == local.digest
     assert tuple(item for item in items if isinstance(item, leitai.Hit)) == local.hits != ()
     assert seat.events == stream.events
@@ -200,13 +202,26 @@ def test_the_manuals_example_plays_a_bout(url, tokens):
     assert names["seat"].result.fighters[0].thrown > 0
 
 
-def test_the_team_example_lands_hits_on_its_opponents_only(url, tokens, capsys, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["team_bout.py", url, tokens["ann"]])
-    seat = runpy.run_path(str(ROOT / "examples" / "team_bout.py"), run_name="__main__")["seat"]
+@pytest.fixture
+def example(url, tokens, capsys, monkeypatch):
+    def run(name, seed=1):
+        """Run it with another seed, and give its seat and what it printed."""
+        monkeypatch.setattr("sys.argv", [name, url, tokens["ann"]])
+        code, names = (ROOT / "examples" / name).read_text(encoding="utf-8"), {}
+        exec(code.replace("seed=1", f"seed={seed}"), names)
+        return names.get("seat"), capsys.readouterr().out
+
+    return run
+
+
+def test_the_team_example_lands_hits_on_its_opponents_only(example, first_seed):
+    seat, printed = first_seed(
+        lambda seed: example("team_bout.py", seed), lambda run: run[0].result.fighters[0].landed
+    )
     assert [fighter.team for fighter in seat.result.fighters] == [0, 0, 1, 1]
     assert seat.scene.rules["arena"] == "platform"
     assert set() < {hit.on for hit in seat.result.hits if hit.by == 0} <= {2, 3}
-    assert "red team" in capsys.readouterr().out
+    assert "red team" in printed
 
 
 def test_a_number_of_fighters_that_does_not_fit_is_refused(server):
@@ -216,17 +231,13 @@ def test_a_number_of_fighters_that_does_not_fit_is_refused(server):
         server.create(*["guard"] * 3, rules=leitai.load_rules().changed(teams="2v1"), teams="2v2")
 
 
-def test_the_counter_bot_counters_and_the_viewer_script_prints_its_hits(
-    url, tokens, capsys, monkeypatch
-):
-    def run(name):
-        monkeypatch.setattr("sys.argv", [name, url, tokens["ann"]])
-        names = runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")
-        return names, capsys.readouterr().out
-
-    names, printed = run("counter_bot.py")
+def test_the_counter_bot_counters_and_the_viewer_script_prints_its_hits(example, first_seed):
+    seat, printed = first_seed(
+        lambda seed: example("counter_bot.py", seed),
+        lambda run: run[0].result.fighters[0].thrown >= 3 and run[0].result.hits,
+    )
     thrown, landed = map(int, re.match(r"(\d+) counters thrown, (\d+) landed", printed).groups())
     assert thrown >= 3
-    _, printed = run("print_hits.py")
+    _, printed = example("print_hits.py")
     assert printed.count("counter bot: right_hand") == landed
-    assert printed.count(" m/s") == len(names["seat"].result.hits) > 0
+    assert printed.count(" m/s") == len(seat.result.hits) > 0

@@ -20,7 +20,10 @@ RESTART = Restart(3.0, "break", 1)
 def write_bout():
     """Write the bout, with other events, more entries, another scene or each pose changed."""
     body = boxer()
-    seats = tuple(Entrant(name, body.name, body.hands) for name in ("balanced", "guard"))
+    seats = tuple(
+        Entrant(name, body.name, body.hands, team=team)
+        for team, name in enumerate(("balanced", "guard"))
+    )
     ring = compose([body, body], 4.8).to_xml()
     arm = ROOT_QPOS + body.indices(["left_shoulder_flex", "left_elbow"])
 

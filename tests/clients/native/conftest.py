@@ -21,7 +21,10 @@ EVENTS = (
 @pytest.fixture(scope="package")
 def scene():
     body = boxer()
-    seats = tuple(Entrant(name, body.name, body.hands) for name in ("ann", "Zoë\n"))
+    seats = tuple(
+        Entrant(name, body.name, body.hands, team=team)
+        for team, name in enumerate(("ann", "Zoë\n"))
+    )
     return Scene(compose([body, body], 4.8).to_xml(), seats, {}, 0, "test")
 
 

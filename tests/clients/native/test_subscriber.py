@@ -1,12 +1,7 @@
 """Buffers of a real server's bouts."""
 
-import os
-import re
 import socket
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -18,23 +13,11 @@ from leitai.native.subscriber import Subscriber
 PATIENCE = 300  # seconds; a worker may have to compile first
 
 
-@contextmanager
-def serving(*arguments):
-    """Give the URL without its token, which the client finds by itself."""
-    command = [sys.executable, "-m", "leitai", *map(str, arguments)]
-    settings = os.environ | {"BROWSER": "true", "LEITAI_TOKEN": ""}
-    with subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://[^#\s]+", process.stdout.readline())[0]
-        finally:
-            process.terminate()
-            process.communicate()
-
-
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def url(serving, tmp_path_factory):
+    """Without its token, which the client finds by itself."""
     with serving("serve", "--port", 0, "--replays", tmp_path_factory.mktemp("replays")) as address:
-        yield address
+        yield address.partition("#")[0]
 
 
 def until(condition):
@@ -68,7 +51,7 @@ def test_a_live_bout_is_recorded_to_its_end_and_then_the_next(url):
             assert "stopped" in subscriber.newest.ending
 
 
-def test_a_served_replay_arrives_as_it_is_in_the_file(replay):
+def test_a_served_replay_arrives_as_it_is_in_the_file(serving, replay):
     with serving("watch", replay) as url, Subscriber(url) as subscriber:
         until(lambda: subscriber.newest.span[1] == 4)
         buffer, saved = subscriber.newest, load_replay(replay)

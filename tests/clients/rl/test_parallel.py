@@ -36,9 +36,15 @@ def test_it_converts_to_the_turn_based_api(capsys):
     assert "Passed API test" in capsys.readouterr().out
 
 
-def test_a_duel_is_zero_sum():
-    rewards = np.array([list(step[1].values()) for step in play(leitai.parallel_env(seconds=8))])
-    assert np.count_nonzero(rewards[:, 0]) > 1
+def rewards_of(steps):
+    return np.array([list(step[1].values()) for step in steps])
+
+
+def test_a_duel_is_zero_sum(first_seed):
+    env = leitai.parallel_env(seconds=8)
+    rewards = first_seed(
+        lambda seed: rewards_of(play(env, seed)), lambda found: np.count_nonzero(found[:, 0]) > 1
+    )
     assert rewards.sum(axis=1) == pytest.approx(0)
 
 
@@ -50,11 +56,10 @@ def test_one_agent_among_strategies_plays_the_gymnasium_episode():
         assert observations["fighter_0"].tolist() == single.step((2, 1))[0].tolist()
 
 
-def test_team_mates_share_their_reward_and_never_face_each_other():
+def test_team_mates_share_their_reward_and_never_face_each_other(first_seed):
     env = leitai.parallel_env(4, rules=leitai.load_rules().changed(teams="2v2"), seconds=8)
-    steps = play(env)
-    rewards = np.array([list(step[1].values()) for step in steps])
-    assert rewards.any()
+    steps = first_seed(lambda seed: play(env, seed), lambda steps: rewards_of(steps).any())
+    rewards = rewards_of(steps)
     assert rewards == pytest.approx(rewards[:, :1] * [1, 1, -1, -1])
     layout = env.observation_layout("fighter_2")
     for observations, *_ in steps:

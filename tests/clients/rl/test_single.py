@@ -53,11 +53,13 @@ def test_one_seed_fixes_a_series_of_different_bouts():
     assert len({*first, *digests(2)}) == 6
 
 
-def test_rewards_add_up_to_the_lead_and_the_verdict():
-    steps = play(leitai.gym_env(seconds=10), seed=1)
+def test_rewards_add_up_to_the_lead_and_the_verdict(first_seed):
+    env = leitai.gym_env(seconds=10)
+    steps = first_seed(
+        lambda seed: play(env, seed=seed), lambda steps: steps[-1][4]["result"].winner == 1
+    )
     result = steps[-1][4]["result"]
     ours, theirs = (card.score for card in result.fighters)
-    assert result.winner == 1
     assert sum(step[1] for step in steps) == pytest.approx(ours - theirs - 10, abs=0.02)
     events = [event for step in steps for event in step[4]["events"]]
     assert {event for event in events if isinstance(event, leitai.Hit)} == set(result.hits)

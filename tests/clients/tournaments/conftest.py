@@ -5,21 +5,20 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from leitai.bench.synthetic_bouts import SyntheticExecutor, field_of
 from leitai.tournaments.organiser import Hosting, Organiser
 from leitai_server.tournaments.store import open_store
 
 
 @pytest.fixture(scope="session")
-def imagine():
+def imagine(field, elo_executor):
     """Report on synthetic bouts between entries with these true ratings, by name."""
 
     def run(ratings, out=None, executor=None, **settings):
-        pairs = zip(field_of(len(ratings)), ratings, strict=True)
+        pairs = zip(field(len(ratings)), ratings, strict=True)
         entries = [strategy.changed(name=name) for strategy, name in pairs]
         with open_store(out) as store:
             organiser = Organiser(entries, out, {"bouts": 2} | settings, Hosting())
-            return organiser.conduct(store, executor or SyntheticExecutor(ratings, hits=4))
+            return organiser.conduct(store, executor or elo_executor(ratings, hits=4))
 
     return run
 

@@ -1,14 +1,13 @@
 import re
 import time
 
-from leitai.bench.synthetic_bouts import field_of
 from leitai.tournaments.board import Board
 from leitai.tournaments.organiser import Hosting, Organiser
 from leitai_server.tournaments.outcome import unfought
 from leitai_server.tournaments.store import open_store
 
 
-def test_the_board_starts_from_the_store_and_follows_each_result(imagine, tmp_path):
+def test_the_board_starts_from_the_store_and_follows_each_result(imagine, field, tmp_path):
     def shown(progress):
         deadline = time.monotonic() + 300
         while progress not in (page := board("/board").body.decode()):
@@ -17,7 +16,7 @@ def test_the_board_starts_from_the_store_and_follows_each_result(imagine, tmp_pa
         return re.findall("<bdi>(.*)</bdi>", page)
 
     imagine({"0": 0, "1": 4000}, tmp_path)
-    *known, new = field_of(3)
+    *known, new = field(3)
     organiser = Organiser([*known, new.changed(name="<b>")], tmp_path, {"bouts": 2}, Hosting())
     with open_store(tmp_path) as store:
         board = Board(organiser.schedule, store)

@@ -3,8 +3,8 @@ import json
 from concurrent.futures import Future
 
 import pytest
+from msgspec.structs import replace
 
-from leitai.bench.synthetic_bouts import SyntheticExecutor
 from leitai_combat.errors import InputError
 from leitai_server.tournaments.execution.jobs import Played
 from leitai_server.tournaments.outcome import unfought
@@ -36,8 +36,13 @@ def test_standings_and_payoffs_run_from_the_best_down(imagine):
     assert all(one.low < one.rating < one.high for one in report.standings)
 
 
-def test_punches_are_counted_for_whoever_threw_them(imagine):
-    report = imagine(ORDER)
+def test_punches_are_counted_for_whoever_threw_them(imagine, elo_executor):
+    class Uneven(elo_executor):
+        def submit(self, job):
+            self._hits = tuple(replace(hit, impulse=hit.impulse + hit.time) for hit in self._hits)
+            return super().submit(job)
+
+    report = imagine(ORDER, executor=Uneven(ORDER, hits=4))
     hits = [hit for bout in report.bouts for hit in bout.hits if bout.names[hit.by] == "high"]
     punches = report.standings[0].punches
     assert (punches.landed, punches.landed_per_minute, punches.head_share) == (8, 4, 1)
@@ -65,8 +70,8 @@ def test_each_way_to_end_is_told_apart(imagine, verdict, expected):
     assert ([one.rank for one in report.standings], report.winner) == ([1, 1], None)
 
 
-def test_a_clear_leader_is_no_winner_while_a_bout_is_unplayed(imagine, tmp_path):
-    class Unlucky(SyntheticExecutor):
+def test_a_clear_leader_is_no_winner_while_a_bout_is_unplayed(imagine, elo_executor, tmp_path):
+    class Unlucky(elo_executor):
         def submit(self, job):
             void = job.names == ("low", "middle")
             return Decree(None, "no_contest").submit(job) if void else super().submit(job)
@@ -92,9 +97,9 @@ def test_the_winner_of_a_knockout_stands_first_and_the_finalist_second(imagine, 
     assert "1 beat 3 in the final." in (tmp_path / "site/index.html").read_text()
 
 
-def test_names_stay_text_everywhere(imagine, tmp_path):
+def test_names_stay_text_everywhere(imagine, elo_executor, tmp_path):
     ratings = {name: -4000 * at for at, name in enumerate(AWKWARD)}
-    executor = SyntheticExecutor({name.strip(): rating for name, rating in ratings.items()}, hits=4)
+    executor = elo_executor({name.strip(): rating for name, rating in ratings.items()}, hits=4)
     report = imagine(ratings, tmp_path / "out", executor)
     names = [one.strategy for one in report.standings]
     assert [name.strip() for name in names] == [name.strip() for name in AWKWARD]

@@ -6,15 +6,15 @@ export class Lineup {
   readonly teams: number[][];
   #sides: number[];
 
-  constructor(seats: { team?: number | null }[]) {
-    this.#sides = seats.map(({ team }, seat) => team ?? seat);
+  constructor(seats: { team: number }[]) {
+    this.#sides = seats.map(({ team }) => team);
     this.teams = [...Map.groupBy(this.#sides.keys(), (seat) => this.team(seat)).values()];
   }
 
   /** For `count` seats, from team sizes as the rules spell them: "2v2", or "" for none. */
   static of(sizes: string, count: number): Lineup {
     const sides = sizes.split("v").flatMap((size, team) => Array(Number(size)).fill(team));
-    return new Lineup(Array.from({ length: count }, (_, seat) => ({ team: sides[seat] })));
+    return new Lineup(Array.from({ length: count }, (_, seat) => ({ team: sides[seat] ?? seat })));
   }
 
   get crowded(): boolean {

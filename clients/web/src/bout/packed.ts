@@ -4,7 +4,7 @@ import { decode, encode } from "@msgpack/msgpack";
 import { BoutBuffer } from "./buffer.ts";
 import type { BoutEvent, Command, Link, Note, Scene } from "./records.ts";
 
-const PACKING = 1;
+const PACKING = 2;
 const STEPS_PER_UNIT = 2000;
 
 interface Packed {

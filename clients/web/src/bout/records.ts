@@ -30,14 +30,13 @@ export interface Link {
   shapes: Shape[];
 }
 
-/** Older replays have only `strategy` and `strikers`. */
 export interface Entrant {
   strategy: string;
   strikers: string[];
-  chest?: string;
-  team?: number | null;
+  chest: string;
+  team: number;
   /** Its kit's, as in "#cc1a1f". */
-  colour?: string;
+  colour: string;
 }
 
 export interface Scene {
@@ -66,7 +65,7 @@ export interface Blow {
 }
 
 export type Hit = Blow & { kind: "hit"; points: number };
-export type Fall = { kind: "fall"; time: number; seat: number; by: number | null; off?: boolean };
+export type Fall = { kind: "fall"; time: number; seat: number; by: number | null; off: boolean };
 export type Out = { kind: "out"; time: number; seat: number; reason: string };
 export type Verdict = { kind: "verdict"; time: number; winner: number | null; reason: string };
 export type BoutEvent =

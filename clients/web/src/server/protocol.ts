@@ -37,7 +37,7 @@ export interface Listing {
     remote: boolean;
     player: string | null;
     taken: boolean;
-    team: number | null;
+    team: number;
   }[];
   arena: string;
   seconds: number;

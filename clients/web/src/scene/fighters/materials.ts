@@ -11,7 +11,7 @@ export function kitColours(stage: Link[], seats: Entrant[]): (shape: Shape) => S
   const materials = new Set(stage.flatMap(({ shapes }) => shapes.map((shape) => shape.material)));
   const dyes = new Map<string, Shape["rgba"]>();
   seats.forEach(({ strikers, chest, colour }, seat) => {
-    if (!colour || materials.has(`${seat}/kit`)) return;
+    if (materials.has(`${seat}/kit`)) return;
     const { r, g, b } = new THREE.Color(colour).convertLinearToSRGB();
     for (const part of [chest, ...strikers]) dyes.set(`${seat}/${part}`, [r, g, b, 1]);
   });
