@@ -11,8 +11,7 @@ from leitai.rl.options import Actions
 from leitai_agents.agent import Agent
 from leitai_agents.control.move_plans import TOP_SPEED
 from leitai_agents.footwork.gait import MAX_CROUCH
-from leitai_agents.shadows.tree import STANCE, Node
-from leitai_agents.strategy.schema import Strategy
+from leitai_agents.strategy.schema import Strategy, load_strategy
 from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
 from leitai_server.corner import Corner
@@ -32,13 +31,8 @@ _STEPS = {
     "back_left": (-_SLANT, _SLANT),
     "back_right": (-_SLANT, -_SLANT),
 }
-_TREES = {
-    "upper_body": {
-        "footwork": Node(STANCE, joints={"legs": 1.0}),
-        "targets": Node("footwork", fade=0.0),
-    },
-    "whole_body": {"targets": Node(STANCE, fade=0.0)},
-}
+_NODES = {"upper_body": ("footwork", "targets"), "whole_body": ("targets",)}
+"""Those of the blend tree that stay on."""
 
 
 class Controls(Protocol):
@@ -66,7 +60,12 @@ def passive(strategy: Strategy, actions: Actions) -> Strategy:
     quiet = strategy.changed(
         name="policy", planner={"rollouts_per_second": 0}, graph={"rules": False}
     )
-    return replace(quiet, blend=_TREES.get(actions, quiet.blend))
+    if actions == "graph":
+        return quiet
+    # Workers and forks get a strategy as a file, which can turn a node off but not leave it out.
+    nodes = load_strategy().blend.items()
+    blend = {name: replace(node, weight=float(name in _NODES[actions])) for name, node in nodes}
+    return replace(quiet, blend=blend | {"targets": replace(blend["targets"], fade=0.0)})
 
 
 def controls_for(actions: Actions, agent: Agent, body: Body) -> Controls:
