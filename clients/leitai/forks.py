@@ -127,13 +127,9 @@ class _ForkPoint:
         ]
         self.abandoned, self._building = Event(), Lock()
 
-    def play(
-        self, strategy: Strategy, seed: int, path: Path | None, seconds: float | None
-    ) -> Result:
+    def play(self, own: Strategy, seed: int, path: Path | None, seconds: float | None) -> Result:
         checkpoint, began = self.checkpoint, time.perf_counter()
-        strategies = [
-            strategy if seat == self._seat else one for seat, one in enumerate(self.strategies)
-        ]
+        strategies = [own if seat == self._seat else s for seat, s in enumerate(self.strategies)]
         with self._building:  # loading a graph poses bodies in scratch data that all share
             bout = Bout(strategies, self.rules, seed, ground_seed=checkpoint.ground_seed)
         bout.resume(checkpoint, self._record.events[: checkpoint.events])

@@ -46,9 +46,8 @@ def measure_tournament(series: Series) -> Iterator[Figure]:
     yield Figure("bouts an hour, one worker", 3600 / one)
     yield Figure("bouts an hour, two workers", 3600 / two)
     yield Figure("two workers against one", one / two, "times", goal=(">=", 1.7))
-    yield Figure(
-        "a class of 30", CLASS * (CLASS - 1) * 2 * two / 3600, "core-hours", goal=("<=", 6)
-    )
+    hours = CLASS * (CLASS - 1) * 2 * two / 3600
+    yield Figure("a class of 30", hours, "core-hours", goal=("<=", 6))
 
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         first, again, megabytes = fresh.submit(_handle_crowd, series.seeds[0]).result()
@@ -102,10 +101,8 @@ def _seconds_per_bout(series: Series, workers: int) -> float:
 def _handle_crowd(seed: int) -> tuple[float, float, float]:
     """The seconds for a first run and a second, from the entries to the site; and megabytes."""
     strengths = np.random.default_rng(seed).normal(0, 200, CROWD)
-    executor, seconds = (
-        SyntheticExecutor({str(n): one for n, one in enumerate(strengths)}, HITS),
-        [],
-    )
+    executor = SyntheticExecutor({str(n): one for n, one in enumerate(strengths)}, HITS)
+    seconds = []
     with tempfile.TemporaryDirectory() as out:
         for _ in range(2):
             began = time.perf_counter()

@@ -64,9 +64,8 @@ class AsyncSeat(Following):
         self, forward: float, left: float, crouch: float = 0.0, seconds: float = 0.5
     ) -> float | None:
         """Walk towards the opponent and to the left, in m/s, this many metres low, for a while."""
-        return await self._order(
-            requests.Steer(forward=forward, left=left, crouch=crouch, seconds=seconds)
-        )
+        order = requests.Steer(forward=forward, left=left, crouch=crouch, seconds=seconds)
+        return await self._order(order)
 
     async def weigh(self, /, **weights: float) -> float | None:
         """Change terms' weights in the objective, as in `seat.weigh(defence=2)`."""
@@ -116,11 +115,8 @@ class AsyncSeat(Following):
         self._unseated |= isinstance(message, Unseated)
 
     def _news(self) -> SeatObservation | None:
-        return (
-            self._observation
-            if self._observation is not None and self._observation.tick > self._tick
-            else None
-        )
+        latest = self._observation
+        return latest if latest is not None and latest.tick > self._tick else None
 
     def _owes_ready(self) -> bool:
         """A `ready` may have been lost with its connection, so each new one is sent it again."""

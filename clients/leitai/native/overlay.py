@@ -38,12 +38,10 @@ def texts(buffer: BoutBuffer, playhead: Playhead) -> list[Text]:
     state = "paused" if playhead.paused else f"speed {playhead.speed:g}"
     if playhead.following:
         state = "live"
-    clock = [
-        f"round {pose.round}, {pose.clock:.1f} s left",
-        f"{time:.2f} of {buffer.span[1]:.2f} s",
-    ]
+    end = buffer.span[1]
+    clock = [f"round {pose.round}, {pose.clock:.1f} s left", f"{time:.2f} of {end:.2f} s"]
     calls = [_call(event, names, lineup) for event in buffer.events(time - CALL_SECONDS, time)]
-    if buffer.ending and time >= buffer.span[1] - CALL_SECONDS:
+    if buffer.ending and time >= end - CALL_SECONDS:
         calls.append(buffer.ending)
     boxes = [
         (place.mjGRID_TOPLEFT, [name for name, _ in rows], [score for _, score in rows]),

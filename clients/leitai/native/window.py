@@ -46,9 +46,8 @@ class FollowCamera:
         self._view = self._wanted(())
         camera.lookat[:], camera.azimuth = self._view[:3], self._view[3]
         camera.distance = math.exp(self._view[4])
-        camera.elevation = (
-            ELEVATION if len(self._roots) <= 2 and self._ground.level else HIGH_ELEVATION
-        )
+        simple = len(self._roots) <= 2 and self._ground.level
+        camera.elevation = ELEVATION if simple else HIGH_ELEVATION
 
     def follow(self, seconds: float, absent: Collection[int] = ()) -> None:
         """The fighters in the seats that are `absent` may leave the picture."""

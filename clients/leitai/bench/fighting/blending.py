@@ -26,9 +26,8 @@ def measure_blending(series: Series) -> Iterator[Figure]:
                 ratios.append(soft / hard)
                 errors += [gaze] if node != "gaze" else []
         series.progress(seed + 1 - series.seeds[0], len(series.seeds))
-    yield Figure(
-        "largest step of a fade, of a hard switch's", 100 * max(ratios), "%", goal=("<=", 10)
-    )
+    step = 100 * max(ratios)
+    yield Figure("largest step of a fade, of a hard switch's", step, "%", goal=("<=", 10))
     yield Figure("largest gaze error meanwhile", max(errors), "degrees", goal=("<=", 10))
 
 

@@ -30,9 +30,8 @@ def measure_boxing(series: Series) -> Iterator[Figure]:
     speed = float(np.median([hit.speed for hit in hits] or [0]))
     yield Figure("median closing speed", speed, "m/s", goal=(">=", 5))
     yield Figure("punches thrown, each", sum(c.thrown for c in cards) / 2 / minutes, "a minute")
-    yield Figure(
-        "blocks, each", sum(c.blocks for c in cards) / 2 / minutes, "a minute", goal=(">", 0)
-    )
+    blocks = sum(c.blocks for c in cards) / 2 / minutes
+    yield Figure("blocks, each", blocks, "a minute", goal=(">", 0))
     absences = np.array([seconds for log in logs for seconds in log.absences] or [0])
     yield Figure("median time for a hand to return to guard", float(np.median(absences)), "s")
     yield Figure("hands back in guard within 1 s", 100 * float(np.mean(absences <= 1)), "%")
@@ -57,9 +56,8 @@ def measure_defence(series: Series) -> Iterator[Figure]:
         yield Figure(f"hits taken by {name}", rates[-1], "a minute in range")
         total = sum(log.result.seconds for log in logs)
         yield Figure(f"time that {name} spends in range", share(in_range, total), "%")
-    yield Figure(
-        "defender's hits taken, of guard's", share(rates[1], rates[0]), "%", goal=("<=", 50)
-    )
+    taken = share(rates[1], rates[0])
+    yield Figure("defender's hits taken, of guard's", taken, "%", goal=("<=", 50))
     landed = sum(log.ours.landed for log in planned)
     yield Figure("blows that land on defender", landed)
     stopped = sum(log.theirs.blocks for log in planned)
@@ -77,13 +75,15 @@ def measure_principles(series: Series) -> Iterator[Figure]:
 
 def points_share(logs: list[BoutLog]) -> float:
     """Of the strategy that was named first."""
-    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in logs], 0, None).sum(axis=0)
+    ours, theirs = np.clip([(log.ours.score, log.theirs.score) for log in logs], 0, None).sum(
+        axis=0
+    )
     return float(share(ours, ours + theirs))
 
 
 def points_share_error(logs: list[BoutLog]) -> float:
     """The standard error of `points_share`, which is a ratio of two sums over the bouts."""
-    ours, theirs = np.clip([(t.ours.score, t.theirs.score) for t in logs], 0, None).T
+    ours, theirs = np.clip([(log.ours.score, log.theirs.score) for log in logs], 0, None).T
     residuals = ours - points_share(logs) / 100 * (ours + theirs)
     return float(share(np.std(residuals, ddof=1) / np.sqrt(len(logs)), np.mean(ours + theirs)))
 

@@ -38,10 +38,8 @@ def measure_kicks(series: Series) -> Iterator[Figure]:
     yield Figure("kicks begun", begun)
     yield Figure("kicks landed", sum(landed))
     scored = sum(count > 0 for count in landed)
-    yield Figure(
-        "bouts in which a kick lands", scored, f"of {len(logs)}", goal=(">", len(logs) / 2)
-    )
-    yield Figure(
-        "kicks after which the kickboxer stays up", share(upright, begun), "%", goal=(">=", 90)
-    )
+    half = len(logs) / 2
+    yield Figure("bouts in which a kick lands", scored, f"of {len(logs)}", goal=(">", half))
+    stays_up = share(upright, begun)
+    yield Figure("kicks after which the kickboxer stays up", stays_up, "%", goal=(">=", 90))
     yield from compare("of the kickboxer", logs, None)

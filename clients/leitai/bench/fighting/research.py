@@ -23,10 +23,8 @@ def measure_bodies(series: Series) -> Iterator[Figure]:
     """`giant` against `balanced`, which has the default body."""
     logs = series.play(load_strategy("giant"), load_strategy("balanced"))
     minutes = sum(log.result.seconds for log in logs) / 60
-    for name, cards in (
-        ("giant", [t.ours for t in logs]),
-        ("balanced", [t.theirs for t in logs]),
-    ):
+    ours, theirs = [log.ours for log in logs], [log.theirs for log in logs]
+    for name, cards in (("giant", ours), ("balanced", theirs)):
         landed = sum(card.landed for card in cards)
         yield Figure(f"hits by {name}", landed / minutes, "a minute", goal=(">=", 10))
     speeds = [hit.speed for log in logs for hit in log.result.hits if hit.by == log.first]
@@ -53,9 +51,8 @@ def measure_whole_body(series: Series) -> Iterator[Figure]:
     yield Figure("median closing speed", median([hit.speed for hit in hits] or [0]), "m/s")
     rollouts = sum(card.rollouts for result in results for card in result.fighters)
     yield Figure("rollouts, each fighter", rollouts / seconds / 2, "a second")
-    yield Figure(
-        "time on one core", sum(result.wall_seconds for result in results) / count, "s a bout"
-    )
+    wall = sum(result.wall_seconds for result in results) / count
+    yield Figure("time on one core", wall, "s a bout")
 
 
 def measure_teams(series: Series) -> Iterator[Figure]:

@@ -33,11 +33,9 @@ async def measure_load(url: str, seconds: float, seed: int) -> list[Figure]:
         gc.freeze()  # this process's own pauses are not the server's
         paces, delays = await _play(server, seconds, seed)
     median, slow = np.percentile(delays["request"], [50, 99]) * 1000
-    steering = float(np.percentile(delays["steer"], 99)) * 1000
+    pace, steering = min(paces), float(np.percentile(delays["steer"], 99)) * 1000
     return [
-        Figure(
-            f"pace of the slowest of {BOUTS} bouts", min(paces), "x real time", goal=(">=", 0.99)
-        ),
+        Figure(f"pace of the slowest of {BOUTS} bouts", pace, "x real time", goal=(">=", 0.99)),
         Figure("transition requests", len(delays["request"])),
         Figure("from a request to its reply, median", float(median), "ms"),
         Figure("from a request to its reply, 99th percentile", float(slow), "ms", goal=("<=", 20)),

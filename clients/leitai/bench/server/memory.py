@@ -39,9 +39,8 @@ async def measure_memory(process: ServerProcess, seed: int) -> list[Figure]:
         ("server's", "workers'"), zip(*sizes, strict=True), strict=True
     ):
         figures.append(Figure(f"{whose} memory before", before, "MB"))
-        figures.append(
-            Figure(f"growth of the {whose}", 100 * (after / before - 1), "%", goal=("<", 5))
-        )
+        growth = 100 * (after / before - 1)
+        figures.append(Figure(f"growth of the {whose}", growth, "%", goal=("<", 5)))
     return figures
 
 

@@ -44,9 +44,8 @@ export async function unpack(base64: string): Promise<BoutBuffer> {
 }
 
 /** Only what a spectator saw, without anyone's plans. */
-export async function pack(
-  { setup: { scene, stage }, events, frames }: BoutBuffer,
-): Promise<string> {
+export async function pack({ setup, events, frames }: BoutBuffer): Promise<string> {
+  const { scene, stage } = setup;
   const rows = frames.map(({ time, clock, qpos }) => [time, clock, ...qpos]);
   const track = (index: number) => rows.map((row) => Math.round(row[index]! * STEPS_PER_UNIT) || 0);
   const seats = scene.seats.map(({ strategy, strikers, chest, team, colour }) => {

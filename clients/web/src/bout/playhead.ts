@@ -58,12 +58,8 @@ export class Playhead {
   }
 
   seek(time: number): void {
-    [this.following, this.steered, this.#cue, this.highlights] = [
-      false,
-      true,
-      undefined,
-      undefined,
-    ];
+    [this.following, this.steered] = [false, true];
+    this.#cue = this.highlights = undefined;
     this.#moveTo(time);
   }
 

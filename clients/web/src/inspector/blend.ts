@@ -28,20 +28,20 @@ export class BlendTree {
         return item;
       });
     });
-    for (const [name, [row, weightInput]] of this.#rows) {
+    for (const [name, [row, editor]] of this.#rows) {
       const weight = blend.get(name) ?? 0;
       row.draw(weight.toFixed(2), 0, weight);
       row.root.classList.toggle("idle", weight === 0);
-      weightInput?.draw(seat?.goal(name) ?? 0);
+      editor?.draw(seat?.goal(name) ?? 0);
     }
   }
 
   #build(name: string, remark: string, seat: Seat | undefined): HTMLElement {
-    const weightInput = seat &&
+    const editor = seat &&
       new WeightInput(`${spaced(name)} node`, SCALE, (to) => seat.fade(name, to));
-    const row = new BarRow(spaced(name), weightInput?.root ?? make("small", "", remark));
+    const row = new BarRow(spaced(name), editor?.root ?? make("small", "", remark));
     row.root.title = remark;
-    this.#rows.set(name, [row, weightInput]);
+    this.#rows.set(name, [row, editor]);
     return row.root;
   }
 }

@@ -30,21 +30,21 @@ export class Objective {
       this.#rows.clear();
       return terms.map((term) => this.#build(term, weights.has(term) ? seat : undefined));
     });
-    for (const [term, [row, factor, weightInput]] of this.#rows) {
+    for (const [term, [row, factor, editor]] of this.#rows) {
       const [score, weight] = [plan?.terms.get(term), weights.get(term)];
       row.drawScore(score === undefined ? "–" : signed(score), score ?? 0);
       setText(factor, weight === undefined ? "" : `×${weight}`);
-      weightInput?.draw(seat?.weight(term) ?? 0);
+      editor?.draw(seat?.weight(term) ?? 0);
     }
   }
 
   #build(term: string, seat: Seat | undefined): HTMLElement {
     const factor = make("small", "");
-    const weightInput = seat &&
+    const editor = seat &&
       new WeightInput(spaced(term), SCALE, (weight) => seat.weigh(term, weight));
-    const row = new BarRow(spaced(term), weightInput?.root ?? factor);
+    const row = new BarRow(spaced(term), editor?.root ?? factor);
     row.root.title = MEANINGS.get(term) ?? "";
-    this.#rows.set(term, [row, factor, weightInput]);
+    this.#rows.set(term, [row, factor, editor]);
     return row.root;
   }
 }

@@ -6,7 +6,7 @@ import { buildLights } from "./arena/lights.ts";
 import { isRingPart, measureRing, Ring } from "./arena/ring.ts";
 import { buildStands, HAZE } from "./arena/stands.ts";
 import { FollowCamera } from "./camera/camera.ts";
-import { CameraSubjects } from "./camera/subjects.ts";
+import { Subjects } from "./camera/subjects.ts";
 import { Flashes } from "./effects/flashes.ts";
 import { RolloutPaths } from "./effects/rollout_paths.ts";
 import { Streaks } from "./effects/streaks.ts";
@@ -35,7 +35,7 @@ export class SceneView {
   #links?: LinkTree;
   #streaks?: Streaks;
   /** What the picture should hold, and for how many seconds it has. */
-  #subject = "";
+  #content = "";
   #unchanged = 0;
   /** Whether that has yet to be drawn. */
   #stale = true;
@@ -93,14 +93,11 @@ export class SceneView {
     // Gliding up to a picture that stands still takes many frames, too many without a GPU.
     const halted = !playhead?.playing || playhead.atEnd;
     const glide = this.#limiter.software && halted ? Infinity : seconds;
-    const subjects = new CameraSubjects(
-      moment && this.#links ? this.#links.fighters : [],
-      playhead,
-    );
+    const subjects = new Subjects(moment && this.#links ? this.#links.fighters : [], playhead);
     const moved = camera.update(subjects, this.#ground, glide);
-    const subject = `${moment && playhead?.time} ${playhead?.atEnd} ${this.rolloutPaths.edition}`;
-    const changed = moved || subject !== this.#subject;
-    [this.#subject, this.#unchanged] = [subject, changed ? 0 : this.#unchanged + seconds];
+    const content = `${moment && playhead?.time} ${playhead?.atEnd} ${this.rolloutPaths.edition}`;
+    const changed = moved || content !== this.#content;
+    [this.#content, this.#unchanged] = [content, changed ? 0 : this.#unchanged + seconds];
     this.#stale ||= changed;
     if (!this.#limiter.isReady()) return;
     if (!this.#resolution.fit(this.#unchanged > STILL_SECONDS) && !this.#stale) return;

@@ -63,9 +63,8 @@ export class Subscriber {
 
   /** A bout that was watched live comes again from its replay, which may have notes. */
   fetchNotes(): void {
-    if (this.#notesFetched || this.seat || !this.buffer?.complete || !this.buffer.setup.live) {
-      return;
-    }
+    const watchedLive = this.buffer?.complete && this.buffer.setup.live;
+    if (this.#notesFetched || this.seat || !watchedLive) return;
     [this.#notesFetched, this.#asked] = [true, undefined];
     this.subscribe();
   }

@@ -12,12 +12,8 @@ const SHADES = [0.3, 1.3] as const;
 /** Metres. Ground that rises by less is shaded as if it rose by this. */
 const LEAST_RISE = 0.2;
 
-/** `texture` is laid on from above, `width` metres across. Edges are taped, so that steps show. */
-export function buildGroundMesh(
-  ground: Ground,
-  texture: THREE.Texture,
-  width: number,
-): THREE.Group {
+/** `map` is laid on from above, `width` metres across. Edges are taped, so that steps show. */
+export function buildGroundMesh(ground: Ground, map: THREE.Texture, width: number): THREE.Group {
   const group = new THREE.Group();
   if (ground.shapes.length === 0) return group;
   const boxes = ground.shapes.map((shape) => new Solid(shape).mesh());
@@ -26,7 +22,7 @@ export function buildGroundMesh(
   drape(tops, width);
   shade(tops);
   const meshes = [
-    new THREE.Mesh(tops, new THREE.MeshLambertMaterial({ map: texture, vertexColors: true })),
+    new THREE.Mesh(tops, new THREE.MeshLambertMaterial({ map, vertexColors: true })),
     new THREE.Mesh(risers, new THREE.MeshLambertMaterial({ color: RISER })),
   ];
   for (const mesh of meshes) mesh.receiveShadow = true;

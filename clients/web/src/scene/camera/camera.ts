@@ -3,7 +3,7 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Clip } from "../../bout/highlights.ts";
 import type { Ground } from "../arena/ground.ts";
 import { clearestAzimuth } from "./azimuth.ts";
-import type { CameraSubjects } from "./subjects.ts";
+import type { Subjects } from "./subjects.ts";
 
 const FIELD_OF_VIEW = 34;
 /** Metres that the picture must hold beside the outer fighters. */
@@ -88,7 +88,7 @@ export class FollowCamera {
   }
 
   /** Returns whether the camera has moved enough to show. */
-  update(subjects: CameraSubjects, ground: Ground, seconds: number): boolean {
+  update(subjects: Subjects, ground: Ground, seconds: number): boolean {
     this.lens.aspect = Math.max(1, this.canvas.clientWidth) / Math.max(1, this.canvas.clientHeight);
     // A phone held upright gets a wider lens, not a seat at the back of the stands.
     this.lens.fov = FIELD_OF_VIEW / Math.sqrt(Math.min(1, this.lens.aspect));
@@ -134,13 +134,7 @@ export class FollowCamera {
   }
 
   /** `extra` is the metres of height that the picture needs beyond its framing's. */
-  #frame(
-    subjects: CameraSubjects,
-    ground: Ground,
-    aim: THREE.Vector3,
-    scale: number,
-    extra: number,
-  ) {
+  #frame(subjects: Subjects, ground: Ground, aim: THREE.Vector3, scale: number, extra: number) {
     const { height, swing, seats, fixed } = this.framing;
     const shown = subjects.pick(seats);
     if (!fixed) shown.sort((one, other) => one.seat - other.seat);

@@ -2,7 +2,7 @@ import type { Playhead } from "../../bout/playhead.ts";
 import type { FighterRoot } from "../fighters/link_tree.ts";
 
 /** The fighters that a camera may follow at one instant: not those who lie out in a corner. */
-export class CameraSubjects {
+export class Subjects {
   #fighters: FighterRoot[];
 
   constructor(fighters: FighterRoot[], private playhead: Playhead | undefined) {

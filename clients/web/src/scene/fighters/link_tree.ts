@@ -4,7 +4,7 @@ import type { Link, Setup, Shape } from "../../bout/records.ts";
 import type { Ground } from "../arena/ground.ts";
 import { quaternion } from "../solid.ts";
 import { ContactShadows } from "./contact_shadows.ts";
-import { kitColours, shapeMaterial } from "./materials.ts";
+import { kitColours, surface } from "./materials.ts";
 import { mergeShapes } from "./smooth_union.ts";
 
 /** A glove or a foot: its link, and its place in that link. */
@@ -46,7 +46,7 @@ export class LinkTree {
       const looks = Map.groupBy(worn, (shape) => String(shape.rgba));
       for (const shapes of looks.values()) {
         const glossy = glove !== undefined && shapes.includes(glove);
-        const mesh = new THREE.Mesh(mergeShapes(shapes), shapeMaterial(shapes[0]!, glossy));
+        const mesh = new THREE.Mesh(mergeShapes(shapes), surface(shapes[0]!, glossy));
         mesh.castShadow = mesh.receiveShadow = true;
         node.add(mesh);
         if (glossy) {

@@ -18,10 +18,7 @@ export function kitColours(stage: Link[], seats: Entrant[]): (shape: Shape) => S
   return (shape) => ({ ...shape, rgba: dyes.get(shape.name) ?? shape.rgba });
 }
 
-export function shapeMaterial(
-  { rgba, material }: Shape,
-  glove: boolean,
-): THREE.MeshStandardMaterial {
+export function surface({ rgba, material }: Shape, glove: boolean): THREE.MeshStandardMaterial {
   const [red, green, blue, opacity] = rgba;
   const color = new THREE.Color().setRGB(red, green, blue, THREE.SRGBColorSpace);
   const paint = { color, opacity, transparent: opacity < 1 };
