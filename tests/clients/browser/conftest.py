@@ -79,7 +79,7 @@ def server(serving, replays):
 
 
 @pytest.fixture(scope="session")
-def start():
+def start(until):
     def fill_in(page, red=None, blue="guard", roles=(), seconds=600):
         """Start a bout from the lobby. By default it outlasts any test, which must `stop` it."""
         for corner, role in zip(("red", "blue"), roles, strict=False):
@@ -90,7 +90,9 @@ def start():
         page.get_by_label("Seconds").fill(str(seconds))
         page.get_by_label("Seed").fill("1")
         page.get_by_role("button", name="Fight", exact=True).click()
-        page.wait_for_url(re.compile("#bout="))
+        refusal = page.locator("#refusal")
+        until(lambda: refusal.text_content() or "#bout=" in page.url)
+        assert not refusal.text_content()
         return re.search(r"bout=([^&]+)", page.url)[1]
 
     return fill_in

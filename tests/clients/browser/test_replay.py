@@ -271,7 +271,7 @@ def test_dragging_orbits_the_camera(drawn, until):
 
 def test_highlights_slow_down_for_each_hit_and_have_a_link(page, visit):
     script = """() => {
-        const { playhead } = serving, times = [];
+        const { playhead } = leitai, times = [];
         playhead.toggleHighlights();
         for (; playhead.highlights; playhead.advance(0.01)) times.push(playhead.time);
         return times;
