@@ -1,84 +1,64 @@
-"""Compiled kernels, and the MuJoCo functions that they may call without the GIL."""
+"""Kernels: Python functions that Numba compiles on first use.
+
+A kernel allocates nothing, so it needs no reference counts, which would otherwise cost more than
+the arithmetic. It releases the GIL.
+"""
 
 import hashlib
-import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import llvmlite.binding
-import mujoco
-import numba
 from numba.core import event
+from numba.extending import register_jitable
 
-from leitai_combat.arrays import Floats
-from leitai_combat.jit.cache import cached_callback, cached_function
+from leitai_combat.jit.cache import CachedKernel
 
-COMPILING = "Compiling for this machine. That happens once, and takes about a minute."
+COMPILING = "Compiling for this machine. That happens once, and takes about half a minute."
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_EXPECTING_DIVERGENCE = ContextVar("expecting_divergence", default=False)
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
-
-
-def _stage(name: str) -> Callable[[int, int], None]:
-    """A MuJoCo function of (model, data), for kernels to call with their `_address`."""
-    function = numba.types.ExternalFunction(name, numba.void(numba.intp, numba.intp))
-    return cast(Callable[[int, int], None], function)
-
-
-mj_step = _stage("mj_step")
-mj_kinematics = _stage("mj_kinematics")
-mj_com_pos = _stage("mj_comPos")
-mj_com_vel = _stage("mj_comVel")
-mj_subtree_vel = _stage("mj_subtreeVel")
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile `function` on first use, to be inlined in the kernels that call it.
-
-    A kernel allocates nothing, so it needs no reference counts, which would otherwise cost more
-    than the arithmetic. It releases the GIL.
-    """
-    return _compile(function, inline=True)
-
-
-def large_kernel(function: _Function) -> _Function:
-    """A kernel that is called instead: inlining it would cost seconds of compiling."""
-    return _compile(function, inline=False)
+    """For Python and other kernels to call. Its machine code is cached."""
+    key = _package_key() + _source_key(function.__module__)
+    compiled = CachedKernel(function, key, nogil=True, **_OPTIONS)
+    compiled.in_kernels = True
+    return cast(_Function, compiled)
 
 
-def _compile(function: _Function, *, inline: bool) -> _Function:
-    """Machine code is kept until an edit to the kernel's file, or to the kernels and constants
-    that the file imports."""
-    digest = hashlib.sha256(
-        Path(function.__code__.co_filename).read_bytes() + repr(_OPTIONS).encode()
-    )
-    for name, value in function.__globals__.items():
+def inline(function: _Function) -> _Function:
+    """Compiled into the kernels that call it. To Python it stays the plain function."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    function.in_kernels = True  # type: ignore[attr-defined]
+    return function
+
+
+@cache
+def _package_key() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return hashlib.sha256(b"".join(sources)).hexdigest()
+
+
+@cache
+def _source_key(module: str) -> str:
+    """Changes with an edit to a module, or to the constants and the code that it imports."""
+    names = vars(sys.modules[module])
+    digest = hashlib.sha256(Path(names["__file__"]).read_bytes())
+    for name, value in list(names.items()):
         if _is_constant(value):
             digest.update(f"{name}={value}".encode())
-        elif hasattr(value, "source_key") and value.__module__ != function.__module__:
-            digest.update(value.source_key.encode())
-    key = digest.hexdigest()[:16]
-    compiled = cached_function(function, key, forceinline=inline, **_OPTIONS)
-    compiled.source_key = key
-    return cast(_Function, compiled)
+        elif getattr(value, "in_kernels", False) and value.__module__ != module:
+            digest.update(_source_key(value.__module__).encode())
+    return digest.hexdigest()
 
 
 def _is_constant(value: object) -> bool:
     return all(map(_is_constant, value)) if type(value) is tuple else isinstance(value, int | float)
-
-
-def specialise(function: _Function, *arguments: object) -> _Function:
-    """A kernel's code for arguments of exactly these types, which it then takes unchecked.
-
-    Checking the types of nested tuples takes longer than a control step does.
-    """
-    return cast(_Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
 
 @contextmanager
@@ -94,47 +74,3 @@ def on_compile(notify: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
-
-
-@cache
-def link_mujoco() -> None:
-    """Let kernels call MuJoCo, send its warnings to `logging` instead of a stray log file."""
-    patterns = {"darwin": "libmujoco.*.dylib", "win32": "mujoco.dll"}
-    library = next(Path(mujoco.__file__).parent.glob(patterns.get(sys.platform, "libmujoco.so.*")))
-    llvmlite.binding.load_library_permanently(str(library))
-    if mujoco.get_mju_user_warning() is None:
-        mujoco.set_mju_user_warning(_log_warning)
-
-
-def _log_warning(message: str) -> None:
-    level = logging.DEBUG if _EXPECTING_DIVERGENCE.get() else logging.WARNING
-    logging.getLogger("leitai.mujoco").log(level, "MuJoCo: %s", message)
-
-
-@contextmanager
-def expect_divergence() -> Iterator[None]:
-    """Keep this thread's warnings quiet, while it tries plans of which some are bound to fail."""
-    token = _EXPECTING_DIVERGENCE.set(True)
-    try:
-        yield
-    finally:
-        _EXPECTING_DIVERGENCE.reset(token)
-
-
-@cache
-def stop_profiler() -> object:
-    """MuJoCo spends a twentieth of a rollout reading the clock, so give it one that stands still.
-
-    A script's own clock is left alone. The result must outlive every step, which caching sees to.
-    """
-    clock = cached_callback(lambda: 0.0, "clock")
-    if mujoco.get_mjcb_time() is None:
-        mujoco.set_mjcb_time(clock.ctypes)
-    return clock
-
-
-@kernel
-def copy(source: Floats, to: Floats) -> None:
-    """`to[:] = source`, which would allocate."""
-    for index in range(len(to)):
-        to[index] = source[index]

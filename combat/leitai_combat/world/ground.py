@@ -22,6 +22,8 @@ APRON = 0.6
 CELL = 0.025
 """The side of a cell of the height grid. Every edge lies between two cells."""
 SIZES = (1.0, 100.0)
+FLOOR_SOLREF = np.array([0.01, 1.0])
+"""How softly the ground pushes back, as MuJoCo's `solref`."""
 
 _TOP = 0.45  # no ground inside ropes is higher
 _BOTTOM = 0.01  # nor lower, so that it never ties with the floor
@@ -75,7 +77,7 @@ class Ground:
                 size=(math.hypot(x1 - x0, z1 - z0) / 2, (y1 - y0) / 2, depth),
                 pos=face - depth * np.array([-math.sin(rise), 0, math.cos(rise)]),
                 quat=(math.cos(rise / 2), 0, -math.sin(rise / 2), 0),
-                solref=(0.01, 1),
+                solref=FLOOR_SOLREF,
                 rgba=(*(_LOW_COLOUR + face[2] / top * (_HIGH_COLOUR - _LOW_COLOUR)), 1),
             )
 

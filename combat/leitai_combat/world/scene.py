@@ -8,19 +8,21 @@ import numpy as np
 
 from leitai_combat.arrays import Ints
 from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
-from leitai_combat.jit.kernels import link_mujoco
+from leitai_combat.mujoco_log import log_mujoco_warnings
+from leitai_combat.world.ground import FLOOR_SOLREF as FLOOR_SOLREF
 from leitai_combat.world.ground import Ground
 
 STEP = 0.005
 """Seconds per step of a bout."""
 TICK = 0.02
-"""Seconds between footwork decisions, and per step of a rollout."""
+"""Seconds between the control step's decisions."""
 STEPS_PER_TICK = round(TICK / STEP)
 
 MIN_SEATS, MAX_SEATS = 2, 4
 KIT_COLOURS = ((0.8, 0.1, 0.12), (0.1, 0.3, 0.82), (0.1, 0.58, 0.28), (0.9, 0.68, 0.1))
 SKIN_COLOURS = ((0.84, 0.62, 0.48), (0.52, 0.34, 0.23), (0.72, 0.52, 0.36), (0.9, 0.72, 0.6))
 ROPE_HEIGHTS = (0.45, 0.85, 1.25)
+ROPE_SOLREF = np.array([0.08, 1.0])
 RING = Ground("ring")
 
 _ROPES = 2  # the collision bit shared by the ropes and the parts that they hold back
@@ -30,7 +32,7 @@ _WORLD = f"""
   <option timestep="{STEP}" integrator="discrete"><flag speculative="enable"/></option>
   <size memory="8M"/>
   <worldbody>
-    <geom name="floor" type="plane" size="0 0 1" solref=".01 1" rgba=".72 .75 .8 1"/>
+    <geom name="floor" type="plane" size="0 0 1" rgba=".72 .75 .8 1"/>
   </worldbody>
 </mujoco>
 """
@@ -68,8 +70,9 @@ def compose(
     teams: Sequence[int] = range(MAX_SEATS),
 ) -> mujoco.MjSpec:
     """A floor, one fighter per seat with names prefixed `0/`, `1/` ..., and a ring if sized."""
-    link_mujoco()
+    log_mujoco_warnings()
     spec = mujoco.MjSpec.from_string(_WORLD)
+    spec.geom("floor").solref = FLOOR_SOLREF
     ground.add_to(spec)
     if ring_size is not None and ground.name != "platform":
         _add_ring(spec, ring_size / 2, float(ground.terrain.heights.mean()))
@@ -124,7 +127,7 @@ def _add_ring(spec: mujoco.MjSpec, half: float, level: float) -> None:
             conaffinity=0,
             condim=1,
             priority=1,
-            solref=(0.08, 1),
+            solref=ROPE_SOLREF,
             group=3,
         )
         for tier, height in enumerate(ROPE_HEIGHTS):

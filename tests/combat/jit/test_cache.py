@@ -16,13 +16,13 @@ from leitai_combat.jit.kernels import kernel
 @kernel
 def outer():
     return inner()
-print(outer(), len(outer.stats.cache_hits))
+print(outer(), len(outer.stats.cache_hits), len(inner.stats.cache_hits))
 """
 
 
 @pytest.fixture
 def start(tmp_path):
-    """Start a program that prints its kernel's result, and whether that came from the cache."""
+    """Start a program that prints its result, and whether each of two kernels was cached."""
     (tmp_path / "outer.py").write_text(OUTER)
     (tmp_path / "inner.py").write_text(INNER.format(1))
 
@@ -40,9 +40,9 @@ def printed(process):
 
 
 def test_a_cached_kernel_is_reused_until_a_kernel_that_it_calls_is_edited(start, tmp_path):
-    assert [printed(start()), printed(start())] == ["1 0", "1 1"]
+    assert [printed(start()), printed(start())] == ["1 0 0", "1 1 1"]
     (tmp_path / "inner.py").write_text(INNER.format(2))
-    assert printed(start()) == "2 0"
+    assert printed(start()) == "2 0 0"
 
 
 def test_a_damaged_entry_is_compiled_again_and_mended(start, tmp_path):
@@ -50,18 +50,29 @@ def test_a_damaged_entry_is_compiled_again_and_mended(start, tmp_path):
     empty, flipped = sorted((tmp_path / "cache").rglob("*.bin"))
     empty.write_bytes(b"")
     flipped.write_bytes(flipped.read_bytes()[:-9] + b"\xff" * 9)
-    assert [printed(start()), printed(start())] == ["1 0", "1 1"]
+    assert [printed(start()), printed(start())] == ["1 0 0", "1 1 1"]
+
+
+def test_only_the_kernel_whose_entry_is_missing_or_damaged_is_compiled_again(start, tmp_path):
+    printed(start())
+    callee, caller = sorted((tmp_path / "cache").rglob("*.bin"))
+    callee.unlink()
+    assert printed(start()) == "1 1 0"
+    callee.write_bytes(callee.read_bytes()[:-9])
+    assert printed(start()) == "1 1 0"
+    caller.unlink()
+    assert printed(start()) == "1 0 1"
 
 
 def test_first_compiles_at_once_leave_one_whole_entry_for_each_kernel(start, tmp_path):
     assert {printed(racer)[0] for racer in [start() for _ in range(3)]} == {"1"}
     assert len(list((tmp_path / "cache" / "kernels").iterdir())) == 2
-    assert printed(start()) == "1 1"
+    assert printed(start()) == "1 1 1"
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(start, tmp_path):
     (tmp_path / "cache").write_text("a file where the folder should be")
-    assert printed(start()) == "1 0"
+    assert printed(start()) == "1 0 0"
 
 
 def test_a_disabled_compiler_is_explained():

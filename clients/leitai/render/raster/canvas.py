@@ -10,7 +10,7 @@ from leitai.render.raster.lighting import Lights, shade
 from leitai.render.raster.solids import GAMMA, NOTHING, SAMPLES, Visibility
 from leitai.render.raster.vectors import Vector, along, clip, into, minus, mix, ramp, scaled, vector
 from leitai_combat.arrays import Floats, Record
-from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.jit.kernels import inline, kernel
 
 FADE = (-0.7, -0.2)
 """Metres beyond the middle of the action at which fittings start to show, and are whole."""
@@ -18,7 +18,7 @@ FADE = (-0.7, -0.2)
 _LEVELS = (np.linspace(0, 1, 2**16) ** (1 / GAMMA) * 255).round().astype(np.uint8)
 
 
-@kernel
+@inline
 def _is_buried(point: Vector, planes: Record) -> bool:
     buried = False
     for plane in planes:
@@ -26,7 +26,7 @@ def _is_buried(point: Vector, planes: Record) -> bool:
     return buried
 
 
-@kernel
+@inline
 def _faded(colour: Vector, point: Vector, lens: Lens, backdrop: Backdrop) -> tuple[Vector, float]:
     """A fitting's colour and opacity: clear on the camera's side, and hazy far behind."""
     past = (point[0] - backdrop.spot[0]) * lens.forward[0] + (
@@ -36,7 +36,7 @@ def _faded(colour: Vector, point: Vector, lens: Lens, backdrop: Backdrop) -> tup
     return hazy, ramp(past, FADE[0], FADE[1])
 
 
-@large_kernel
+@kernel
 def paint_solids(
     canvas: Floats,
     lens: Lens,
@@ -77,7 +77,7 @@ def to_image(canvas: Floats) -> Image.Image:
     return Image.fromarray(pixels)
 
 
-@large_kernel
+@kernel
 def _look_up(light: Floats, levels: NDArray[np.uint8], pixels: NDArray[np.uint8]) -> None:
     for index in range(len(light)):
         pixels[index] = levels[int(clip(light[index], 0.0, 1.0) * (len(levels) - 1) + 0.5)]

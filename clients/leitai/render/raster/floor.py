@@ -21,7 +21,7 @@ from leitai.render.raster.vectors import (
     vector,
 )
 from leitai_combat.arrays import Floats, Record
-from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.jit.kernels import inline, kernel
 
 APRON = 0.3
 """Metres of lit floor outside the ring."""
@@ -47,19 +47,19 @@ class Backdrop(NamedTuple):
     """The ring's least x and y and its greatest; infinite if there is none."""
 
 
-@kernel
+@inline
 def _cover(inside: float, blur: float) -> float:
     """The share of a pixel that lies within an edge, when its middle is `inside` it."""
     return clip(inside / blur + 0.5, 0.0, 1.0)
 
 
-@kernel
+@inline
 def _line(place: float, blur: float) -> float:
     off_line = abs(place - GRID * math.floor(place / GRID + 0.5))
     return min(_cover(0.004 - off_line, blur), 0.008 / blur)
 
 
-@kernel
+@inline
 def _pool(backdrop: Backdrop, point: Vector, blur_x: float, blur_y: float) -> float:
     """The light on the floor: brightest under the action, and none outside the ring."""
     x, y, _ = point
@@ -74,7 +74,7 @@ def _pool(backdrop: Backdrop, point: Vector, blur_x: float, blur_y: float) -> fl
     return (0.22 + 0.62 * ramp(distance, 3.6, 0.3)) * inside
 
 
-@kernel
+@inline
 def _openness(point: Vector, low: Record) -> float:
     """Darken the floor close under low solids, which tells a planted foot from a lifted one."""
     openness = 1.0
@@ -88,7 +88,7 @@ def _openness(point: Vector, low: Record) -> float:
     return openness
 
 
-@large_kernel
+@kernel
 def paint_plane(
     canvas: Floats, lens: Lens, plane: Record, backdrop: Backdrop, lights: Lights, low: Record
 ) -> None:
@@ -123,7 +123,7 @@ def paint_plane(
             pixel[0], pixel[1], pixel[2] = mix(vector(pixel), colour, cover)
 
 
-@kernel
+@inline
 def _ground_colour(
     solid: Record, point: Vector, blur: float, backdrop: Backdrop, lights: Lights, low: Record
 ) -> Vector:
@@ -145,7 +145,7 @@ def _ground_colour(
     return scaled(colour, light)
 
 
-@large_kernel
+@kernel
 def paint_ground(
     canvas: Floats,
     lens: Lens,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from leitai.render.raster.vectors import Vector, along, dot, into, minus
 from leitai_combat.arrays import Floats
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.kernels import inline
 
 
 class Lens(NamedTuple):
@@ -18,14 +18,14 @@ class Lens(NamedTuple):
     """The row and the column that look forward."""
 
 
-@kernel
+@inline
 def ray(lens: Lens, row: int, column: int) -> Vector:
     """The way through the middle of a pixel, per metre of depth."""
     level = along(lens.forward, lens.down, (row + 0.5 - lens.middle[0]) * lens.pitch)
     return along(level, lens.right, (column + 0.5 - lens.middle[1]) * lens.pitch)
 
 
-@kernel
+@inline
 def project(lens: Lens, point: Vector) -> tuple[float, float, float]:
     """The row, the column and the depth of a point."""
     offset = minus(point, lens.eye)
@@ -35,7 +35,7 @@ def project(lens: Lens, point: Vector) -> tuple[float, float, float]:
     return lens.middle[0] + row, lens.middle[1] + column, depth
 
 
-@kernel
+@inline
 def seen_from(lens: Lens, centre: Vector, turn: Floats) -> Lens:
     """The same lens, in the frame of a solid."""
     eye = into(turn, minus(lens.eye, centre))

@@ -25,7 +25,7 @@ from leitai.render.raster.vectors import (
     vector,
 )
 from leitai_combat.arrays import Record, Singles
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.kernels import inline
 
 _KEY, _FILL, _RIM = (0.92, 0.86, 0.77), (0.17, 0.18, 0.21), (0.42, 0.5, 0.66)
 _SKY, _WHITE = (0.24, 0.25, 0.28), (1.0, 1.0, 1.0)
@@ -90,7 +90,7 @@ def place_lights(camera: Camera, solids: Record) -> Lights:
     )
 
 
-@kernel
+@inline
 def _texel(lights: Lights, point: Vector) -> tuple[int, int, float, float, float]:
     """The first of four lamp pixels around a point, the point's way past it, and its depth."""
     row, column, depth = project(lights.lamp, point)
@@ -99,7 +99,7 @@ def _texel(lights: Lights, point: Vector) -> tuple[int, int, float, float, float
     return int(row), int(column), row - int(row), column - int(column), depth
 
 
-@kernel
+@inline
 def may_shadow(lights: Lights, point: Vector) -> bool:
     """Whether a point is in the lamp's view, or nearly."""
     offset = minus(point, lights.lamp.eye)
@@ -107,7 +107,7 @@ def may_shadow(lights: Lights, point: Vector) -> bool:
     return aside < 0.6 * _SHADOW_PIXELS * lights.texel
 
 
-@kernel
+@inline
 def shadow(lights: Lights, point: Vector) -> float:
     """How deep in shadow a point on the floor is, from 0 to 1."""
     row, column, down, across, _ = _texel(lights, point)
@@ -117,7 +117,7 @@ def shadow(lights: Lights, point: Vector) -> float:
     return float(upper + (lower - upper) * down)
 
 
-@kernel
+@inline
 def _reached(lights: Lights, point: Vector) -> float:
     """The share of the key light that reaches a point."""
     row, column, down, across, depth = _texel(lights, point)
@@ -130,7 +130,7 @@ def _reached(lights: Lights, point: Vector) -> float:
     return lit
 
 
-@kernel
+@inline
 def shade(lights: Lights, solid: Record, point: Vector) -> Vector:
     """The colour of a point on a solid's surface."""
     normal, paint, gloss = normal_at(solid, point), vector(solid["paint"]), solid["gloss"]

@@ -8,7 +8,7 @@ import math
 import mujoco
 
 from leitai.render.raster.vectors import Vector, along, clip, dot, inverse, product
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.kernels import inline
 
 SPHERE = int(mujoco.mjtGeom.mjGEOM_SPHERE)
 ELLIPSOID = int(mujoco.mjtGeom.mjGEOM_ELLIPSOID)
@@ -20,18 +20,18 @@ SHAPES = (SPHERE, ELLIPSOID, CAPSULE, CYLINDER, BOX)
 _TINY = 1e-18
 
 
-@kernel
+@inline
 def _flat(a: Vector) -> Vector:
     return a[0], a[1], 0.0
 
 
-@kernel
+@inline
 def _off_axis(point: Vector, half: float, height: float) -> Vector:
     """`point`, from the place on a capsule's axis that is nearest to `height`."""
     return point[0], point[1], point[2] - clip(height, -half, half)
 
 
-@kernel
+@inline
 def _through_ball(start: Vector, step: Vector, radius: float) -> tuple[float, float]:
     """The `t` of entry and of exit. With flat vectors, the ball is an endless tube."""
     pace, lead = dot(step, step) + _TINY, dot(start, step)
@@ -42,13 +42,13 @@ def _through_ball(start: Vector, step: Vector, radius: float) -> tuple[float, fl
     return (-lead - half) / pace, (-lead + half) / pace
 
 
-@kernel
+@inline
 def _through_slab(start: float, step: float, half: float) -> tuple[float, float]:
     rate = 1 / (step if step else _TINY)
     return -start * rate - half * abs(rate), -start * rate + half * abs(rate)
 
 
-@kernel
+@inline
 def entry(shape: int, size: Vector, start: Vector, step: Vector) -> float:
     """The `t` at which the ray enters, even behind `start`; infinite for a miss."""
     if shape == ELLIPSOID:
@@ -70,7 +70,7 @@ def entry(shape: int, size: Vector, start: Vector, step: Vector) -> float:
     return max(t, z[0]) if max(t, z[0]) <= min(out, z[1]) else math.inf
 
 
-@kernel
+@inline
 def outward(shape: int, size: Vector, point: Vector) -> Vector:
     """The normal, of any length, at a point on the surface."""
     if shape == ELLIPSOID:

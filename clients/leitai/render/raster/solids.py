@@ -12,7 +12,7 @@ from leitai.render.raster.lens import Lens, ray, seen_from
 from leitai.render.raster.shapes import CAPSULE, entry, outward
 from leitai.render.raster.vectors import Vector, into, minus, out_of, unit, vector
 from leitai_combat.arrays import Floats, Ints, Record, Singles
-from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.jit.kernels import inline, kernel
 
 VISIBLE_GROUPS = 3
 NEAREST = 0.2
@@ -110,14 +110,14 @@ def cast_rays(camera: Camera, solids: Record, before: Visibility | None = None) 
     return visibility
 
 
-@kernel
+@inline
 def normal_at(solid: Record, point: Vector) -> Vector:
     """The unit normal at a point on a solid's surface, both in the world."""
     local = into(solid["turn"], minus(point, vector(solid["centre"])))
     return unit(out_of(solid["turn"], outward(solid["shape"], vector(solid["size"]), local)))
 
 
-@large_kernel
+@kernel
 def _cast(lens: Lens, solids: Record, frames: Ints, visibility: Visibility) -> None:
     for index in range(len(solids)):
         solid = solids[index]
