@@ -1,7 +1,6 @@
 """One fighter's mind for one bout: it thinks now and then, and gives joint targets every step."""
 
-from collections.abc import Callable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -9,34 +8,26 @@ import numpy as np
 from msgspec.structs import replace
 
 from leitai_agents.control.checkpoint import restore_control, store_control
-from leitai_agents.control.move_plans import (
-    CROUCH,
-    FORWARD,
-    GOAL,
-    RESIDUAL,
-    TOP_SPEED,
-    bounds,
-    carry_on,
-)
-from leitai_agents.control.spline_plans import shift_knots
-from leitai_agents.control.step import build_control_model, control, new_control_state
-from leitai_agents.footwork.gait import MAX_CROUCH
+from leitai_agents.control.live import LiveControl
+from leitai_agents.control.move_plans import MovePlans, check_range
+from leitai_agents.control.plans import PlanKind
+from leitai_agents.control.spline_plans import SplinePlans
 from leitai_agents.graphs.conditions import SenseReader
-from leitai_agents.graphs.feedback import Scratch
 from leitai_agents.graphs.graph import Move
 from leitai_agents.graphs.player import NONE
 from leitai_agents.graphs.rules import first_to_fire
-from leitai_agents.planner.budget import budget
+from leitai_agents.physics.fighters import arena_surface
 from leitai_agents.planner.move_planner import MovePlanner
 from leitai_agents.planner.opponent.forecast import Intent
-from leitai_agents.planner.search import Contender, Planner
+from leitai_agents.planner.search import Contender, Matchup, Planner
 from leitai_agents.planner.spline_planner import SplinePlanner
 from leitai_agents.shadows.coordinator import Coordinator
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.arrays import Floats
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
 from leitai_combat.files.settings import fold
-from leitai_combat.jit.kernels import specialise
 from leitai_combat.rules import Rules
 from leitai_combat.world.ground import Ground
 from leitai_combat.world.observation import Observation
@@ -45,18 +36,19 @@ from leitai_combat.world.scene import STEP, TICK
 MAX_REQUESTS = 16
 MAX_STEER_SECONDS = 60
 
-_WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
-_SLACK = 0.15  # metres past its range at which it does
-_RESPECT = 1.6  # metres to keep from a fighter who is down
+_PLANNERS: dict[type[PlanKind], Any] = {MovePlans: MovePlanner, SplinePlans: SplinePlanner}
 
 
-class _Course(msgspec.Struct):
-    """The agent's counters, and the moves that are asked for after the motor's request."""
+def plan_kind(strategy: Strategy, body: Body) -> PlanKind:
+    if strategy.planner.whole_body:
+        return SplinePlans(body, strategy.planner.knots, strategy.planner.horizon)
+    return MovePlans(body, strategy.load_graph())
 
-    age: int = 0
-    """Steps since the plan was made."""
+
+class _Counters(msgspec.Struct):
     idle: float = 0.0
     queue: list[int] = []
+    """The moves that are asked for after the control's request."""
     rollouts: int = 0
     steering: tuple[float, ...] = ()
     steering_ticks: int = 0
@@ -73,24 +65,32 @@ class Agent:
         strategy: Strategy,
         rules: Rules,
         ground: Ground,
-        me: Contender,
+        kind: PlanKind,
         opponents: Mapping[int, Contender],
         random: np.random.Generator,
     ) -> None:
-        self.strategy, self.graph = strategy, strategy.load_graph()
-        self._body, self._random, self._sampled = me.body, random, me.graph is None
+        self.strategy, self.kind, self.graph = strategy, kind, kind.graph
+        self._body, self._random = kind.spec.body, random
         self.coordinator = Coordinator(strategy.blend, self._body)
-        self._scratch = Scratch(self._body, ground)
-        self._rig = build_control_model(self._body, me.score, self._scratch)
-        self._planners = _make_planners(strategy, rules, ground, me, opponents, random)
+        surface = arena_surface(ground, rules.ring_size)
+        self.control = LiveControl(kind, surface)
+        self.act, self.targets = self.control.act, self.control.targets
+        alike = dict.fromkeys(opponents.values() if budget(strategy, rules).rollouts else ())
+        made = {
+            other: _PLANNERS[type(kind)](
+                kind,
+                Matchup(
+                    strategy=strategy, rules=rules, surface=surface, opponent=other, random=random
+                ),
+            )
+            for other in alike
+        }
+        self._planners: dict[int, Planner] = {
+            seat: made[one] for seat, one in opponents.items() if made
+        }
         self.planner = next(iter(self._planners.values()), None)
-        """The one for the opponent of the moment."""
-        self._still = self.planner.rest if self.planner and self._sampled else carry_on(self._body)
-        self._motors = new_control_state(self._body)
-        self._motor, self._plan = self._motors[0], self._still.copy()
-        self.targets: Floats = self._motor["targets"]
-        self._course = _Course()
-        self._control: Callable[..., None] | None = None
+        """The one for the opponent of the moment. Opponents that are alike share one."""
+        self._counters = _Counters()
         self._rules = [
             rule
             for rule in self.graph.rules
@@ -99,7 +99,7 @@ class Agent:
 
     @property
     def rollouts(self) -> int:
-        return self._course.rollouts
+        return self._counters.rollouts
 
     @property
     def edited_strategy(self) -> Strategy:
@@ -109,8 +109,7 @@ class Agent:
 
     @property
     def move(self) -> Move:
-        frame = self._motor["player"]["frame"]
-        return self.graph.moves[int(self._rig.score.frames["move"][frame])]
+        return self.graph.moves[int(self.kind.spec.graph.move[self.control.frame])]
 
     def request(self, moves: Sequence[str]) -> None:
         """Play `moves` in order, each as soon as the graph allows, in place of any asked before."""
@@ -120,22 +119,13 @@ class Agent:
         for name in map(fold, moves):
             if not self._is_allowed(name):
                 raise InputError(f"{name}: is a kick, which the rules do not allow")
-        self._motor["request"], self._course.queue = queue[0] if queue else NONE, queue[1:]
+        self.control.request, self._counters.queue = queue[0] if queue else NONE, queue[1:]
 
     def steer(self, forward: float, left: float, crouch: float, seconds: float) -> None:
         """Take the footwork from the planner and the graph for a while."""
-        if self._sampled:
-            raise InputError("steer: a whole-body fighter has no footwork to steer")
-        for name, value, low, high in (
-            ("forward", forward, -TOP_SPEED, TOP_SPEED),
-            ("left", left, -TOP_SPEED, TOP_SPEED),
-            ("crouch", crouch, 0, MAX_CROUCH),
-            ("seconds", seconds, 0, MAX_STEER_SECONDS),
-        ):
-            if not (isinstance(value, Real) and low <= value <= high):
-                raise InputError(f"{name}: must be from {low} to {high}, not {value!r:.40}")
-        self._course.steering = (float(forward), float(left), float(crouch))
-        self._course.steering_ticks = round(seconds / TICK)
+        steering = self.kind.check_steering(forward, left, crouch)
+        ticks = round(check_range("seconds", seconds, 0, MAX_STEER_SECONDS) / TICK)
+        self._counters.steering, self._counters.steering_ticks = steering, ticks
 
     def weigh(self, weights: dict[str, float]) -> None:
         """Change the objective, from the next replan on."""
@@ -145,159 +135,104 @@ class Agent:
 
     def restart(self) -> None:
         """Take up the guard afresh, because the referee has placed the fighters."""
-        self._motors[:], self._plan = new_control_state(self._body), self._still.copy()
-        self._course = _Course(rollouts=self._course.rollouts)
+        self.control.restart()
+        self._counters = _Counters(rollouts=self.rollouts)
 
     def prepare(self, seen: Observation) -> bool:
         """Take in the tick's observation, and say whether a replan is due."""
-        motor, move = self._motor, self.move
-        motor["focus"], motor["strength"] = seen.opponent.position, seen.me.strength
-        motor["mix"] = self.coordinator.update(seen, motor["shadows"], move.whole_body)
+        control, counters, move = self.control, self._counters, self.move
+        mix = self.coordinator.update(seen, control.shadows, move.whole_body)
+        control.blend(mix, seen.opponent.position, seen.me.strength)
         self._follow_rules(seen, move)
+        if counters.steering_ticks:
+            counters.steering_ticks -= 1
+        else:
+            counters.steering = ()
         planner = self.planner = self._planners.get(seen.opponent_seat, self.planner)
-        # A whole-body fighter must plan merely to stand through a count.
-        planning = seen.me.strength > 0 if self._sampled else seen.boxing
-        if not (self._sampled or (planner and planning)):
-            self._walk(seen, move)
-        self._count_steering()
-        if planner is None or not planning:
+        if planner is None or not self.kind.needs_planning(seen):
+            if (plan := self.kind.unplanned(seen, move, self.strategy.style.distance)) is not None:
+                self._follow(plan)
             return False
         if move.whole_body or round(seen.time / TICK) % planner.budget.ticks:
+            if counters.steering:
+                self._follow(control.plan, control.age)
             return False
-        planner.shift(planner.sampler.samples, int(motor["begun"]), self._course.age * STEP)
-        self._plan, self._course.age = self._present_plan(), 0
+        self.kind.shift(planner.sampler.samples, control.begun, control.age * STEP)
+        self._follow(control.present_plan())
         return True
 
     def intent(self) -> Intent:
         """What the joint mode shows the opponent: the present plan first, then the held samples."""
-        if self.planner is None:
-            return Intent(self._motors.copy(), self._present_plan()[None])
-        space, held = self.planner.sampler.space, self.planner.sampler.samples
-        held = np.nan_to_num(held).clip(space.low, space.high)
-        self.planner.shift(held, int(self._motor["begun"]), self._course.age * STEP)
-        return Intent(self._motors.copy(), np.concatenate([self._present_plan()[None], held]))
+        control, kind = self.control, self.kind
+        held = (
+            np.zeros((0, len(kind.rest))) if self.planner is None else self.planner.sampler.samples
+        )
+        held = np.nan_to_num(held).clip(kind.low, kind.high)
+        kind.shift(held, control.begun, control.age * STEP)
+        return Intent(control.snapshot(), np.concatenate([control.present_plan()[None], held]))
 
     def think(self, seen: Observation, intent: Intent | None) -> dict[str, Any]:
         """Replan, and return notes for the inspector. Agents may think side by side."""
         assert self.planner is not None
-        self.planner.steering = self._course.steering
-        self._plan, notes, spent = self.planner.replan(seen, self._motors, self._plan, intent)
-        self._course.rollouts += spent
-        self._obey_steering()
+        control, steering = self.control, self._counters.steering
+        plan, notes, spent = self.planner.replan(
+            seen, control.snapshot(), control.frame, control.plan, steering, intent
+        )
+        self._counters.rollouts += spent
+        self._follow(plan)
         return notes
-
-    def act(self, qpos: Floats, qvel: Floats) -> Floats:
-        """The joint targets for the next step."""
-        given = (self._rig, self._motors, self._plan, self._course.age * STEP, STEP, qpos, qvel)
-        self._control = self._control or specialise(control, *given)
-        self._control(*given)
-        self._course.age += 1
-        return self.targets
 
     def hold(self, qpos: Floats, qvel: Floats) -> Floats:
         """In place of `act`, for a fighter whose mind has failed: the stance's targets."""
         return self._body.guard
 
-    def _is_allowed(self, move: str) -> bool:
-        return self.graph.moves[self.graph.index(move)].striker in (
-            None,
-            *self._body.roles.strikers,
-        )
+    def _follow(self, plan: Floats, age: int = 0) -> None:
+        self.kind.steer(plan, self._counters.steering)
+        self.control.follow(plan, age)
 
-    def _present_plan(self) -> Floats:
-        """The plan as it stands now: once its goal is reached, it is to carry on."""
-        plan = self._plan.copy()
-        if self._sampled:
-            shift_knots(plan[None], self._body, self._course.age * STEP)
-        elif self._motor["goal"] == NONE:
-            plan[GOAL], plan[RESIDUAL:] = NONE, self._motor["residual"].ravel()
-        return plan
+    def _is_allowed(self, move: str) -> bool:
+        striker = self.graph.moves[self.graph.index(move)].striker
+        return striker is None or striker in self._body.roles.strikers
 
     def _follow_rules(self, seen: Observation, move: Move) -> None:
-        course, first = self._course, self.graph.names[0]
-        course.idle = course.idle + TICK if move.name == first else 0.0
-        if self._motor["request"] != NONE:
+        counters, first = self._counters, self.graph.names[0]
+        counters.idle = counters.idle + TICK if move.name == first else 0.0
+        if self.control.request != NONE:
             return
-        if course.queue:
-            self._motor["request"] = course.queue.pop(0)
+        if counters.queue:
+            self.control.request = counters.queue.pop(0)
         elif self._rules and seen.boxing:
-            senses = SenseReader(seen, course.idle)
+            senses = SenseReader(seen, counters.idle)
             if rule := first_to_fire(self._rules, move.name, first, senses, self._random):
                 self.request(rule.then)
 
-    def _count_steering(self) -> None:
-        if self._course.steering_ticks:
-            self._course.steering_ticks -= 1
-        else:
-            self._course.steering = ()
-        self._obey_steering()
-
-    def _obey_steering(self) -> None:
-        if self._course.steering:
-            self._plan[FORWARD : CROUCH + 1] = self._course.steering
-
-    def _walk(self, seen: Observation, move: Move) -> None:
-        """With no planner, take the move's own step, and otherwise keep in range."""
-        distance, self._plan, self._course.age = (
-            seen.me.distance_to(seen.opponent),
-            self._still.copy(),
-            0,
-        )
-        self._plan[FORWARD : CROUCH + 1] = move.step
-        if not seen.boxing:
-            self._plan[FORWARD] = -_WALK * (distance < _RESPECT)
-        elif distance > self.strategy.style.distance + _SLACK:
-            self._plan[FORWARD] = max(_WALK, self._plan[FORWARD])
-
-    def posture(self) -> dict[str, Any]:
+    def checkpoint(self) -> dict[str, Any]:
         """What a fork needs to carry on in mid-stride, even with another strategy."""
-        return store_control(self._motor, self.graph, self._rig.score, self._present_plan())
+        return store_control(self.control, self.kind)
 
-    def adopt(self, posture: dict[str, Any]) -> None:
-        """Take up a `posture`, which may come from anyone; or raise ValueError."""
-        plan = restore_control(posture, self._motor, self.graph, self._rig.score)
-        if not self._sampled and len(plan) == len(self._plan):
-            self._plan = plan.clip(*bounds(self._body, len(self.graph.moves))[:2])
-            self._plan[GOAL] = NONE
+    def adopt(self, checkpoint: dict[str, Any]) -> None:
+        """Take up a `checkpoint`, which may come from anyone; or raise ValueError."""
+        restore_control(checkpoint, self.control, self.kind)
 
     def save(self) -> list[bytes]:
         """Everything, exactly. It suits only the same set-up and engine version."""
-        state = (self._course, self.strategy.weights, self._random.bit_generator.state)
-        course = msgspec.json.encode(state)
-        own = [course, self._motors.tobytes(), self._plan.tobytes(), self.coordinator.save()]
-        planners = [planner.save() for planner in dict.fromkeys(self._planners.values())]
-        return [*own, msgspec.msgpack.encode(planners)]
+        control, random = self.control, self._random.bit_generator.state
+        numbers = msgspec.json.encode((self._counters, control.age, self.strategy.weights, random))
+        planners = msgspec.msgpack.encode(
+            [one.save() for one in dict.fromkeys(self._planners.values())]
+        )
+        arrays = (control.snapshot().tobytes(), control.plan.tobytes())
+        return [numbers, *arrays, self.coordinator.save(), planners]
 
     def restore(self, saved: list[bytes]) -> None:
-        course, motor, plan, coordinator, planners = saved
-        kind = tuple[_Course, dict[str, float], dict[str, Any]]
-        state = msgspec.json.decode(course, type=kind)
-        self._course, weights, self._random.bit_generator.state = state
+        numbers, snapshot, plan, coordinator, planners = saved
+        kinds = tuple[_Counters, int, dict[str, float], dict[str, Any]]
+        self._counters, age, weights, random = msgspec.json.decode(numbers, type=kinds)
+        self._random.bit_generator.state = random
         self.weigh(weights)
-        self._motors[:], self._plan = (
-            np.frombuffer(motor, self._motors.dtype),
-            np.frombuffer(plan).copy(),
-        )
+        self.control.restore(np.frombuffer(snapshot, np.float32))
+        self.control.follow(np.frombuffer(plan).copy(), age)
         self.coordinator.restore(coordinator)
         states = msgspec.msgpack.decode(planners, type=list[list[bytes]])
         for planner, kept in zip(dict.fromkeys(self._planners.values()), states, strict=True):
             planner.restore(kept)
-
-
-def _make_planners(
-    strategy: Strategy,
-    rules: Rules,
-    ground: Ground,
-    me: Contender,
-    opponents: Mapping[int, Contender],
-    random: np.random.Generator,
-) -> dict[int, Planner]:
-    """By the opponent's seat. Opponents that are alike share one."""
-    if not budget(strategy, rules).rollouts:
-        return {}
-    kind = SplinePlanner if me.graph is None else MovePlanner
-    made = {
-        other: kind(strategy, rules, ground, (me, other), random)
-        for other in dict.fromkeys(opponents.values())
-    }
-    return {seat: made[other] for seat, other in opponents.items()}

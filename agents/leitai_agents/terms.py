@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from leitai_agents.extensions import Register
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.world.scene import TICK
 
@@ -19,33 +19,24 @@ TERMS = (
 )
 
 
+@dataclass(frozen=True)
 class Motion:
     """One fighter through a batch of rollouts. Arrays are read-only, and start (rollout, time)."""
 
-    def __init__(
-        self, body: Body, parts: list[str], centres: Floats, qpos: Floats, support: Floats
-    ) -> None:
-        self.body = body
-        self._parts, self._centres, self._qpos, self._support = parts, centres, qpos, support
-
-    @property
-    def hips(self) -> Floats:
-        """(rollout, time, 3): the root, in the world."""
-        return self._qpos[..., :3]
-
-    @property
-    def centre_of_mass(self) -> Floats:
-        return self._support[:, :, 0]
+    body: Body
+    parts: list[str]
+    centres: Floats
+    """(rollout, time, part, 3), in the world."""
+    hips: Floats
+    """(rollout, time, 3): the root; and likewise the `centre_of_mass`."""
+    centre_of_mass: Floats
+    angles: Floats
+    """(rollout, time, joint) in radians, in the order of `body.joints`."""
 
     @property
     def feet(self) -> Floats:
         """(rollout, time, 2, 3), in the order of the role map's legs."""
-        return self._support[:, :, 1:]
-
-    @property
-    def angles(self) -> Floats:
-        """(rollout, time, joint) in radians, in the order of `body.joints`."""
-        return self._qpos[..., ROOT_QPOS:]
+        return self.centres[:, :, :2]
 
     def angle(self, joint: str) -> Floats:
         return self.angles[..., self.body.index(joint)]
@@ -53,9 +44,9 @@ class Motion:
     def place(self, part: str) -> Floats:
         """(rollout, time, 3): a striker, blocker or critical part, in the world."""
         part = self.body.roles.critical.get(part, part)
-        if part not in self._parts:
-            raise InputError(unknown("part", part, self._parts))
-        return self._centres[:, :, self._parts.index(part)]
+        if part not in self.parts:
+            raise InputError(unknown("part", part, self.parts))
+        return self.centres[:, :, self.parts.index(part)]
 
     def velocity(self, part: str) -> Floats:
         """(rollout, time, 3) in m/s."""

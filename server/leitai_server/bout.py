@@ -9,11 +9,12 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from leitai_agents.agent import Agent
+from leitai_agents.agent import Agent, plan_kind
+from leitai_agents.control.plans import PlanKind
 from leitai_agents.planner.search import Contender
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import Strategy, load_strategy
-from leitai_combat.body.body import kicking
+from leitai_combat.body.body import Body, kicking
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Block, Event, Fall, Hit, Reason, Restart
 from leitai_combat.records.replay import (
@@ -79,10 +80,11 @@ class Bout:
         ground_seed = seed if ground_seed is None else ground_seed
         teams = rules.sides(len(strategies))
         ground = make_ground(rules.arena, ground_seed, rules.ring_size)
-        contenders = [_admit(strategy, rules) for strategy in strategies]
-        shown = [one if rules.planning.joint else Contender(one.body, None) for one in contenders]
+        kinds = [_admit(strategy, rules) for strategy in strategies]
+        bodies = [kind.spec.body for kind in kinds]
+        shown = [Contender(one.spec.body, one if rules.planning.joint else None) for one in kinds]
         self.rules = rules
-        self.arena = Arena([one.body for one in contenders], rules.ring_size, ground, teams)
+        self.arena = Arena(bodies, rules.ring_size, ground, teams)
         self.referee = Referee(self.arena, rules)
         self._blame = Blame(strategies, contest)
 
@@ -90,16 +92,16 @@ class Bout:
             others = {other: one for other, one in enumerate(shown) if teams[other] != teams[seat]}
             random = np.random.default_rng([seed, seat])
             with self._blame.on(seat):
-                return Agent(strategy, rules, ground, contenders[seat], others, random)
-            return Agent(_stand_in(strategy), rules, ground, contenders[seat], others, random)
+                return Agent(strategy, rules, ground, kinds[seat], others, random)
+            return Agent(_stand_in(strategy), rules, ground, kinds[seat], others, random)
 
         self.agents = [make_agent(seat, strategy) for seat, strategy in enumerate(strategies)]
         self.observations = self.referee.observe()
         self.events: list[Event] = []
         self._commands: list[Command] = []
         self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed)
-        self._minutes = [InspectorLog(agent) for agent in self.agents]
-        entrants = tuple(map(_announce, strategies, contenders, teams, kit_colours(teams)))
+        self._logs = [InspectorLog(agent) for agent in self.agents]
+        entrants = tuple(map(_announce, strategies, bodies, teams, kit_colours(teams)))
         engine = f"leitai {version('leitai')}, mujoco {version('mujoco')}"
         self.scene = Scene(self.arena.mjcf, entrants, msgspec.to_builtins(rules), seed, engine)
         self._helpers = ThreadPoolExecutor(workers - 1, "planner") if workers > 1 else None
@@ -139,8 +141,8 @@ class Bout:
         for _ in range(STEPS_PER_TICK):
             arena.step([act(qpos, qvel) for act, qpos, qvel in seats], strengths)
             self.referee.judge.feel()
-        for seat, minutes in enumerate(self._minutes):
-            if notes := minutes.take(replans.get(seat, {})):
+        for seat, log in enumerate(self._logs):
+            if notes := log.take(replans.get(seat, {})):
                 entries.append(Inspector(began, seat, notes))
         for seat in arena.diverged or ():
             failed.setdefault(seat, "its targets or its body diverged")
@@ -253,13 +255,12 @@ class Bout:
         return dict([*map(think, due[:1]), *others])
 
 
-def _admit(strategy: Strategy, rules: Rules) -> Contender:
+def _admit(strategy: Strategy, rules: Rules) -> PlanKind:
     try:
         check_entrant(strategy, rules)
     except InputError as error:
         raise InputError(f"{strategy.name}: {error}") from None
-    body = kicking(strategy.body) if rules.kicks else strategy.body
-    return Contender(body, None if strategy.planner.whole_body else strategy.load_graph())
+    return plan_kind(strategy, kicking(strategy.body) if rules.kicks else strategy.body)
 
 
 def _stand_in(strategy: Strategy) -> Strategy:
@@ -268,10 +269,15 @@ def _stand_in(strategy: Strategy) -> Strategy:
     return replace(strategy, planner=planner, blend=load_strategy("whole_body").blend)
 
 
-def _announce(
-    strategy: Strategy, contender: Contender, team: int, colour: tuple[float, ...]
-) -> Entrant:
-    roles = contender.body.roles
-    parts = (roles.strikers, roles.head, roles.chest, tuple(leg.foot for leg in roles.legs))
-    code = "#" + bytes(round(255 * value) for value in colour).hex()
-    return Entrant(strategy.name, roles.name, *parts, team, code)
+def _announce(strategy: Strategy, body: Body, team: int, colour: tuple[float, ...]) -> Entrant:
+    roles = body.roles
+    return Entrant(
+        strategy=strategy.name,
+        body=roles.name,
+        strikers=roles.strikers,
+        head=roles.head,
+        chest=roles.chest,
+        feet=tuple(leg.foot for leg in roles.legs),
+        team=team,
+        colour="#" + bytes(round(255 * value) for value in colour).hex(),
+    )

@@ -56,7 +56,7 @@ class Checkpoints:
             ) from None
 
     def _note(self, seat: int, agent: Agent) -> dict[str, Any]:
-        notes, edits = agent.posture(), (dict(agent.strategy.weights), agent.coordinator.goals)
+        notes, edits = agent.checkpoint(), (dict(agent.strategy.weights), agent.coordinator.goals)
         if edits != self._noted[seat]:
             self._noted[seat] = edits
             bundle = bundle_strategy(agent.edited_strategy)

@@ -1,21 +1,16 @@
-"""A motor's state by name, so that other strategies and later releases can take it up."""
+"""The control state by name, so that other strategies and later releases can take it up."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import CompiledGraph
+from leitai_agents.control.live import LiveControl
+from leitai_agents.control.plans import PlanKind
+from leitai_agents.control.state import Controls
 from leitai_agents.shadows.coordinator import GRAPH
-from leitai_combat.arrays import Floats, Record
+from leitai_combat.arrays import Floats, Singles
 
-_REDONE = {
-    *("observation", "hidden0", "hidden1", "features", "mix"),
-    *("coming", "tracked", "soles", "scratch"),
-}
-"""Fields that every tick writes before it reads them."""
 _LARGEST = 1e4
 
 
@@ -24,51 +19,62 @@ class _Stored(msgspec.Struct):
     tick: int
     plan: bytes
     motor: dict[str, bytes]
-    """Each field but the counters, as little-endian 32-bit floats, like `plan`."""
+    """Each of `_fields`, as little-endian 32-bit floats, like `plan`."""
 
 
-def store_control(
-    motor: Record, graph: ControlGraph, score: CompiledGraph, plan: Floats
-) -> dict[str, Any]:
-    frame = int(motor["player"]["frame"])
-    move = int(score.frames["move"][frame])
-    fields = {name: _packed(holder[field]) for name, holder, field in _fields(motor)}
-    tick = frame - int(score.entries[move])
-    return msgspec.structs.asdict(_Stored(graph.names[move], tick, _packed(plan), fields))
-
-
-def restore_control(
-    noted: dict[str, Any], motor: Record, graph: ControlGraph, score: CompiledGraph
-) -> Floats:
-    """Set what fits of `motor`, and return the plan. A move that `graph` lacks fades away."""
-    posture = msgspec.convert(noted, _Stored)
-    for name, holder, field in _fields(motor):
-        values = _unpacked(posture.motor.get(name, b""))
-        if values.size == holder[field].size:
-            holder[field] = values.reshape(holder[field].shape)
-    player, move = (
-        motor["player"],
-        graph.names.index(posture.move) if posture.move in graph.names else None,
+def _fields(controls: Controls) -> dict[str, Singles]:
+    """Views of what lasts from tick to tick, by the names of the replay format."""
+    orders, gait, feet = controls.orders, controls.walker.gait, controls.walker.feet
+    holds = np.lib.stride_tricks.as_strided(  # each foot's two, which lie side by side
+        feet["hold"], (2, 2 * feet["hold"].shape[1], feet["hold"].shape[2])
     )
-    if move is not None and 0 <= posture.tick < graph.moves[move].ticks:
-        player["frame"] = score.entries[move] + posture.tick
+    walking = ("phase", "stepping", "velocity", "crouch", "drift", "bearing", "slowing")
+    return {
+        **{f"footwork.gait.{name}": gait[name] for name in walking},
+        "footwork.gait.airborne": feet["airborne"],
+        "footwork.gait.origins": feet["origin"],
+        "footwork.gait.holds": holds,
+        "footwork.gait.swings": feet["swing"],
+        "footwork.action": controls.walker.actions["value"],
+        "player.correction": controls.player.joints["correction"],
+        "residual": controls.residual["value"],
+        "slope": controls.slopes["value"],
+        "whole_body": orders["handover"],
+        "shadows": controls.shadows["value"],
+        "targets": controls.targets["value"],
+    }
+
+
+def store_control(control: LiveControl, kind: PlanKind) -> dict[str, Any]:
+    move = int(kind.spec.graph.move[control.frame])
+    stored = _Stored(
+        move=kind.graph.names[move],
+        tick=control.frame - int(kind.spec.graph.entries[move]),
+        plan=_packed(control.present_plan()),
+        motor={name: _packed(view[..., 0]) for name, view in _fields(control.controls).items()},
+    )
+    return msgspec.structs.asdict(stored)
+
+
+def restore_control(notes: dict[str, Any], control: LiveControl, kind: PlanKind) -> None:
+    """Take up what fits this body and kind of plan, or raise ValueError. The notes may come from
+    anyone. A move that the graph lacks fades away."""
+    stored, controls, graph = msgspec.convert(notes, _Stored), control.controls, kind.graph
+    for name, view in _fields(controls).items():
+        if (values := _unpacked(stored.motor.get(name, b""))).size == view[..., 0].size:
+            view[:] = values.reshape(*view.shape[:-1], 1)
+    played, move = (
+        controls.player.joints,
+        graph.names.index(stored.move) if stored.move in graph.names else None,
+    )
+    if move is not None and 0 <= stored.tick < graph.moves[move].ticks:
+        controls.player.cursor["frame"] = kind.spec.graph.entries[move] + stored.tick
     else:
-        player["correction"], motor["residual"] = 0, 0
-    player["seam"] = (
-        motor["shadows"][GRAPH] - score.poses[player["frame"], 1] - player["correction"]
-    )
-    return _unpacked(posture.plan)
-
-
-def _fields(record: Record, prefix: str = "") -> Iterator[tuple[str, Record, str]]:
-    """Counters are left out: kernels index by them, and check no bounds."""
-    for field in record.dtype.names:
-        if field in _REDONE:
-            continue
-        if record.dtype[field].names:
-            yield from _fields(record[field], f"{prefix}{field}.")
-        elif record.dtype[field].base.kind in "fb":
-            yield prefix + field, record, field
+        played["correction"], controls.residual["value"] = 0, 0
+    reached = kind.spec.graph.poses[control.frame, 1, :, None] + played["correction"]
+    played["seam"] = controls.shadows["value"][GRAPH] - reached
+    control.restore(control.snapshot())
+    control.follow(kind.adopt(_unpacked(stored.plan)))
 
 
 def _packed(values: Any) -> bytes:

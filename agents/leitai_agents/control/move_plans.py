@@ -1,4 +1,4 @@
-"""A plan is a way through the graph plus a continuous residual, as a flat vector for the sampler.
+"""Plans that are a way through the graph, with a footwork command and a continuous residual.
 
     goal | forward, left, crouch | residual (3 stages, free joints)
 
@@ -7,21 +7,37 @@ The residual bends that move's wind-up, action and recovery. It is timed by the 
 shifting a plan in time loses nothing.
 """
 
-import math
+from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 
+from leitai_agents.control.plans import PlanKind
+from leitai_agents.control.state import (
+    CROUCH,
+    FORWARD,
+    GOAL,
+    RESIDUAL,
+    STAGES,
+    Controls,
+    ControlSpec,
+)
 from leitai_agents.footwork.gait import MAX_CROUCH
-from leitai_agents.graphs.player import NONE
-from leitai_combat.arrays import Bools, Floats, Ints
+from leitai_agents.footwork.weights import footwork_of
+from leitai_agents.graphs.graph import ControlGraph, Move
+from leitai_agents.graphs.player import NONE, compile_graph
+from leitai_combat.arrays import Floats, Ints, Singles
 from leitai_combat.body.body import Body
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.errors import InputError
+from leitai_combat.world.observation import Observation
 
-GOAL, FORWARD, LEFT, CROUCH, RESIDUAL = range(5)
-STAGES = 3
 TOP_SPEED = 0.8
 FREEDOM = 0.25
 """How far a residual may bend a joint either way, as a share of the joint's range."""
+
+_WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
+_SLACK = 0.15  # metres past its range at which it does
+_RESPECT = 1.6  # metres to keep from a fighter who is down
 
 
 def free_joints(body: Body) -> Ints:
@@ -34,46 +50,72 @@ def freedom(body: Body) -> Floats:
     return radians
 
 
-def bounds(body: Body, moves: int) -> tuple[Floats, Floats, Bools]:
-    """The box of all plans, and the coordinates that a mutated plan inherits unchanged."""
-    bend = np.tile(freedom(body), STAGES)
-    low = np.concatenate([[NONE, -TOP_SPEED, -TOP_SPEED, 0], -bend])
-    high = np.concatenate([[moves, TOP_SPEED, TOP_SPEED, MAX_CROUCH], bend])
-    return low, high, np.arange(len(low)) == GOAL
+def residuals(plans: Floats) -> Floats:
+    """A view (plan, stage, free joint)."""
+    return plans[:, RESIDUAL:].reshape(len(plans), STAGES, (plans.shape[1] - RESIDUAL) // STAGES)
 
 
-def carry_on(body: Body) -> Floats:
-    """Stand still, and leave the graph's move as it is."""
-    plan = np.zeros(RESIDUAL + STAGES * len(free_joints(body)))
-    plan[GOAL] = NONE
-    return plan
+def check_range(name: str, value: float, low: float, high: float) -> float:
+    if not (isinstance(value, Real) and low <= value <= high):
+        raise InputError(f"{name}: must be from {low} to {high}, not {value!r:.40}")
+    return float(value)
 
 
-def shift(plans: Floats, begun: int) -> None:
-    """Move plans on to the present: those that made for the move now `begun` carry on with it."""
-    plans[np.round(plans[:, GOAL]) == begun, GOAL] = NONE
+class MovePlans(PlanKind):
+    def __init__(self, body: Body, graph: ControlGraph) -> None:
+        self.graph, bend = graph, np.tile(freedom(body), STAGES)
+        self.spec = ControlSpec(
+            body=body,
+            graph=compile_graph(graph),
+            footwork=footwork_of(body),
+            bent=free_joints(body),
+            knots=0,
+        )
+        self.low = np.concatenate([[NONE, -TOP_SPEED, -TOP_SPEED, 0], -bend])
+        self.high = np.concatenate([[len(graph.moves), TOP_SPEED, TOP_SPEED, MAX_CROUCH], bend])
+        self.discrete = np.arange(len(self.low)) == GOAL
+        self.rest = np.where(self.discrete, float(NONE), 0.0)
 
+    def table(self, controls: Controls) -> Singles:
+        values: Singles = controls.route["value"]
+        return values
 
-@kernel
-def goal_of(plan: Floats) -> int:
-    return math.floor(float(plan[GOAL]) + 0.5)
+    def shift(self, plans: Floats, begun: int, seconds: float) -> None:
+        """Those that made for the move now `begun` carry on with it."""
+        plans[np.round(plans[:, GOAL]) == begun, GOAL] = NONE
 
+    def present(self, plan: Floats, controls: Controls, seconds: float) -> Floats:
+        """Once its goal is reached, it is to carry on."""
+        plan = plan.copy()
+        if controls.orders["goal"][0, 0] == NONE:
+            plan[GOAL], plan[RESIDUAL:] = NONE, controls.residual["value"][..., 0].ravel()
+        return plan
 
-@kernel
-def residual(plan: Floats, stage: int) -> slice:
-    """Where one stage of the residual lies in a plan."""
-    joints = (len(plan) - RESIDUAL) // STAGES
-    return slice(RESIDUAL + stage * joints, RESIDUAL + (stage + 1) * joints)
+    def needs_planning(self, seen: Observation) -> bool:
+        return seen.boxing
 
+    def unplanned(self, seen: Observation, move: Move, distance: float) -> Floats:
+        """Take the move's own step, and otherwise keep in range."""
+        apart, plan = seen.me.distance_to(seen.opponent), self.rest.copy()
+        plan[FORWARD : CROUCH + 1] = move.step
+        if not seen.boxing:
+            plan[FORWARD] = -_WALK * (apart < _RESPECT)
+        elif apart > distance + _SLACK:
+            plan[FORWARD] = max(_WALK, plan[FORWARD])
+        return plan
 
-@kernel
-def hermite(
-    value: float, slope: float, knot: float, onward: float, span: float, dt: float
-) -> tuple[float, float]:
-    """Value and slope after `dt` on the cubic that passes `knot` at slope `onward`, `span` on.
+    def check_steering(self, forward: float, left: float, crouch: float) -> tuple[float, ...]:
+        return (
+            check_range("forward", forward, -TOP_SPEED, TOP_SPEED),
+            check_range("left", left, -TOP_SPEED, TOP_SPEED),
+            check_range("crouch", crouch, 0, MAX_CROUCH),
+        )
 
-    Starting from the present value and slope keeps targets smooth when the plan changes.
-    """
-    chord, u = (knot - value) / span, dt / span
-    square, cube = 3 * chord - 2 * slope - onward, slope + onward - 2 * chord
-    return value + dt * (slope + u * (square + u * cube)), slope + u * (2 * square + 3 * u * cube)
+    def steer(self, plans: Floats, steering: Sequence[float]) -> None:
+        if steering:
+            plans[..., FORWARD : CROUCH + 1] = steering
+
+    def adopt(self, stored: Floats) -> Floats:
+        if len(stored) != len(self.rest):
+            return self.rest.copy()
+        return np.where(self.discrete, self.rest, stored.clip(self.low, self.high))

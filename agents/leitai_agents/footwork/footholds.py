@@ -4,110 +4,123 @@ it should land and how it should get there. A step is planned afresh at each tic
 
 import math
 
-from leitai_agents.footwork.gait import (
-    LEVEL,
-    PERIOD,
-    SHIFT_X,
-    SHIFT_Y,
-    SLOPE_X,
-    SLOPE_Y,
-    SWING,
-    Gait,
-    clamp,
-    cycle_of,
-    rotate,
-    turn_rate,
-)
-from leitai_agents.footwork.limbs import YAW, X, Y
-from leitai_agents.footwork.stepper import (
-    REACH,
-    Place,
-    footing,
-    judge_hold,
-    sense_hold,
-    sense_swing,
-    shape_swing,
-)
-from leitai_combat.arrays import Floats, Record
-from leitai_combat.jit.kernels import copy, kernel, large_kernel
-from leitai_combat.world.heights import Terrain
+from leitai_agents.footwork.gait import PERIOD, SWING, cycle_of, heading, in_second_half, turn_rate
+from leitai_agents.footwork.network import LaneNetwork, evaluate
+from leitai_agents.footwork.state import Foothold, FootState, LegShape, Swing, Walker
+from leitai_agents.footwork.stepper import REACH, Footprint, footing, sense_hold, sense_swing
+from leitai_agents.physics.state import Root
+from leitai_agents.physics.surface import Surface
+from leitai_agents.physics.vectors import Planar, Vector, direction, dot, flatten, turn
+from leitai_combat.jit.formulas import formula, some
+from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.lanes import Lanes, Mask, clip, maximum, minimum, select, where
 
-SHIFTS = tuple(
-    (radius * math.cos(turn * math.pi / 4), radius * math.sin(turn * math.pi / 4))
-    for radius in (0.06, 0.12)
-    for turn in range(8)
+SHIFTS = (
+    (0.0, 0.0),
+    *(
+        (radius * math.cos(eighth * math.pi / 4), radius * math.sin(eighth * math.pi / 4))
+        for radius in (0.06, 0.12)
+        for eighth in range(8)
+    ),
 )
-"""Where else a foot may land than where the level gait puts it, in metres."""
+"""Where a foot may land, in metres from where the level gait puts it."""
 MAX_SLOWING = 1.2
 
 _SPREAD = 0.07  # metres: the deviation of the Gaussian prior on a shift
 _NOTICE = 0.3  # periods before lift-off at which a step is first planned
 _TOLERANCE = 0.04  # metres by which ground above a sole still counts as under it
+_ENDLESS = 1e9
 
 
-@large_kernel
-def plan_steps(gait: Gait, terrain: Terrain, state: Record, x: float, y: float, yaw: float) -> None:
-    """Update the footholds, the swings and the slowing of `state.gait`, from `state.soles`."""
-    walk, turn = state.gait, turn_rate(state.gait)
-    for leg in range(2):
-        sole, cycle = gait.limbs.soles[leg], cycle_of(walk, leg) if walk.stepping else -1.0
-        if cycle < 0:
-            _stand(terrain, sole, walk, leg, state.soles[leg], yaw)
-        walk.airborne[leg] = cycle >= 0
-        if cycle < -_NOTICE:
-            continue
-        seconds = PERIOD * (SWING - cycle + (1 - SWING) / 2)
-        dx, dy = rotate(sole[X], sole[Y], yaw + seconds * turn)
-        cos, sin = rotate(1.0, 0.0, yaw + seconds * turn + sole[YAW])
-        usual = (x + seconds * walk.velocity[0] + dx, y + seconds * walk.velocity[1] + dy, cos, sin)
-        holds, undecided = walk.holds[leg], cycle < SWING / 2
-        if undecided:
-            _choose_hold(gait.stepper[0], terrain, sole, usual, holds[1], state.scratch)
-        place = (usual[0] + holds[1, SHIFT_X], usual[1] + holds[1, SHIFT_Y], cos, sin)
-        level, holds[1, SLOPE_X], holds[1, SLOPE_Y] = footing(terrain, sole, place, math.inf)
-        holds[1, LEVEL] = clamp(level, holds[0, LEVEL] - REACH, holds[0, LEVEL] + REACH)
-        if undecided:
-            scratch, swing = state.scratch, walk.swings[leg]
-            uneven = sense_swing(
-                terrain, sole, walk.origins[leg], place, holds[:, LEVEL], scratch.profile
+@kernel
+def plan_steps(walker: Walker, root: Root, surface: Surface) -> None:
+    """Update the footholds, the swings and the slowing, from where the soles are."""
+    gait, yaw, spin = walker.gait[0], heading(walker, root), turn_rate(walker.gait[0])
+    for leg, foot in enumerate(walker.feet):
+        shape, cycle = walker.shapes[leg], where(gait.stepping, cycle_of(gait.phase, leg), -1.0)
+        planted = Footprint(flatten(foot.sole), direction(yaw + shape.yaw), root.site)
+        _stand(surface, shape, foot, planted, cycle < 0)
+        foot.airborne, due = cycle >= 0, cycle >= -_NOTICE
+        if some(due):
+            seconds = (SWING + (1 - SWING) / 2 - cycle) * PERIOD
+            then = yaw + seconds * spin
+            middle = (
+                flatten(root.position)
+                + gait.velocity * seconds
+                + turn(shape.stance, direction(then))
             )
-            if uneven:
-                shape_swing(gait.stepper[0], scratch)
-            for index in range(len(swing)):
-                swing[index] = scratch.swing[index] if uneven else 0.0
-    slowing = walk.swings[int(walk.phase >= 0.5), 0] if walk.stepping else 0.0
-    walk.slowing = clamp(slowing, 0.0, MAX_SLOWING)
+            usual = Footprint(middle, direction(then + shape.yaw), root.site)
+            _plan_step(walker, surface, leg, usual, due, due & (cycle < SWING / 2))
+    first, second = walker.feet[0].swing.slowing, walker.feet[1].swing.slowing
+    slowing = clip(where(in_second_half(gait.phase), second, first), 0.0, MAX_SLOWING)
+    gait.slowing = where(gait.stepping, slowing, 0.0)
 
 
-@kernel
-def _stand(terrain: Terrain, sole: Floats, walk: Record, leg: int, at: Floats, yaw: float) -> None:
-    """A planted foot's foothold is the ground that it really is on."""
-    hold, following = walk.holds[leg, 0], walk.holds[leg, 1]
-    if walk.airborne[leg]:
-        copy(following, hold)
-        following[SHIFT_X] = following[SHIFT_Y] = 0.0
-    cos, sin = rotate(1.0, 0.0, yaw + sole[YAW])
-    level, hold[SLOPE_X], hold[SLOPE_Y] = footing(
-        terrain, sole, (at[0], at[1], cos, sin), at[2] + _TOLERANCE
-    )
-    hold[LEVEL] = following[LEVEL] = max(level, at[2] - 2 * REACH)
-    copy(at, walk.origins[leg])
-
-
-@kernel
-def _choose_hold(
-    stepper: Record, terrain: Terrain, sole: Floats, usual: Place, hold: Floats, scratch: Record
+@inline
+def _stand(
+    surface: Surface, shape: LegShape, foot: FootState, sole: Footprint, planted: Mask
 ) -> None:
-    """Write the likeliest shift. The prior leans to the last choice, so that it does not dither."""
-    lean_x, lean_y = hold[SHIFT_X] / 3, hold[SHIFT_Y] / 3
-    hold[SHIFT_X] = hold[SHIFT_Y] = 0.0
-    if not sense_hold(terrain, sole, usual, scratch.under):
-        return
-    best = judge_hold(stepper, scratch) - (lean_x**2 + lean_y**2) / (2 * _SPREAD**2)
-    for dx, dy in SHIFTS:
-        odds = -((dx - lean_x) ** 2 + (dy - lean_y) ** 2) / (2 * _SPREAD**2)
-        place = (usual[0] + dx, usual[1] + dy, usual[2], usual[3])
-        if odds > best and sense_hold(terrain, sole, place, scratch.under):
-            odds += judge_hold(stepper, scratch)
-        if odds > best:
-            best, hold[SHIFT_X], hold[SHIFT_Y] = odds, dx, dy
+    """A planted foot's foothold is the ground that it really is on."""
+    found, following = footing(surface, shape, sole, foot.sole.z + _TOLERANCE), foot.next_hold
+    level, lands = maximum(found.level, foot.sole.z - 2 * REACH), planted & foot.airborne
+    shift = select(lands, following.shift, foot.hold.shift)
+    foot.hold = select(planted, Foothold(shift, level, found.slope), foot.hold)
+    shift = select(lands, Planar(0.0, 0.0), following.shift)
+    foot.next_hold = Foothold(shift, where(planted, level, following.level), following.slope)
+    foot.origin = select(planted, sole.middle, foot.origin)
+
+
+@formula
+def _shifted(sole: Footprint, shift: Planar) -> Footprint:
+    return Footprint(sole.middle + shift, sole.facing, sole.site)
+
+
+@inline
+def _plan_step(
+    walker: Walker, surface: Surface, leg: int, usual: Footprint, due: Mask, undecided: Mask
+) -> None:
+    foot, shape, shaper = walker.feet[leg], walker.shapes[leg], walker.swing_shaper
+    chosen = _choose_shift(
+        walker.hold_judge, surface, shape, usual, foot.next_hold.shift, undecided
+    )
+    shift, last = select(undecided, chosen, foot.next_hold.shift), foot.hold.level
+    found = footing(surface, shape, _shifted(usual, shift), Lanes(_ENDLESS))
+    level = clip(found.level, last - REACH, last + REACH)
+    foot.next_hold = select(due, Foothold(shift, level, found.slope), foot.next_hold)
+    uneven = sense_swing(
+        surface, shape, foot.origin, _shifted(usual, shift), (last, level), shaper.inputs
+    )
+    evaluate(shaper)
+    out = shaper.outputs
+    lifts, ways = (
+        Vector(out[1].value, out[2].value, out[3].value),
+        Vector(out[4].value, out[5].value, out[6].value),
+    )
+    swing = Swing(out[0].value, lifts, ways) * where(uneven, 1.0, 0.0)
+    foot.swing = select(undecided, swing, foot.swing)
+
+
+@inline
+def _choose_shift(
+    judge: LaneNetwork,
+    surface: Surface,
+    shape: LegShape,
+    usual: Footprint,
+    last: Planar,
+    wanted: Mask,
+) -> Planar:
+    """The likeliest. The prior leans to the `last` choice, so that it does not dither. No foothold
+    is better than level ground, and a foot whose usual place is level keeps it."""
+    best, chosen = Lanes(-_ENDLESS), Planar(0.0, 0.0)
+    for index, (x, y) in enumerate(SHIFTS):
+        shift = Planar(x, y)
+        stray = shift - last * (1 / 3)
+        odds = dot(stray, stray) * (-0.5 / _SPREAD**2)
+        if some(wanted & (odds > best)):
+            uneven = sense_hold(surface, shape, _shifted(usual, shift), judge.inputs)
+            evaluate(judge)
+            odds += where(uneven, minimum(judge.outputs[0].value, 0.0), 0.0)
+            better = wanted & (odds > best)
+            best, chosen = where(better, odds, best), select(better, shift, chosen)
+            wanted &= uneven | (index > 0)
+    return chosen

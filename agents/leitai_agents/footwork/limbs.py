@@ -1,4 +1,4 @@
-"""The legs' geometry, so that a kernel can find the feet without MuJoCo."""
+"""The legs' geometry: their hinges, and the size and the place of each sole."""
 
 import math
 from functools import lru_cache
@@ -8,8 +8,7 @@ import mujoco
 import numpy as np
 
 from leitai_combat.arrays import Floats, Ints
-from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.jit.kernels import kernel, large_kernel
+from leitai_combat.body.body import ROOT_QVEL, Body, solo_model
 
 X, Y, YAW, LENGTH, WIDTH = range(5)
 
@@ -61,29 +60,3 @@ def measure_limbs(body: Body) -> Limbs:
         tilts = np.linalg.lstsq(jacobian[:, ROOT_QVEL + own], turns, rcond=1e-2)[0].T
         legs.append((joints, hinges, points, sole, tilts))
     return Limbs._make(np.array(part, order="C") for part in zip(*legs, strict=True))
-
-
-@kernel
-def _turn(
-    axis: tuple[float, float, float], cos: float, x: float, y: float, z: float
-) -> tuple[float, float, float]:
-    """Rotate a vector by the unit quaternion (`cos`, `axis`)."""
-    a, b, c = axis
-    u, v, w = 2 * (b * z - c * y), 2 * (c * x - a * z), 2 * (a * y - b * x)
-    return x + cos * u + b * w - c * v, y + cos * v + c * u - a * w, z + cos * w + a * v - b * u
-
-
-@large_kernel
-def locate_soles(limbs: Limbs, qpos: Floats, soles: Floats) -> None:
-    """Write the middle of each sole, in the world."""
-    for leg in range(2):
-        x, y, z = limbs.points[leg, 0, 0], limbs.points[leg, 0, 1], limbs.points[leg, 0, 2]
-        for index, joint in enumerate(limbs.joints[leg]):
-            anchor, axis = limbs.hinges[leg, index, 0], limbs.hinges[leg, index, 1]
-            half = qpos[ROOT_QPOS + joint] / 2
-            cos, sin = math.cos(half), math.sin(half)
-            scaled = (sin * axis[0], sin * axis[1], sin * axis[2])
-            x, y, z = _turn(scaled, cos, x - anchor[0], y - anchor[1], z - anchor[2])
-            x, y, z = x + anchor[0], y + anchor[1], z + anchor[2]
-        x, y, z = _turn((qpos[4], qpos[5], qpos[6]), qpos[3], x, y, z)
-        soles[leg, 0], soles[leg, 1], soles[leg, 2] = qpos[0] + x, qpos[1] + y, qpos[2] + z

@@ -1,27 +1,20 @@
 """The tracker: a small network that adds offsets to the reference gait's leg angles."""
 
-import math
 from typing import NamedTuple
 
-import numpy as np
-
-from leitai_agents.footwork.footholds import plan_steps
-from leitai_agents.footwork.gait import (
-    GAIT_STATE,
-    Gait,
-    clamp,
-    heading,
-    reference_frame,
-    rotate,
-    turn_rate,
-)
-from leitai_agents.footwork.layers import dense, elu
-from leitai_agents.footwork.limbs import YAW, locate_soles
-from leitai_agents.footwork.stepper import REACH, SCRATCH
-from leitai_combat.arrays import Floats, Ints, Record, Singles
-from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.jit.kernels import kernel, large_kernel
-from leitai_combat.world.heights import Terrain, ground_height
+from leitai_agents.footwork.gait import heading, turn_rate
+from leitai_agents.footwork.network import LaneNetwork, evaluate, make_network
+from leitai_agents.footwork.state import TRACKED, Walker
+from leitai_agents.footwork.stepper import REACH, Footprint, height_under
+from leitai_agents.physics.state import BodyState
+from leitai_agents.physics.surface import Surface
+from leitai_agents.physics.vectors import Planar, direction, flatten, matrix_of, turn_back
+from leitai_combat.arrays import Singles
+from leitai_combat.body.body import Body
+from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.lanes import Lanes, clip, maximum, minimum, where
+from leitai_combat.jit.structs import Struct
+from leitai_combat.jit.tables import Cell, Table, store
 from leitai_combat.world.scene import TICK
 
 HIDDEN = (128, 64)
@@ -31,7 +24,7 @@ ACTION_LIMIT = 4.0
 OBSERVATION_LIMIT = 5.0
 """Standard deviations at which observations are clipped."""
 LOOK_AHEAD = (0.14, TICK)
-"""Seconds to the observed reference frames. The last one is the frame to track."""
+"""Seconds to the reference's COMING and TRACKED frames."""
 HEIGHT_SAMPLES = tuple((x, y) for x in (-0.35, 0.0, 0.35) for y in (-0.3, 0.0, 0.3))
 """Where the ground is sensed, in metres ahead and to the left of the root."""
 FOOT_SAMPLES = (
@@ -43,15 +36,6 @@ TERRAIN_INPUTS = 2 * (3 + len(FOOT_SAMPLES)) + len(LOOK_AHEAD) + 3
 """The observation's last entries, which format 1 lacks. Each has a spread of about one."""
 
 _PER_METRE = 15.0
-
-
-class TrackerModel(NamedTuple):
-    """All that is needed to observe, and to turn an action into targets."""
-
-    gait: Gait
-    terrain: Terrain
-    legs: Ints
-    upper: Ints
 
 
 class Network(NamedTuple):
@@ -67,157 +51,107 @@ class Network(NamedTuple):
     bias2: Singles
 
 
+class Tracker(Struct):
+    """A `Network` made ready to run, on one thread."""
+
+    mean: Singles
+    scale: Singles
+    layers: LaneNetwork
+
+
+def make_tracker(network: Network) -> Tracker:
+    return Tracker(mean=network.mean, scale=network.scale, layers=make_network(network[2:]))
+
+
 def observation_size(body: Body) -> int:
     root, gait = 3 + 6, 2 + 2 + 3
     frames = len(LOOK_AHEAD) * (len(body.legs) + 4)
     return root + gait + frames + len(HEIGHT_SAMPLES) + 3 * len(body.joints) + 1 + TERRAIN_INPUTS
 
 
-def frame_type(body: Body) -> np.dtype[np.void]:
-    """A reference frame, from the gait or from a clip."""
-    return np.dtype(
-        [
-            ("angles", "f8", len(body.legs)),
-            ("lifts", "f8", 2),  # each sole's height over its footing; 0 is the contact label
-            ("soles", "f8", (2, 3)),  # in the world
-            ("height", "f8"),  # of the root
-        ]
-    )
-
-
-def footwork_state(body: Body) -> np.dtype[np.void]:
-    """The record that one fighter's footwork carries from tick to tick."""
-    legs = len(body.legs)
-    return np.dtype(
-        [
-            ("gait", GAIT_STATE),
-            ("coming", frame_type(body)),
-            ("tracked", frame_type(body)),
-            ("stray", "f8", 2),  # from the root to a clip's root; the gait has none of its own
-            ("soles", "f8", (2, 3)),
-            ("scratch", SCRATCH),
-            ("action", "f4", legs),
-            ("observation", "f4", observation_size(body)),
-            ("hidden0", "f4", HIDDEN[0]),
-            ("hidden1", "f4", HIDDEN[1]),
-        ],
-        align=True,
-    )
-
-
-@large_kernel
-def _put(out: Singles, at: int, values: tuple[float, ...] | Floats | Singles) -> int:
-    for value in values:
-        out[at] = value
-        at += 1
-    return at
-
-
 @kernel
 def observe(
-    senses: TrackerModel,
-    state: Record,
-    qpos: Floats,
-    qvel: Floats,
-    targets: Floats,
-    strength: float,
+    walker: Walker,
+    body: BodyState,
+    surface: Surface,
+    targets: Table[Cell],
+    strength: Lanes,
+    out: Table[Cell],
 ) -> None:
-    """Take the reference from the gait, and fill `state.observation`.
+    """Write the observation, once the reference and the soles are in `walker`.
 
     `targets` tells what the upper body is about to do.
     """
-    gait, yaw = senses.gait, heading(senses.gait, qpos)
-    locate_soles(gait.limbs, qpos, state.soles)
-    if len(gait.stepper):
-        plan_steps(gait, senses.terrain, state, qpos[0], qpos[1], yaw)
-    reference_frame(gait, state.gait, qpos[0], qpos[1], yaw, LOOK_AHEAD[0], state.coming)
-    reference_frame(gait, state.gait, qpos[0], qpos[1], yaw, LOOK_AHEAD[1], state.tracked)
-    describe(senses, state, qpos, qvel, targets, strength)
+    root, gait = body.root[0], walker.gait[0]
+    facing = direction(heading(walker, root))
+    at = store(out, 0, matrix_of(root.orientation).z)
+    at = store(out, at, turn_back(flatten(root.velocity), facing))
+    at = store(out, at, (root.velocity.z,))
+    at = store(out, at, root.spin)
+    for joint in body.joints:
+        at = store(out, at, (joint.rate,))
+    for joint in body.joints:
+        at = store(out, at, (joint.angle,))
+    for action in walker.actions:
+        at = store(out, at, (action.value,))
+    for index in walker.upper:
+        at = store(out, at, (targets[index].value - body.joints[index].angle,))
+    at = store(out, at, turn_back(gait.drift, facing))
+    at = store(out, at, turn_back(gait.velocity * (1.0 / (1.0 + gait.slowing)), facing))
+    at = store(out, at, (turn_rate(gait), gait.bearing, gait.crouch, strength))
+    for frame in range(len(LOOK_AHEAD)):
+        for index in range(len(walker.legs)):
+            at = store(out, at, (walker.angles[frame, index].value,))
+        one, other = walker.soles[frame, 0].lift, walker.soles[frame, 1].lift
+        at = store(out, at, (one, other, where(one == 0, 1.0, 0.0), where(other == 0, 1.0, 0.0)))
+    at = _sense_ground(walker, body, surface, out, at)
+    for height in walker.heights:
+        at = store(out, at, ((height.value - root.position.z) * _PER_METRE,))
+    at = store(out, at, turn_back(gait.stray * _PER_METRE, facing))
+    store(out, at, (gait.slowing * 3.0,))
 
 
-@large_kernel
-def describe(
-    senses: TrackerModel,
-    state: Record,
-    qpos: Floats,
-    qvel: Floats,
-    targets: Floats,
-    strength: float,
-) -> None:
-    """Fill `state.observation`, once the reference frames and the soles are in `state`."""
-    out, gait, yaw = state.observation, state.gait, heading(senses.gait, qpos)
-    w, x, y, z = qpos[3], qpos[4], qpos[5], qpos[6]
-    at = _put(out, 0, (2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
-    at = _put(out, at, rotate(qvel[0], qvel[1], -yaw))
-    at = _put(out, at, qvel[2:])
-    at = _put(out, at, qpos[ROOT_QPOS:])
-    at = _put(out, at, state.action)
-    for joint in senses.upper:
-        out[at] = targets[joint] - qpos[ROOT_QPOS + joint]
-        at += 1
-    tempo = 1 / (1 + gait.slowing)
-    at = _put(out, at, rotate(gait.drift[0], gait.drift[1], -yaw))
-    at = _put(out, at, rotate(tempo * gait.velocity[0], tempo * gait.velocity[1], -yaw))
-    at = _put(out, at, (turn_rate(gait), gait.bearing, gait.crouch, strength))
-    for frame in (state.coming, state.tracked):
-        at = _put(out, at, frame.angles)
-        at = _put(out, at, frame.lifts)
-        at = _put(out, at, (1.0 * (frame.lifts[0] == 0), 1.0 * (frame.lifts[1] == 0)))
-    at = _sense_ground(senses, state, qpos, yaw, at)
-    for frame in (state.coming, state.tracked):
-        out[at] = _PER_METRE * (frame.height - qpos[2])
-        at += 1
-    at = _put(out, at, rotate(_PER_METRE * state.stray[0], _PER_METRE * state.stray[1], -yaw))
-    out[at] = 3 * gait.slowing
-
-
-@kernel
-def _sense_ground(senses: TrackerModel, state: Record, qpos: Floats, yaw: float, at: int) -> int:
+@inline
+def _sense_ground(
+    walker: Walker, body: BodyState, surface: Surface, out: Table[Cell], at: int
+) -> int:
     """Heights about the root and each foot, and each foot's way to its reference.
 
     A drop or a wall is seen as no more than a foot can reach.
     """
-    out, terrain, soles = state.observation, senses.terrain, state.soles
-    under = ground_height(terrain, qpos[0], qpos[1])
-    under = max(under, min(soles[0, 2], soles[1, 2]) - REACH) if len(terrain.heights) > 1 else under
-    cos, sin = math.cos(yaw), math.sin(yaw)
+    root, yaw = body.root[0], heading(walker, body.root[0])
+    hips = Footprint(flatten(root.position), direction(yaw), root.site)
+    under = height_under(surface, hips, 0.0, 0.0)
+    if not surface.level:
+        under = maximum(under, minimum(walker.feet[0].sole.z, walker.feet[1].sole.z) - REACH)
     for forward, left in HEIGHT_SAMPLES:
-        x, y = qpos[0] + cos * forward - sin * left, qpos[1] + sin * forward + cos * left
-        out[at] = qpos[2] - clamp(ground_height(terrain, x, y), under - REACH, under + REACH)
-        at += 1
-    for leg in range(2):
-        sole, goal = soles[leg], state.tracked.soles[leg]
-        x, y = goal[0] - sole[0], goal[1] - sole[1]
-        out[at] = _PER_METRE * (cos * x + sin * y)
-        out[at + 1] = _PER_METRE * (cos * y - sin * x)
-        out[at + 2] = 2 * _PER_METRE * (goal[2] - sole[2])
-        at += 3
-        along, across = rotate(1.0, 0.0, yaw + senses.gait.limbs.soles[leg, YAW])
+        height = clip(height_under(surface, hips, forward, left), under - REACH, under + REACH)
+        at = store(out, at, (root.position.z - height,))
+    for leg, foot in enumerate(walker.feet):
+        way = (walker.soles[TRACKED, leg].sole - foot.sole) * _PER_METRE
+        at = store(out, at, turn_back(Planar(way.x, way.y), hips.facing))
+        at = store(out, at, (way.z * 2.0,))
+        sole = Footprint(flatten(foot.sole), direction(yaw + walker.shapes[leg].yaw), root.site)
         for forward, left in FOOT_SAMPLES:
-            x = sole[0] + along * forward - across * left
-            y = sole[1] + across * forward + along * left
-            out[at] = _PER_METRE * clamp(ground_height(terrain, x, y) - sole[2], -REACH, REACH)
-            at += 1
+            rise = height_under(surface, sole, forward, left) - foot.sole.z
+            at = store(out, at, (clip(rise, -REACH, REACH) * _PER_METRE,))
     return at
 
 
-@kernel
-def decide(network: Network, state: Record) -> None:
-    """Turn `state.observation`, which is used up, into `state.action`."""
-    seen = state.observation
-    for index in range(len(seen)):
-        value = (seen[index] - network.mean[index]) * network.scale[index]
-        seen[index] = min(max(value, -OBSERVATION_LIMIT), OBSERVATION_LIMIT)
-    dense(seen, network.weights0, network.bias0, state.hidden0)
-    elu(state.hidden0)
-    dense(state.hidden0, network.weights1, network.bias1, state.hidden1)
-    elu(state.hidden1)
-    dense(state.hidden1, network.weights2, network.bias2, state.action)
+@inline
+def decide(tracker: Tracker, observation: Table[Cell], actions: Table[Cell]) -> None:
+    for index, seen in enumerate(observation):
+        standard = (seen.value - tracker.mean[index]) * tracker.scale[index]
+        tracker.layers.inputs[index].value = clip(standard, -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
+    evaluate(tracker.layers)
+    for index, action in enumerate(actions):
+        action.value = tracker.layers.outputs[index].value
 
 
-@kernel
-def write_legs(senses: TrackerModel, state: Record, targets: Floats) -> None:
-    """Set the leg joints of `targets` to the reference plus `state.action`."""
-    for index, joint in enumerate(senses.legs):
-        state.action[index] = min(max(state.action[index], -ACTION_LIMIT), ACTION_LIMIT)
-        targets[joint] = state.tracked.angles[index] + ACTION_SCALE * state.action[index]
+@inline
+def write_legs(walker: Walker, shadow: Table[Cell]) -> None:
+    """Set the leg joints of `shadow` to the reference plus the actions."""
+    for index, action in enumerate(walker.actions):
+        action.value = clip(action.value, -ACTION_LIMIT, ACTION_LIMIT)
+        reference = walker.angles[TRACKED, index].value
+        shadow[walker.legs[index]].value = reference + action.value * ACTION_SCALE

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from leitai_agents.footwork.gait import CUBIC_TERMS, Gait
-from leitai_agents.footwork.limbs import measure_limbs
+from leitai_agents.footwork.gait import CUBIC_TERMS
+from leitai_agents.footwork.limbs import Limbs, measure_limbs
 from leitai_agents.footwork.stepper import STEPPER
 from leitai_agents.footwork.tracker import HIDDEN, TERRAIN_INPUTS, Network, observation_size
-from leitai_combat.arrays import Record, Singles
+from leitai_combat.arrays import Floats, Record, Singles
 from leitai_combat.body.body import Body
 from leitai_combat.body.loading import MAX_FOOTWORK_BYTES
 from leitai_combat.errors import InputError
-from leitai_combat.files.archives import DAMAGE, open_archive, read_array
+from leitai_combat.files.archives import DAMAGE, archive_bytes, open_archive, read_array
 from leitai_combat.files.names import check_name
 from leitai_combat.files.outputs import replace_file
 from leitai_combat.files.sources import Source
@@ -25,6 +25,18 @@ VERSION = 2
 
 _LEVEL_GAIT = ("homes", "angles", "height", "yaw")
 _STEPPER_LAYERS = STEPPER.names or ()
+
+
+class Gait(NamedTuple):
+    homes: Floats
+    """(2, 3): each foot in the stance, from the point on the ground below the root."""
+    angles: Floats
+    """(2, terms, joints per leg): leg angles as a cubic in the foot's (x, y, z, yaw) offset."""
+    height: float
+    yaw: float
+    limbs: Limbs
+    stepper: Record
+    """One `STEPPER`, or none for a gait that takes all ground to be level."""
 
 
 class Footwork(NamedTuple):
@@ -37,9 +49,7 @@ def save_footwork(path: Path, body: Body, footwork: Footwork) -> None:
     gait = footwork.gait
     arrays: dict[str, Any] = {key: getattr(gait, key) for key in _LEVEL_GAIT}
     arrays |= {key: gait.stepper[key] for key in _STEPPER_LAYERS} | footwork.network._asdict()
-    file = io.BytesIO()
-    np.savez_compressed(file, version=VERSION, body=body.name, joints=body.joints, **arrays)
-    replace_file(path, file.getvalue())
+    replace_file(path, archive_bytes(VERSION, body=body.name, joints=body.joints, **arrays))
 
 
 def load_footwork(path: Path, body: Body) -> Footwork:

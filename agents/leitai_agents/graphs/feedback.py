@@ -5,83 +5,47 @@ from the root (3) and its velocity (3), each foot from the centre of mass (6), a
 momentum per kilogram (3).
 """
 
-import math
-from typing import NamedTuple
-
-import mujoco
-
-from leitai_agents.footwork.gait import rotate
-from leitai_combat.arrays import Floats, Ints
-from leitai_combat.body.body import Body
-from leitai_combat.jit.kernels import (
-    copy,
-    kernel,
-    mj_com_pos,
-    mj_com_vel,
-    mj_kinematics,
-    mj_subtree_vel,
+from leitai_agents.physics.kinematics import centre_of_mass, momentum
+from leitai_agents.physics.state import BodyState
+from leitai_agents.physics.surface import Surface, height_at
+from leitai_agents.physics.vectors import (
+    Planar,
+    Vector,
+    cross,
+    direction,
+    flatten,
+    rotate,
+    turn_back,
+    yaw_of,
 )
-from leitai_combat.world.ground import Ground
-from leitai_combat.world.heights import Terrain, ground_height
-from leitai_combat.world.scene import RING, STEP, compile_coarse, compose, find_seats
+from leitai_combat.jit.formulas import formula
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.tables import Cell, Table, store
 
 FEATURES = 18
 
 
-class Probe(NamedTuple):
-    """Views of a scratch simulation in which a state is measured. It serves one thread."""
-
-    model: int
-    data: int
-    mass: float
-    terrain: Terrain
-    feet: Ints
-    qpos: Floats
-    qvel: Floats
-    geom_xpos: Floats
-    centre: Floats
-    velocity: Floats
-    momentum: Floats
-
-
-class Scratch:
-    """Owns the simulation that its `probe` points into: keep it for as long as the probe."""
-
-    def __init__(self, body: Body, ground: Ground = RING) -> None:
-        self._model = model = compile_coarse(compose([body], None), STEP)
-        self._data = data = mujoco.MjData(model)
-        feet = find_seats(model, [body])[0].geoms([leg.foot for leg in body.roles.legs])
-        whole = (data.subtree_com[1], data.subtree_linvel[1], data.subtree_angmom[1])
-        state = (data.qpos, data.qvel, data.geom_xpos)
-        addresses = (model._address, data._address)
-        self.probe = Probe(*addresses, body.mass, ground.terrain, feet, *state, *whole)
+@formula
+def _seen(vector: Vector, facing: Planar) -> Vector:
+    along = turn_back(flatten(vector), facing)
+    return Vector(along.x, along.y, vector.z)
 
 
 @kernel
-def _turned(x: float, y: float, z: float, yaw: float, out: Floats, at: int) -> None:
-    out[at], out[at + 1] = rotate(x, y, -yaw)
-    out[at + 2] = z
-
-
-@kernel
-def measure(probe: Probe, qpos: Floats, qvel: Floats, out: Floats) -> None:
-    copy(qpos, probe.qpos)
-    copy(qvel, probe.qvel)
-    mj_kinematics(probe.model, probe.data)
-    mj_com_pos(probe.model, probe.data)
-    mj_com_vel(probe.model, probe.data)
-    mj_subtree_vel(probe.model, probe.data)
-
-    w, x, y, z = qpos[3], qpos[4], qpos[5], qpos[6]
-    yaw = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
-    height = qpos[2] - ground_height(probe.terrain, qpos[0], qpos[1])
-    centre, velocity, spin, mass = probe.centre, probe.velocity, probe.momentum, probe.mass
-    _turned(2 * (x * z + w * y), 2 * (y * z - w * x), height, yaw, out, 0)
-    _turned(centre[0] - qpos[0], centre[1] - qpos[1], centre[2] - qpos[2], yaw, out, 3)
-    _turned(velocity[0], velocity[1], velocity[2], yaw, out, 6)
-    for leg, geom in enumerate(probe.feet):
-        foot = probe.geom_xpos[geom]
-        _turned(
-            foot[0] - centre[0], foot[1] - centre[1], foot[2] - centre[2], yaw, out, 9 + 3 * leg
-        )
-    _turned(spin[0] / mass, spin[1] / mass, spin[2] / mass, yaw, out, 15)
+def measure(body: BodyState, surface: Surface, out: Table[Cell]) -> None:
+    root, centre, per_kg = (
+        body.root[0],
+        centre_of_mass(body),
+        momentum(body) * (1 / body.model.mass),
+    )
+    facing, up = (
+        direction(yaw_of(root.orientation)),
+        rotate(root.orientation, Vector(0.0, 0.0, 1.0)),
+    )
+    height = root.position.z - height_at(surface, root.site, flatten(root.position))
+    at = store(out, 0, _seen(Vector(up.x, up.y, height), facing))
+    at = store(out, at, _seen(centre, facing))
+    at = store(out, at, _seen(per_kg.linear, facing))
+    for foot in range(2):
+        at = store(out, at, _seen(body.capsules[foot].centre - centre, facing))
+    store(out, at, _seen(per_kg.angular - cross(centre, per_kg.linear), facing))

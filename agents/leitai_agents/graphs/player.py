@@ -1,20 +1,25 @@
 """Playing a control graph: the compiled part, shared by bouts, rollouts and learning.
 
 The graph is laid out as frames, one for each tick of each move. Call `next_frame` at the start of
-every tick, and `pose` for every step.
+every tick, and `graph_targets` for every step.
 """
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.graphs.feedback import FEATURES, Probe, measure
+from leitai_agents.graphs.feedback import FEATURES, measure
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_combat.arrays import Bools, Floats, Ints, Record
-from leitai_combat.body.body import Body
-from leitai_combat.jit.kernels import kernel
+from leitai_agents.physics.state import BodyState
+from leitai_agents.physics.surface import Surface
+from leitai_combat.arrays import Ints, Singles
+from leitai_combat.jit.formulas import some
+from leitai_combat.jit.functions import flush
+from leitai_combat.jit.kernels import inline
+from leitai_combat.jit.lanes import Lanes, Mask, where
+from leitai_combat.jit.structs import Struct
+from leitai_combat.jit.tables import Cell, Row, Table, gather
 from leitai_combat.world.scene import TICK
 
 NONE = -1
@@ -22,73 +27,94 @@ WIND_UP, ACTION, RECOVERY = range(3)
 
 SEAM_SECONDS = 0.035
 """The time constant with which the jump between two moves' targets fades."""
-
-FRAME = np.dtype(
-    [
-        ("move", "i8"),
-        ("stage", "i8"),
-        ("stage_ticks", "i8"),  # left in the stage, this one included
-        ("policy", "i8"),  # the feedback of the fragment that starts here, or NONE
-        ("starts_fragment", "?"),
-        ("exit", "?"),  # whether another move may follow this frame
-        ("onward", "i8"),  # the frame that follows if nobody chooses
-    ],
-    align=True,
-)
+_SEAM_KEPT = math.exp(-TICK / SEAM_SECONDS)
 
 
-class CompiledGraph(NamedTuple):
-    """A graph as arrays."""
+class CompiledGraph(Struct):
+    """A graph as arrays to gather from, so even its indices are floats. Most are by the frame."""
 
-    frames: Record
-    poses: Floats
+    move: Singles
+    stage: Singles
+    stage_ticks: Singles
+    """Left in the stage, this one included."""
+    starts_fragment: Singles
+    policy: Singles
+    """The feedback of the fragment that starts here, or NONE."""
+    exit: Singles
+    """Whether another move may follow this frame."""
+    onward: Singles
+    """The frame that follows if nobody chooses."""
+    poses: Singles
     """(frames, 2, joints): the targets at each frame's start and end."""
-    entries: Ints
+    entries: Singles
     """Each move's first frame."""
-    whole_body: Bools
-    routes: Ints
+    drives_legs: Singles
+    """For each move, whether it takes the legs from the footwork."""
+    routes: Singles
     """(from, to): the next move on a quickest way."""
-    gains: Floats
-    states: Floats
-    offsets: Floats
+    gains: Singles
+    states: Singles
+    offsets: Singles
 
 
-def player_state(body: Body) -> np.dtype[np.void]:
-    """All zeros is the first frame of the first move."""
-    joints = len(body.joints)
-    fields = [
-        ("frame", "i8"),
-        ("seam", "f8", joints),
-        ("correction", "f8", joints),
-        ("features", "f8", FEATURES),
-    ]
-    return np.dtype(fields, align=True)
+class Cursor(Row):
+    frame: Lanes
+
+
+class PlayedJoint(Row):
+    start: Lanes
+    """The present frame's target at its start; and likewise at its `end`."""
+    end: Lanes
+    seam: Lanes
+    correction: Lanes
+    """What the fragment's feedback adds."""
+
+
+class Player(Struct):
+    """With all its tables zero, it is at the first frame of the first move."""
+
+    graph: CompiledGraph
+    cursor: Table[Cursor]
+    """One row."""
+    joints: Table[PlayedJoint]
+    features: Table[Cell]
 
 
 @lru_cache(maxsize=32)
 def compile_graph(graph: ControlGraph) -> CompiledGraph:
-    moves = graph.moves
+    moves, joints = graph.moves, len(graph.body.joints)
     entries = np.cumsum([0, *(move.ticks for move in moves)])
-    frames, joints = np.zeros(entries[-1], FRAME), len(graph.body.joints)
-    frames["onward"], frames["policy"] = np.arange(1, len(frames) + 1), NONE
+    stage, stage_ticks, starts_fragment, exits = np.zeros((4, entries[-1]))
+    onward, policy = np.arange(1, entries[-1] + 1), np.full(entries[-1], NONE)
     policies = [(np.zeros((0, joints, FEATURES)), np.zeros((0, FEATURES)), np.zeros((0, joints)))]
-    for index, move in enumerate(moves):
-        own, ticks = frames[entries[index] : entries[index + 1]], np.arange(move.ticks)
-        own["move"], own["stage"] = index, np.searchsorted(move.action, ticks, side="right")
-        own["stage_ticks"] = np.array([*move.action, move.ticks])[own["stage"]] - ticks
-        starts = [0, *move.cuts[:-1]]
-        own["starts_fragment"][starts] = True
-        own["exit"][[cut - 1 for cut in move.cuts if cut >= move.leave_from]] = True
-        own["onward"][-1] = entries[graph.index(move.next[0])]
+    for move, entry in zip(moves, entries, strict=False):
+        ticks, starts = np.arange(move.ticks), entry + np.array([0, *move.cuts[:-1]])
+        stage[entry + ticks] = stages = np.searchsorted(move.action, ticks, side="right")
+        stage_ticks[entry + ticks] = np.array([*move.action, move.ticks])[stages] - ticks
+        starts_fragment[starts] = True
+        exits[[entry + cut - 1 for cut in move.cuts if cut >= move.leave_from]] = True
+        onward[entry + move.ticks - 1] = entries[graph.index(move.next[0])]
         if move.feedback is not None:
-            own["policy"][starts] = sum(len(policy[0]) for policy in policies) + np.arange(
-                len(starts)
-            )
+            policy[starts] = sum(len(gains) for gains, *_ in policies) + np.arange(len(starts))
             policies.append(move.feedback)
-    poses = np.concatenate([np.stack([m.poses[:-1], m.poses[1:]], axis=1) for m in moves])
-    whole_body = np.array([move.whole_body for move in moves])
-    feedback = (np.concatenate(arrays) for arrays in zip(*policies, strict=True))
-    return CompiledGraph(frames, poses, entries[:-1].copy(), whole_body, _routes(graph), *feedback)
+    gains, states, offsets = (np.concatenate(arrays) for arrays in zip(*policies, strict=True))
+    arrays = {
+        "move": np.repeat(np.arange(len(moves)), np.diff(entries)),
+        "stage": stage,
+        "stage_ticks": stage_ticks,
+        "starts_fragment": starts_fragment,
+        "policy": policy,
+        "exit": exits,
+        "onward": onward,
+        "poses": np.concatenate([np.stack([m.poses[:-1], m.poses[1:]], axis=1) for m in moves]),
+        "entries": entries[:-1],
+        "drives_legs": [move.whole_body for move in moves],
+        "routes": _routes(graph),
+        "gains": gains,
+        "states": states,
+        "offsets": offsets,
+    }
+    return CompiledGraph(**{k: np.array(v, np.float32, order="C") for k, v in arrays.items()})
 
 
 def _routes(graph: ControlGraph) -> Ints:
@@ -105,44 +131,55 @@ def _routes(graph: ControlGraph) -> Ints:
     return routes
 
 
-@kernel
-def move_now(score: CompiledGraph, state: Record) -> int:
-    return int(score.frames[state.frame].move)
+@inline
+def move_now(player: Player) -> Lanes:
+    return gather(player.graph.move, player.cursor[0].frame)
 
 
-@kernel
-def next_frame(
-    score: CompiledGraph, probe: Probe, state: Record, goal: int, qpos: Floats, qvel: Floats
-) -> int:
-    """Go on by a tick, towards the move `goal` unless it is NONE. Return the move begun, if any."""
-    before = state.frame
-    frame = score.frames[before]
-    state.frame = frame.onward
-    if goal != NONE and frame.exit:
-        state.frame = score.entries[score.routes[frame.move, goal]]
-    frame = score.frames[state.frame]
-    for joint in range(len(state.seam)):
-        state.seam[joint] *= math.exp(-TICK / SEAM_SECONDS)
-        state.seam[joint] += score.poses[before, 1, joint] - score.poses[state.frame, 0, joint]
-
-    if frame.starts_fragment:
-        for joint in range(len(state.correction)):
-            state.correction[joint] = 0.0
-    if frame.policy != NONE:
-        measure(probe, qpos, qvel, state.features)
-        for joint in range(len(state.correction)):
-            total = score.offsets[frame.policy, joint]
-            for feature in range(FEATURES):
-                error = state.features[feature] - score.states[frame.policy, feature]
-                total += score.gains[frame.policy, joint, feature] * error
-            state.correction[joint] = total
-    return int(frame.move) if state.frame == score.entries[frame.move] else NONE
+@inline
+def drives_legs(player: Player, move: Lanes) -> Mask:
+    return gather(player.graph.drives_legs, move) > 0
 
 
-@kernel
-def pose(score: CompiledGraph, state: Record, seconds: float, out: Floats) -> None:
+@inline
+def next_frame(player: Player, goal: Lanes, body: BodyState, surface: Surface) -> Lanes:
+    """Go on by a tick, towards the move `goal`, if any. Return the move begun, or NONE."""
+    graph, before = player.graph, player.cursor[0].frame
+    turns_off = (goal != NONE) & (gather(graph.exit, before) > 0)
+    entry = gather(graph.entries, gather(graph.routes, move_now(player), goal))
+    player.cursor[0].frame = frame = where(turns_off, entry, gather(graph.onward, before))
+    fresh = gather(graph.starts_fragment, frame) > 0
+    for index, joint in enumerate(player.joints):
+        joint.start, joint.end = (
+            gather(graph.poses, frame, 0, index),
+            gather(graph.poses, frame, 1, index),
+        )
+        jump = gather(graph.poses, before, 1, index) - joint.start
+        joint.seam = flush(joint.seam * _SEAM_KEPT) + jump
+        joint.correction = where(fresh, 0.0, joint.correction)
+    policy = gather(graph.policy, frame)
+    if some(policy != NONE):
+        measure(body, surface, player.features)
+        _correct(player, policy)
+    move = move_now(player)
+    return where(frame == gather(graph.entries, move), move, NONE)
+
+
+@inline
+def _correct(player: Player, policy: Lanes) -> None:
+    graph = player.graph
+    for index, joint in enumerate(player.joints):
+        total = gather(graph.offsets, policy, index)
+        for at, feature in enumerate(player.features):
+            error = feature.value - gather(graph.states, policy, at)
+            total += gather(graph.gains, policy, index, at) * error
+        joint.correction = where(policy != NONE, total, joint.correction)
+
+
+@inline
+def graph_targets(player: Player, seconds: float, out: Table[Cell]) -> None:
     """The graph's targets at `seconds` into the present tick."""
-    ends, fade = score.poses[state.frame], math.exp(-seconds / SEAM_SECONDS)
-    for joint in range(len(out)):
-        open_loop = ends[0, joint] + (ends[1, joint] - ends[0, joint]) * seconds / TICK
-        out[joint] = open_loop + fade * state.seam[joint] + state.correction[joint]
+    fade = math.exp(-seconds / SEAM_SECONDS)
+    for index, joint in enumerate(player.joints):
+        open_loop = joint.start + (joint.end - joint.start) * (seconds / TICK)
+        out[index].value = open_loop + joint.seam * fade + joint.correction

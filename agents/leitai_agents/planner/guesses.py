@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from leitai_agents.control.move_plans import FORWARD, GOAL, LEFT, STAGES, TOP_SPEED, residual
-from leitai_agents.footwork.gait import clamp, heading, rotate
-from leitai_agents.graphs.player import ACTION, NONE, WIND_UP
+from leitai_agents.control.move_plans import TOP_SPEED, residuals
+from leitai_agents.control.state import FORWARD, GOAL, LEFT
+from leitai_agents.graphs.player import ACTION, NONE
 from leitai_agents.planner.move_profiles import MoveProfiles
-from leitai_agents.planner.rollouts import Parts
 from leitai_combat.arrays import Floats, Ints
-from leitai_combat.jit.kernels import copy, kernel
+from leitai_combat.body.kinematics import QUAT, yaw
 from leitai_combat.world.scene import TICK
 
 AIM_SCATTER = 0.06
@@ -23,112 +22,86 @@ _SWERVE_STEP = 0.4  # m/s that it adds to the footwork, the same way
 _SWERVE_ARC = 1.4 * math.pi  # of its directions, which centre on straight back
 
 
-@kernel
-def pick(moves: Ints, random: np.random.Generator) -> int:
-    """One of `moves` at random; the graph's first move if there are none."""
-    return int(moves[int(random.random() * len(moves))]) if len(moves) else 0
+def pick(moves: Ints, count: int, random: np.random.Generator) -> Ints:
+    """Some of `moves` at random; the graph's first move if there are none."""
+    return moves[random.integers(len(moves), size=count)] if len(moves) else np.zeros(count, int)
 
 
-@kernel
-def _seen_from(rehearsal: MoveProfiles, qpos: Floats, point: Floats) -> tuple[float, float, float]:
-    """`point` from the floor under the root, with x along the stance."""
-    x, y = rotate(point[0] - qpos[0], point[1] - qpos[1], -heading(rehearsal.gait, qpos))
-    return x, y, point[2]
+def from_stance(profiles: MoveProfiles, qpos: Floats, ground: float, points: Floats) -> Floats:
+    """World `points` from the floor under the root, with x along the stance."""
+    heading = float(yaw(qpos[QUAT])) - profiles.yaw
+    cos, sin = math.cos(heading), math.sin(heading)
+    axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+    seen: Floats = (points - (qpos[0], qpos[1], ground)) @ axes
+    return seen
 
 
-@kernel
-def _steer(steering: Floats, x: float, y: float, z: float, bend: Floats) -> None:
-    for joint in range(len(bend)):
-        bend[joint] += steering[joint, 0] * x + steering[joint, 1] * y + steering[joint, 2] * z
+def _steered(steering: Floats, ways: Floats) -> Floats:
+    bends: Floats = (steering * ways[:, None]).sum(axis=2)
+    return bends
 
 
-@kernel
-def aim_strike(
-    rehearsal: MoveProfiles,
-    move: int,
-    qpos: Floats,
-    mark: Floats,
-    random: np.random.Generator,
-    plan: Floats,
-) -> None:
-    """Write a plan that throws `move` from `qpos` at about `mark`, stepping in as needed."""
-    copy(rehearsal.plans[move], plan)
-    x, y, z = _seen_from(rehearsal, qpos, mark)
-    point = rehearsal.impact_points[move]
-    short = x - _DEPTH - point[0] + AIM_SCATTER * random.standard_normal()
-    step = clamp(plan[FORWARD] + short / _STEP_REACH, -0.3, TOP_SPEED)
-    short -= (step - plan[FORWARD]) * _STEP_REACH / 2
-    plan[FORWARD] = step
-    y += AIM_SCATTER * random.standard_normal() - point[1]
-    z += AIM_SCATTER * random.standard_normal() - point[2]
-    _steer(rehearsal.steering[move], max(short, -0.05), y, z, plan[residual(plan, ACTION)])
+def aim_strikes(
+    profiles: MoveProfiles, moves: Ints, marks: Floats, random: np.random.Generator
+) -> Floats:
+    """Plans that throw `moves` at about their `marks`, stepping in as needed."""
+    plans = profiles.plans[moves]
+    ways = marks - profiles.impact_points[moves] + random.normal(0, AIM_SCATTER, marks.shape)
+    short, usual = ways[:, 0] - _DEPTH, plans[:, FORWARD].copy()
+    plans[:, FORWARD] = np.minimum(np.maximum(usual + short / _STEP_REACH, -0.3), TOP_SPEED)
+    ways[:, 0] = np.maximum(short - (plans[:, FORWARD] - usual) * _STEP_REACH / 2, -0.05)
+    residuals(plans)[:, ACTION] = _steered(profiles.steering[moves], ways)
+    return plans
 
 
-@kernel
 def guess_strikes(
-    rehearsal: MoveProfiles,
+    profiles: MoveProfiles,
     current: int,
     elapsed: float,
-    qpos: Floats,
     marks: Floats,
+    count: int,
     random: np.random.Generator,
-    plans: Floats,
-) -> None:
-    """Strikes at where the opponent's parts, `marks` (time, part, 3), are going to be.
+) -> Floats:
+    """Strikes at where the opponent's critical parts, `marks` (time, part, 3), are going to be.
 
     If the `current` move is a strike that has yet to land, half of them aim it afresh.
     """
-    for index, plan in enumerate(plans):
-        again = index % 2 == 0 and elapsed < rehearsal.impact_times[current]
-        move = current if again else pick(rehearsal.strikes, random)
-        step = int((rehearsal.impact_times[move] - again * elapsed) / TICK)
-        part = max(rehearsal.aims[move], 0)
-        if random.random() < 0.25:  # a neighbouring part
-            part = part + 1 if part == 0 else part - 1
-        aim_strike(rehearsal, move, qpos, marks[min(step, len(marks) - 1), part], random, plan)
-        if again:
-            plan[GOAL] = NONE
+    again = (np.arange(count) % 2 == 0) & (elapsed < profiles.impact_times[current])
+    moves = np.where(again, current, pick(profiles.strikes, count, random))
+    ticks = ((profiles.impact_times[moves] - again * elapsed) / TICK).astype(int)
+    parts = np.maximum(profiles.aims[moves], 0)
+    parts = np.where(random.random(count) < 0.25, abs(parts - 1), parts)  # a neighbouring part
+    at = marks[np.minimum(ticks, len(marks) - 1), np.minimum(parts, marks.shape[1] - 1)]
+    plans = aim_strikes(profiles, moves, at, random)
+    plans[again, GOAL] = NONE
+    return plans
 
 
-@kernel
 def guess_defences(
-    rehearsal: MoveProfiles,
-    qpos: Floats,
-    parts: Parts,
-    marks: Floats,
-    random: np.random.Generator,
-    plans: Floats,
-) -> None:
-    """Blocks, slips and ducks as they are; and the guard moved into the nearest striker's path."""
-    x = y = z = math.inf
-    for striker in parts.strikers:
-        for step in range(len(marks)):
-            ahead, left, up = _seen_from(rehearsal, qpos, marks[step, striker])
-            if _MEETING < x > ahead and up > 0.7:
-                x, y, z = ahead, left, up
-    for index, plan in enumerate(plans):
-        if index % 2 or x > _MEETING + 0.15:
-            copy(rehearsal.plans[pick(rehearsal.defences, random)], plan)
-            continue
-        copy(rehearsal.plans[0], plan)
-        arm = int(random.random() * len(rehearsal.shields))
-        shield, gain = rehearsal.shields[arm], 0.8 + 0.6 * random.random()
-        way = ((x - shield[0]) / 2, gain * (y - shield[1]), gain * (z - shield[2]))
-        for stage in (WIND_UP, ACTION):
-            bend = plan[residual(plan, stage)]
-            _steer(rehearsal.shield_steering[arm], way[0], way[1], way[2], bend)
+    profiles: MoveProfiles, strikers: Floats, count: int, random: np.random.Generator
+) -> Floats:
+    """Blocks, slips and ducks as they are; and the guard moved into the path of the nearest of the
+    opponent's `strikers` (time, striker, 3)."""
+    plans = profiles.plans[pick(profiles.defences, count, random)]
+    places = strikers.swapaxes(0, 1).reshape(-1, 3)
+    ahead = np.where(places[:, 2] > 0.7, np.maximum(places[:, 0], _MEETING), np.inf)
+    if ahead.min() <= _MEETING + 0.15:
+        blocks = plans[::2]
+        arms = random.integers(len(profiles.shields), size=len(blocks))
+        gains = random.uniform(0.8, 1.4, (len(blocks), 1)) * (0, 1, 1) + (0.5, 0, 0)
+        ways = gains * (places[ahead.argmin()] - profiles.shields[arms])
+        blocks[:] = profiles.plans[0]
+        residuals(blocks)[:, : ACTION + 1] = _steered(profiles.shield_steering[arms], ways)[:, None]
+    return plans
 
 
-@kernel
 def guess_swerves(
-    rehearsal: MoveProfiles, move: int, present: Floats, random: np.random.Generator, plans: Floats
-) -> None:
+    profiles: MoveProfiles, move: int, present: Floats, count: int, random: np.random.Generator
+) -> Floats:
     """The `present` plan with the head taken off its line, as the strike `move` cannot be left."""
-    for index, plan in enumerate(plans):
-        copy(present, plan)
-        x, y = rotate(-1.0, 0.0, _SWERVE_ARC * ((index + random.random()) / len(plans) - 0.5))
-        plan[FORWARD] += _SWERVE_STEP * x
-        plan[LEFT] += _SWERVE_STEP * y
-        for stage in range(STAGES):
-            bend = plan[residual(plan, stage)]
-            _steer(rehearsal.swerving[move], _SWERVE * x, _SWERVE * y, 0.0, bend)
+    plans = np.tile(present, (count, 1))
+    angles = _SWERVE_ARC * ((np.arange(count) + random.random(count)) / max(count, 1) - 0.5)
+    ways = -np.column_stack([np.cos(angles), np.sin(angles)])
+    plans[:, FORWARD : LEFT + 1] += _SWERVE_STEP * ways
+    residuals(plans)[:] += _steered(profiles.swerving[move, :, :2], _SWERVE * ways)[:, None]
+    return plans

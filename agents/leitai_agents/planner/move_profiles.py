@@ -1,29 +1,32 @@
 """Each move, simulated once from the guard: the yardstick for aiming moves and for reading them."""
 
+from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
 
-from leitai_agents.control.move_plans import CROUCH, FORWARD, GOAL, carry_on, free_joints, freedom
-from leitai_agents.control.step import new_control_state
-from leitai_agents.footwork.gait import Gait
-from leitai_agents.footwork.weights import footwork_of
+from leitai_agents.control.move_plans import MovePlans, free_joints, freedom
+from leitai_agents.control.state import CROUCH, FORWARD, GOAL
 from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import NONE, compile_graph
-from leitai_agents.planner.rollouts import Paths, Rollouts, Start, part_names
+from leitai_agents.graphs.player import NONE
+from leitai_agents.physics.fighters import arena_surface, named_parts
+from leitai_agents.planner.paths import find_parts
+from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_combat.arrays import Floats, Ints
 from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
-from leitai_combat.jit.kernels import kernel
-from leitai_combat.world.scene import TICK
+from leitai_combat.jit.lanes import WIDTH
+from leitai_combat.world.scene import RING, STEP, TICK
 
 TICKS = 40
-"""How much of each move is rehearsed."""
+"""How much of each move is simulated."""
 
 _EXTENSION = 0.7  # the share of its travel at which a strike should meet the target
 _DAMPING = 0.02  # m^2; keeps the aim calm where a straight arm can reach no further
 _KEEP_AIM = 0.5  # how much a swerve minds moving the striker, against its care for the head
+_FAR_AHEAD = 10.0
 
 
 class MoveProfiles(NamedTuple):
@@ -37,9 +40,9 @@ class MoveProfiles(NamedTuple):
     """(moves, time, joints), and likewise `rates`. Legs under footwork are left in the stance."""
     rates: Floats
     tilts: Floats
-    """The most that each whole-body move means to tilt the hips, as `tilt` measures it."""
+    """The most that a move which drives the legs means to tilt the hips, as `tilt` has it."""
     strikes: Ints
-    """The moves that strike, if the rules allow it and no whole-body move must come first."""
+    """The moves that strike, if the rules allow it and no such move must come first."""
     defences: Ints
     """The first move, and the others that change the upper body's pose without striking."""
     aims: Ints
@@ -53,21 +56,20 @@ class MoveProfiles(NamedTuple):
     shields: Floats
     """(hands, 3): the middle of glove and forearm, in the guard."""
     shield_steering: Floats
-    gait: Gait
+    yaw: float
+    """Of the root in the stance."""
 
 
 @lru_cache(maxsize=32)
 def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
-    moves, names = graph.moves, part_names(body)
-    plans = np.tile(carry_on(body), (len(moves), 1))
+    moves, names, kind = graph.moves, named_parts(body), MovePlans(body, graph)
+    plans = np.tile(kind.rest, (len(moves), 1))
     plans[:, GOAL], plans[:, FORWARD : CROUCH + 1] = range(len(moves)), [m.step for m in moves]
-    rollouts, paths = _perform(body, graph, plans)
-    angles = paths.qpos[:, :, ROOT_QPOS:].copy()
+    qpos, centres = _perform(kind, plans)
+    angles = qpos[:, :, ROOT_QPOS:].copy()
     on_foot = np.flatnonzero([not move.whole_body for move in moves])
     angles[np.ix_(on_foot, np.arange(TICKS + 1), body.legs)] = body.guard[body.legs]
-    rates = np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK
-
-    tilts = np.array([max(map(tilt, path)) for path in paths.qpos])
+    tilts = 4 * np.square(qpos[:, :, 4:6]).sum(axis=2).max(axis=1)
     tilts[on_foot] = 0.0
 
     aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
@@ -76,16 +78,13 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
     for index, move in enumerate(moves):
         at_hand = not move.whole_body or move.name in moves[0].next
         if at_hand and move.striker in body.roles.strikers and move.target is not None:
-            path, launch = (
-                paths.centres[index, :, names.index(move.striker)],
-                min(move.action[0], TICKS),
-            )
+            path, launch = centres[index, :, names.index(move.striker)], min(move.action[0], TICKS)
             ahead = path[launch : move.ticks + 1, 0] - path[launch, 0]
-            step = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
+            tick = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
             aims[index] = list(body.roles.critical).index(move.target)
-            times[index], points[index] = step * TICK, path[step]
-            striker = _jacobian(body, paths.qpos[index, step], move.striker, path[step])
-            head = _jacobian(body, paths.qpos[index, step], body.roles.head)
+            times[index], points[index] = tick * TICK, path[tick]
+            striker = _jacobian(body, qpos[index, tick], move.striker, path[tick])
+            head = _jacobian(body, qpos[index, tick], body.roles.head)
             steering[index] = _inverse(striker, ease)
             swerving[index] = _inverse(np.vstack([head, _KEEP_AIM * striker]))[:, :3]
 
@@ -96,36 +95,52 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
     ticks = np.zeros(len(moves), dtype=np.int64)
     for index in map(int, (*strikes, *defences)):
         ticks[index] = min(moves[index].ticks, TICKS)
-    parts, guard, hands = rollouts.parts[0], paths.centres[0, 0], range(len(body.hands))
+    parts, guard, hands = find_parts(body), centres[0, 0], range(len(body.hands))
     shields = (guard[parts.strikers[hands]] + guard[parts.forearms[hands]]) / 2
     reaches = [
         _inverse(_jacobian(body, body.standing(), *pair), ease)
         for pair in zip(body.hands, shields, strict=True)
     ]
-    gait = footwork_of(body).gait
-    aiming = (aims, times, points, steering, swerving, shields, np.array(reaches))
     return MoveProfiles(
-        plans, ticks, angles, rates, tilts, strikes, np.array(defences), *aiming, gait
+        plans=plans,
+        ticks=ticks,
+        angles=angles,
+        rates=np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK,
+        tilts=tilts,
+        strikes=strikes,
+        defences=np.array(defences),
+        aims=aims,
+        impact_times=times,
+        impact_points=points,
+        steering=steering,
+        swerving=swerving,
+        shields=shields,
+        shield_steering=np.array(reaches),
+        yaw=np.radians(body.roles.stance.yaw),
     )
 
 
-@kernel
-def tilt(qpos: Floats) -> float:
-    """About the squared radians by which the hips are out of level."""
-    squared: float = 4 * (qpos[4] ** 2 + qpos[5] ** 2)
-    return squared
+def _perform(kind: MovePlans, plans: Floats) -> tuple[Floats, Floats]:
+    """Go from the stance straight into every move, whether or not the graph has that edge.
 
-
-def _perform(body: Body, graph: ControlGraph, plans: Floats) -> tuple[Rollouts, Paths]:
-    """Go from the stance straight into every move, whether or not the graph has that edge."""
-    score, count = compile_graph(graph), len(graph.moves)
-    score = score._replace(frames=score.frames.copy(), routes=np.tile(np.arange(count), (count, 1)))
-    score.frames["exit"][0] = True
-    rollouts = Rollouts([body], [score], None, TICKS, count)
-    motor = new_control_state(body)
-    motor["focus"] = (10.0, 0.0)
-    start = Start(body.standing(), np.zeros(ROOT_QVEL + len(body.joints)), motor)
-    return rollouts, rollouts.run([start], [plans])[0]
+    Return each one's `qpos` and the centres of its parts, through time.
+    """
+    body, graph, count = kind.spec.body, kind.spec.graph, len(plans)
+    direct, routes = copy(kind), np.tile(np.arange(count, dtype=np.float32), (count, 1))
+    exits = np.concatenate([[1], graph.exit[1:]], dtype=np.float32, casting="unsafe")
+    direct.spec = kind.spec._replace(graph=replace(graph, exit=exits, routes=routes))
+    rollouts = Rollouts([direct], arena_surface(RING, None), TICKS, STEP)
+    (controls,), (paths,) = rollouts.controls, rollouts.paths
+    controls.orders["focus"][0, 0] = _FAR_AHEAD
+    start = Start(body.standing(), np.zeros(ROOT_QVEL + len(body.joints)), controls.memory.copy())
+    poses, centres = [], []
+    for first in range(0, count, WIDTH):
+        rollouts.run([start], [plans[first : first + WIDTH]])
+        pose = (paths.moments["hips"], paths.moments["orientation"], paths.angles["value"])
+        poses.append(np.concatenate(pose, axis=1, dtype=float))
+        centres.append(paths.parts["centre"].astype(float))
+    qpos, places = (np.moveaxis(np.concatenate(packs, -1), -1, 0) for packs in (poses, centres))
+    return np.nan_to_num(qpos[:count]), np.nan_to_num(places[:count])
 
 
 def _jacobian(body: Body, qpos: Floats, part: str, point: Floats | None = None) -> Floats:

@@ -6,156 +6,170 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from leitai_agents.footwork.weights import has_footwork
-from leitai_agents.graphs.graph import ControlGraph
-from leitai_agents.graphs.player import CompiledGraph, compile_graph
-from leitai_agents.planner.budget import budget
+from leitai_agents.control.plans import PlanKind
+from leitai_agents.physics.surface import Surface
 from leitai_agents.planner.notes import RolloutScores
-from leitai_agents.planner.objective.drift import PREFERENCES, drift
-from leitai_agents.planner.objective.own_terms import add_own_terms
-from leitai_agents.planner.objective.scoring import FAR_AWAY, Objective, build_objective, score
-from leitai_agents.planner.objective.sweeps import TOUCH
-from leitai_agents.planner.opponent.extrapolation import Extrapolator
-from leitai_agents.planner.opponent.forecast import Forecast, Forecaster, Intent, JointForecaster
-from leitai_agents.planner.rollouts import Paths, Rollouts, Start
+from leitai_agents.planner.objective.drift import Preferences, drift
+from leitai_agents.planner.objective.own_terms import describe_rollouts
+from leitai_agents.planner.objective.scoring import (
+    CIRCLING,
+    CROWD,
+    FAR_AWAY,
+    RANGE,
+    ROPES,
+    Encounter,
+    build_objective,
+    score,
+)
+from leitai_agents.planner.opponent.forecast import Forecaster, Intent, Partner
+from leitai_agents.planner.opponent.joint import JointForecaster
+from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_agents.sampler.interface import SAMPLERS, Space
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.schema import Strategy
-from leitai_agents.terms import TERMS
-from leitai_combat.arrays import Bools, Floats, Record
+from leitai_agents.terms import TERMS, evaluate_term
+from leitai_combat.arrays import Floats, Singles
 from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
+from leitai_combat.jit.lanes import WIDTH
 from leitai_combat.rules import Rules
-from leitai_combat.world.ground import Ground
 from leitai_combat.world.observation import Observation
 from leitai_combat.world.scene import TICK
 
 
 class Contender(NamedTuple):
     body: Body
-    graph: ControlGraph | None
-    """None if its sampler drives every joint. An opponent's is shown only in the joint mode."""
+    plans: PlanKind | None
+    """An opponent's are shown only in the joint mode."""
 
-    @property
-    def score(self) -> CompiledGraph | None:
-        return None if self.graph is None else compile_graph(self.graph)
+
+class Matchup(NamedTuple):
+    """All that a planner is made for."""
+
+    strategy: Strategy
+    rules: Rules
+    surface: Surface
+    opponent: Contender
+    random: np.random.Generator
 
 
 class Planner(ABC):
-    """Owns a sampler and a planning model, for one kind of opponent. A subclass says what a plan
-    is, and guesses some."""
+    """Owns a sampler and its rollouts, for one kind of opponent. A subclass guesses plans."""
 
-    rest: Floats
-    """The plan to fall back on."""
-
-    def __init__(
-        self,
-        strategy: Strategy,
-        rules: Rules,
-        ground: Ground,
-        pair: tuple[Contender, Contender],
-        random: np.random.Generator,
-        box: tuple[Floats, Floats, Bools],
-        tilts: Floats,
-    ) -> None:
-        (me, other), ring, joint = pair, rules.ring_size, rules.planning.joint
-        self._strategy, self._random, self._bodies = strategy, random, (me.body, other.body)
-        self.budget = _, steps, most = budget(strategy, rules)
-        self.sampler = SAMPLERS[strategy.sampler.kind](Space(*box, most), strategy.sampler, random)
-        bodies, scores = zip(*((one.body, one.score) for one in pair[: 1 + joint]), strict=True)
-        near = round(strategy.planner.detail / TICK)
-        self.rollouts = Rollouts(bodies, scores, ring, steps, most, ground, near)
-        self.forecaster: Forecaster | JointForecaster | Extrapolator
-        if joint:
-            self.forecaster = JointForecaster(other.body, other.score, ring, ground, steps)
-        elif me.graph is not None and has_footwork(other.body):
-            caution = strategy.style.caution
-            self.forecaster = Forecaster(other.body, ring, ground, (near, steps), caution, random)
-        else:
-            self.forecaster = Extrapolator(other.body, steps)
-        parts = (self.rollouts.parts[0], self.forecaster.parts)
-        self._objective = build_objective(strategy, rules, ground, self._bodies, parts, tilts)
-        self._touch = np.zeros(1, TOUCH)
-        self._ledger = RolloutScores(me.body, me.graph, parts[0], steps, most)
+    def __init__(self, kind: PlanKind, matchup: Matchup, tilts: Floats) -> None:
+        strategy, rules, surface, other, random = self._matchup = matchup
+        self._kind, self._bodies, self._random = kind, (kind.spec.body, other.body), random
+        self.budget = _, ticks, most = budget(strategy, rules)
+        space = Space(low=kind.low, high=kind.high, discrete=kind.discrete, budget=most)
+        self.sampler = SAMPLERS[strategy.sampler.kind](space, strategy.sampler, random)
+        self.forecaster = forecaster = (
+            JointForecaster(other.plans, surface, ticks) if other.plans else self._read_opponent()
+        )
+        touchable = rules.planning.joint or strategy.planner.contact
+        partners = [forecaster.kind] if touchable and forecaster.kind else []
+        self.rollouts = Rollouts([kind, *partners], surface, ticks, strategy.planner.step)
+        own, *met = self.rollouts.paths
+        self._encounter = Encounter(
+            route=self.rollouts.controls[0].route,
+            own=own,
+            others=(*met, *forecaster.paths[len(met) :]),
+            odds=forecaster.odds,
+            together=bool(met),
+        )
+        self._objective = build_objective(strategy, rules, surface, self._bodies, tilts)
+        self._wanted = Preferences(distance=strategy.style.distance)
+        self._scores = RolloutScores(kind, ticks, most)
         self.weigh(strategy.weights)
-        self.steering: Sequence[float] = ()
-        """Forward, left and crouch, while the footwork is not the planner's to choose."""
 
     @abstractmethod
-    def shift(self, plans: Floats, begun: int, seconds: float) -> None:
-        """Move plans on to the present, `seconds` later, in which the move `begun` has begun."""
+    def _read_opponent(self) -> Forecaster:
+        """A forecaster that sees only the opponent's body."""
 
     @abstractmethod
-    def _guess(self, plan: Floats, seen: Observation, start: Start, forecast: Forecast) -> Floats:
+    def _guess(self, plan: Floats, seen: Observation, frame: int) -> Floats:
         """Plans worth trying, beginning with the present `plan`."""
 
-    @abstractmethod
-    def _score(self, plans: Floats, own: Paths, other: Paths, odds: Floats, rows: slice) -> None:
-        """Fill these rows of the ledger."""
+    def _remember(self, seen: Observation, best: Floats) -> None:  # noqa: B027
+        """Take note of the plan that was chosen, if that helps later guesses."""
 
-    def _as_played(self, plans: Floats) -> Floats:
-        return plans
+    def _score(self) -> None:
+        score(self._objective, self._encounter, self._wanted)
 
     def weigh(self, weights: Mapping[str, float]) -> None:
-        self._objective.weights[:] = [weights[name] for name in TERMS]
+        self._weights = [weights[name] for name in TERMS]
         self._own_weights = {name: w for name, w in weights.items() if w and name not in TERMS}
 
     def replan(
-        self, seen: Observation, motor: Record, plan: Floats, intent: Intent | None
+        self,
+        seen: Observation,
+        control: Singles,
+        frame: int,
+        plan: Floats,
+        steering: Sequence[float],
+        intent: Intent | None,
     ) -> tuple[Floats, dict[str, Any], int]:
         """A better plan than `plan`, if one is found; notes on why; and the rollouts spent."""
-        me, ledger, space = seen.me, self._ledger, self.sampler.space
-        start, forecast = Start(me.qpos.copy(), me.qvel.copy(), motor), self._foresee(seen, intent)
+        scores, space, start = (
+            self._scores,
+            self.sampler.space,
+            Start(seen.me.qpos, seen.me.qvel, control),
+        )
+        self._update_objective(seen, bool(steering))
+        partner = self.forecaster.foresee(seen.me, seen.opponent, intent)
         done, allowed = 0, self.budget.rollouts - self.forecaster.rollouts
-        ledger.own_terms = {name: np.zeros(allowed) for name in self._own_weights}
+        scores.own_terms = {name: np.zeros(allowed) for name in self._own_weights}
 
         def fitness(plans: Floats) -> Floats:
             nonlocal done
-            plans = self._as_played(self._checked(plans, 2))
-            if (rows := slice(done, done + len(plans))).stop > allowed:
-                raise self._blame(f"asked for {rows.stop} evaluations, and its budget is {allowed}")
-            if forecast.partner is None:
-                (own,), theirs = self.rollouts.run([start], [plans]), forecast.paths
-            else:
-                partner, samples = forecast.partner
-                samples = samples[np.arange(rows.start, rows.stop) % len(samples)]
-                own, theirs = self.rollouts.run([start, partner], [plans, samples])
-            self._score(plans, own, theirs, forecast.odds, rows)
-            if self._own_weights and len(plans):
-                likely = None if forecast.partner else int(forecast.odds.argmax())
-                add_own_terms(self._own_weights, self._bodies, own, theirs, likely, ledger, rows)
-            done = rows.stop
-            return ledger.totals[rows] / self._strategy.planner.temperature
+            plans, first = self._checked(plans, 2), done
+            if (end := first + len(plans)) > allowed:
+                raise self._blame(f"asked for {end} evaluations, and its budget is {allowed}")
+            self._kind.steer(plans, steering)
+            for done in range(first, end, WIDTH):
+                self._try(start, partner, plans[done - first :][:WIDTH], done)
+            done = end
+            return scores.totals[first:end] / self._matchup.strategy.planner.temperature
 
-        guesses = self._guess(plan, seen, start, forecast)[:allowed].clip(space.low, space.high)
-        best = self.sampler.search(fitness, guesses, allowed)
+        guesses = self._guess(plan, seen, frame)[:allowed]  # NaN, if aimed at a diverged forecast
+        best = self.sampler.search(
+            fitness, np.fmin(np.fmax(guesses, space.low), space.high), allowed
+        )
         spent = done + self.forecaster.rollouts
-        if done and ledger.totals[:done].max() == -np.inf:
-            return self.rest.copy(), {}, spent
-        return self._checked(best, 1), ledger.notes(done) if done else {}, spent
+        if done and scores.totals[:done].max() == -np.inf:
+            return self._kind.rest.copy(), {}, spent
+        self._remember(seen, best := self._checked(best, 1))
+        return best, scores.notes(done) if done else {}, spent
 
-    def _foresee(self, seen: Observation, intent: Intent | None) -> Forecast:
-        """Bring the objective up to date, and forecast the opponent."""
-        me, other, objective = seen.me, seen.opponent, self._objective
+    def _update_objective(self, seen: Observation, steered: bool) -> None:
+        """While steered it has no say in where it goes, or it would lean to spoil each step."""
+        me, objective, style = seen.me, self._objective, self._matchup.strategy.style
         seconds, rates = self.budget.ticks * TICK, me.rates[objective.free]
-        drift(objective.mood[0], self._strategy.style, rates, seconds, self._random)
-        crowd = [one for one in seen.fighters if one is not me and one is not other]
+        self._wanted = drift(self._wanted, style, rates, seconds, self._random)
+        objective.weights[:] = self._weights
+        if steered:
+            objective.weights[[RANGE, ROPES, CIRCLING, CROWD]] = 0
         objective.bystanders[:] = FAR_AWAY
+        crowd = (one for one in seen.fighters if one is not me and one is not seen.opponent)
         for row, one in enumerate(crowd):
             objective.bystanders[row] = one.position
-        if isinstance(self.forecaster, JointForecaster):
-            assert intent is not None
-            return self.forecaster.overhear(other, intent)
-        marks = np.array([me.place(part) for part in me.body.roles.critical.values()])
-        return self.forecaster.read(other, me.qpos.copy(), marks - (0, 0, other.ground))
 
-    def _apply(
-        self, aims: Objective, heads: Floats, own: Paths, other: Paths, odds: Floats, rows: slice
-    ) -> None:
-        """Score by the built-in terms. `heads` are plans, of which the goal and footwork count."""
-        ledger, paired = self._ledger, isinstance(self.forecaster, JointForecaster)
-        out = (self._touch, ledger.hands[rows], ledger.terms[rows], ledger.totals[rows])
-        score(aims, heads, own, other, odds, paired, *out)
-        ledger.enter(rows, heads, own)
+    def _try(self, start: Start, partner: Partner | None, plans: Floats, first: int) -> None:
+        """Roll out and score one pack of plans, as the rows from `first` on."""
+        scores, rows = self._scores, slice(first, first + len(plans))
+        if partner and self._encounter.together:
+            theirs = partner.plans.take(range(rows.start, rows.stop), axis=0, mode="wrap")
+            self.rollouts.run([start, partner.start], [plans, theirs])
+        else:
+            self.rollouts.run([start], [plans])
+        self._score()
+        scores.enter(rows, self._objective, self._encounter)
+        if self._own_weights:
+            features = describe_rollouts(
+                self._objective, self._encounter, self._bodies, scores.terms[rows]
+            )
+            for name, weight in self._own_weights.items():
+                scores.own_terms[name][rows] = values = weight * evaluate_term(name, features)
+                scores.totals[rows] += values
 
     def _checked(self, plans: Any, dimensions: int) -> Floats:
         """Kernels check no bounds, so what a sampler gives must be of the right shape."""
@@ -165,14 +179,15 @@ class Planner(ABC):
             raise self._blame(f"gave plans of shape {array.shape}, not {wanted}")
         if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
             raise self._blame("gave a plan that is not finite numbers")
-        return np.ascontiguousarray(np.minimum(np.maximum(array, space.low), space.high))
+        held: Floats = np.minimum(np.maximum(array, space.low), space.high)
+        return held
 
     def _blame(self, fault: str) -> InputError:
-        return InputError(f"the sampler {self._strategy.sampler.kind!r} {fault}")
+        return InputError(f"the sampler {self._matchup.strategy.sampler.kind!r} {fault}")
 
     def save(self) -> list[bytes]:
-        return [self.sampler.save(), self._objective.mood.tobytes()]
+        return [self.sampler.save(), np.array(self._wanted).tobytes()]
 
     def restore(self, saved: list[bytes]) -> None:
         self.sampler.restore(saved[0])
-        self._objective.mood[:] = np.frombuffer(saved[1], PREFERENCES)
+        self._wanted = Preferences._make(np.frombuffer(saved[1]).tolist())

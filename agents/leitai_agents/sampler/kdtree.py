@@ -7,15 +7,16 @@ is not sampled.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from leitai_combat.arrays import Bools, Floats, Ints, Record
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.structs import Struct
 
 MASTER = 0
 NONE = -1
+_NEGLIGIBLE = 37.0  # a difference of logarithms past which a sum is its larger part
 
 NODE = np.dtype(
     [
@@ -30,7 +31,7 @@ NODE = np.dtype(
 )
 
 
-class Forest(NamedTuple):
+class Forest(Struct):
     points: Floats
     """(capacity, dimensions)."""
     log_fitness: Floats
@@ -50,15 +51,15 @@ class Forest(NamedTuple):
 def empty_forest(trees: int, capacity: int, dimensions: int, alpha: float) -> Forest:
     """`trees` trees to sample from, and the master."""
     return Forest(
-        np.zeros((capacity, dimensions)),
-        np.zeros(capacity),
-        np.zeros(capacity),
-        np.zeros(capacity, dtype=np.bool_),
-        np.zeros((trees + 1, 2 * capacity), NODE),
-        np.zeros((trees + 1, capacity), dtype=np.int64),
-        np.zeros(trees + 1, dtype=np.int64),
-        np.zeros((2, dimensions)),
-        float(alpha),
+        points=np.zeros((capacity, dimensions)),
+        log_fitness=np.zeros(capacity),
+        log_promise=np.zeros(capacity),
+        stale=np.zeros(capacity, dtype=np.bool_),
+        nodes=np.zeros((trees + 1, 2 * capacity), NODE),
+        leaves=np.zeros((trees + 1, capacity), dtype=np.int64),
+        first_axis=np.zeros(trees + 1, dtype=np.int64),
+        cell=np.zeros((2, dimensions)),
+        alpha=float(alpha),
     )
 
 
@@ -75,11 +76,17 @@ def locate(forest: Forest, tree: int, sample: int) -> int:
     return at
 
 
-@kernel
+@inline
 def _weight(forest: Forest, sample: int, log_volume: float) -> float:
     return float(
         forest.log_fitness[sample] + forest.log_promise[sample] + forest.alpha * log_volume
     )
+
+
+@inline
+def _log_sum(a: float, b: float) -> float:
+    high, low = (a, b) if a > b else (b, a)
+    return high + math.log1p(math.exp(low - high)) if high - low < _NEGLIGIBLE else high
 
 
 @kernel
@@ -90,12 +97,24 @@ def reweigh(forest: Forest, tree: int, leaf: int) -> None:
     node.log_weight = _weight(forest, node.sample, node.log_volume)
     while node.parent != NONE:
         node = nodes[node.parent]
-        node.log_weight = np.logaddexp(
-            nodes[node.lower].log_weight, nodes[node.lower + 1].log_weight
-        )
+        node.log_weight = _log_sum(nodes[node.lower].log_weight, nodes[node.lower + 1].log_weight)
 
 
 @kernel
+def reweigh_all(forest: Forest, tree: int, held: int) -> None:
+    """Recompute every weight of a tree that has `held` samples. Children follow their parents."""
+    nodes = forest.nodes[tree]
+    for at in range(2 * held - 2, -1, -1):
+        node = nodes[at]
+        if node.lower == NONE:
+            node.log_weight = _weight(forest, node.sample, node.log_volume)
+        else:
+            node.log_weight = _log_sum(
+                nodes[node.lower].log_weight, nodes[node.lower + 1].log_weight
+            )
+
+
+@inline
 def _make_leaf(forest: Forest, tree: int, at: int, parent: int, sample: int, volume: float) -> None:
     node = forest.nodes[tree, at]
     node.parent, node.lower, node.sample, node.log_volume = parent, NONE, sample, volume
@@ -117,9 +136,9 @@ def insert(forest: Forest, tree: int, sample: int, held: int) -> int:
     other, new, old = int(node.sample), forest.points[sample], forest.points[node.sample]
     axis, widest = NONE, 0.0
     for turn in range(len(new)):
-        side = (turn + forest.first_axis[tree]) % len(new)
+        side = turn + forest.first_axis[tree] - len(new)  # which may count from the end
         if cell[1, side] - cell[0, side] > widest and abs(new[side] - old[side]) > 1e-12:
-            axis, widest = side, cell[1, side] - cell[0, side]
+            axis, widest = side % len(new), cell[1, side] - cell[0, side]
     if axis == NONE:
         return other
     node.axis, node.cut, node.lower = axis, (new[axis] + old[axis]) / 2, 2 * held - 1

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +16,11 @@ from leitai_agents.sampler.kdtree import (
     locate,
     prune,
     reweigh,
+    reweigh_all,
 )
 from leitai_combat.arrays import Bools, Floats, Ints
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.structs import Struct
 
 MIN_SPREAD = 1e-4
 
@@ -30,7 +31,7 @@ _FORGETTING = 0.1  # the weight of the latest mutation in its choice's swing
 _FEW, _GROWTH = 100, 1.25
 
 
-class _Choices(NamedTuple):
+class _Choices(Struct):
     """What is known of each setting of the discrete coordinates."""
 
     low: Floats
@@ -56,7 +57,11 @@ class KdSampler(Sampler):
         self._forest = empty_forest(settings.trees, room, len(space.low), settings.volume_power)
         digits = np.where(space.discrete, 31 ** (np.cumsum(space.discrete) % 8), 0)
         self._choices = _Choices(
-            self._low, self._size, digits, np.ones(_CHOICES), settings.optimism
+            low=self._low.copy(),
+            size=self._size,
+            digits=digits,
+            swings=np.ones(_CHOICES),
+            optimism=float(settings.optimism),
         )
         self.log_fitness: Floats = np.empty(0)
         """Of `samples`, when they were last evaluated."""
@@ -84,11 +89,7 @@ class KdSampler(Sampler):
             nonlocal best, highest, budget, count, weighed
             points = self._low + self._size * unit
             values = np.fmax(fitness(points), -math.inf)
-            first, count = count, _add(forest, count, unit, values)
-            _learn(forest, self._choices, parents, values)
-            if count <= _FEW or count > _GROWTH * weighed:
-                first, weighed = 0, count
-            _weigh(forest, self._choices, first, count)
+            count, weighed = _absorb(forest, self._choices, count, weighed, unit, parents, values)
             budget -= len(unit)
             if values[top := values.argmax()] > highest or not len(best):
                 best, highest = points[top], float(values[top])
@@ -100,14 +101,19 @@ class KdSampler(Sampler):
         greedy = round(settings.greedy * budget)
         uniform = max(round(settings.uniform * budget), 0 if len(guesses) else 1)
         fresh = [self._to_unit(guesses), random.random((uniform, len(self._low)))]
-        evaluate(np.concatenate(fresh)[:budget], np.empty(0, np.int64))
+        untried = np.concatenate(fresh)[:budget]
 
         while budget > 0:
-            selecting = budget > greedy
-            unit = np.empty((min(settings.batch, budget - greedy * selecting), len(self._low)))
-            cap = 1.0 if selecting else settings.greedy_spread
-            parents = np.full(len(unit), NONE if selecting else _fittest(forest, count))
-            _propose(forest, parents, settings.spread, cap, self._mutable, random, unit)
+            # Each batch is full: the guesses first, then mutations, and the greedy ones last.
+            given, untried = untried[: settings.batch], untried[settings.batch :]
+            size = min(settings.batch, budget) if len(best) else len(given)
+            selected = max(min(budget - greedy, size), len(given))
+            unit, parents = np.empty((size, len(self._low))), np.full(size, NONE)
+            unit[: len(given)], rest = given, slice(len(given), size)
+            if len(given) < size:
+                parents[selected:] = _fittest(forest, count)
+                widths = (settings.spread, settings.greedy_spread)
+                _propose(forest, parents[rest], *widths, self._mutable, random, unit[rest])
             evaluate(unit, parents)
 
         count = _thin(forest, count, settings.keep)
@@ -121,7 +127,7 @@ class KdSampler(Sampler):
         return unit
 
 
-@kernel
+@inline
 def _move(forest: Forest, source: int, to: int) -> None:
     for axis in range(forest.points.shape[1]):
         forest.points[to, axis] = forest.points[source, axis]
@@ -145,13 +151,14 @@ def _rebuild(forest: Forest, count: int, order: Ints) -> int:
     return held
 
 
-@kernel
-def _add(forest: Forest, count: int, points: Floats, log_fitness: Floats) -> int:
+@inline
+def _add(forest: Forest, choices: _Choices, count: int, points: Floats, log_fitness: Floats) -> int:
     """Insert evaluated points in every tree. One that is there already gets the new fitness."""
     for index in range(len(points)):
         for axis in range(points.shape[1]):
             forest.points[count, axis] = points[index, axis]
         forest.log_fitness[count] = log_fitness[index]
+        forest.log_promise[count] = _promise(choices, points[index])
         sample = insert(forest, MASTER, count, count)
         forest.log_fitness[sample], forest.stale[sample] = log_fitness[index], False
         for tree in range(len(forest.nodes)):
@@ -163,15 +170,16 @@ def _add(forest: Forest, count: int, points: Floats, log_fitness: Floats) -> int
     return count
 
 
-@kernel
+@inline
 def _choice(choices: _Choices, unit: Floats) -> int:
     number = 0
     for axis, digit in enumerate(choices.digits):
-        number += digit * math.floor(choices.low[axis] + choices.size[axis] * unit[axis] + 0.5)
+        if digit:
+            number += digit * math.floor(choices.low[axis] + choices.size[axis] * unit[axis] + 0.5)
     return number % _CHOICES
 
 
-@kernel
+@inline
 def _learn(forest: Forest, choices: _Choices, parents: Ints, values: Floats) -> None:
     """Note how far mutations of `parents` swung the fitness."""
     for index, parent in enumerate(parents):
@@ -181,15 +189,31 @@ def _learn(forest: Forest, choices: _Choices, parents: Ints, values: Floats) -> 
             choices.swings[choice] += _FORGETTING * (change**2 - choices.swings[choice])
 
 
+@inline
+def _promise(choices: _Choices, unit: Floats) -> float:
+    return choices.optimism * math.sqrt(choices.swings[_choice(choices, unit)])
+
+
 @kernel
-def _weigh(forest: Forest, choices: _Choices, first: int, count: int) -> None:
-    """Give the samples from `first` on the promise that their choices have now."""
-    for sample in range(first, count):
-        swing = math.sqrt(choices.swings[_choice(choices, forest.points[sample])])
-        if forest.log_promise[sample] != choices.optimism * swing:
-            forest.log_promise[sample] = choices.optimism * swing
-            for tree in range(len(forest.nodes)):
-                reweigh(forest, tree, forest.leaves[tree, sample])
+def _absorb(
+    forest: Forest,
+    choices: _Choices,
+    count: int,
+    weighed: int,
+    points: Floats,
+    parents: Ints,
+    values: Floats,
+) -> tuple[int, int]:
+    """Learn from a batch. Return the count of samples, now and when all were last weighed."""
+    _learn(forest, choices, parents, values)
+    count = _add(forest, choices, count, points, values)
+    if count <= _FEW or count > _GROWTH * weighed:
+        for sample in range(count):
+            forest.log_promise[sample] = _promise(choices, forest.points[sample])
+        for tree in range(len(forest.nodes)):
+            reweigh_all(forest, tree, count)
+        weighed = count
+    return count, weighed
 
 
 @kernel
@@ -202,7 +226,7 @@ def _fittest(forest: Forest, count: int) -> int:
     return best
 
 
-@kernel
+@inline
 def _select(forest: Forest, random: np.random.Generator) -> int:
     """Choose a tree by its root's weight (the Gumbel-max trick), then a leaf within it."""
     chosen, highest = 1, -math.inf
@@ -218,12 +242,12 @@ def _propose(
     forest: Forest,
     parents: Ints,
     spread: float,
-    cap: float,
+    greedy_spread: float,
     mutable: Bools,
     random: np.random.Generator,
     out: Floats,
 ) -> None:
-    """Fill `out` with mutations of `parents`, selecting those that are NONE.
+    """Fill `out` with mutations of `parents`, selecting those that are NONE. The others are greedy.
 
     A stale sample is handed out unchanged, once, and has no parent. Otherwise each coordinate is
     Gaussian around the sample, as wide as its cell is on average over the trees, and truncated to
@@ -231,6 +255,7 @@ def _propose(
     """
     trees = len(forest.nodes) - 1
     for index, point in enumerate(out):
+        cap = 1.0 if parents[index] == NONE else greedy_spread
         sample = _select(forest, random) if parents[index] == NONE else parents[index]
         parents[index] = NONE if forest.stale[sample] else sample
         for axis in range(len(point)):

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from leitai_agents.footwork.weights import footwork_of
-from leitai_agents.planner.budget import budget
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.bundles import bundle_strategy, open_bundle
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError

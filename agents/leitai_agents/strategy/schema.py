@@ -31,8 +31,9 @@ from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name, default_name
 from leitai_combat.files.settings import Settings, convert, fold, overlay, plain_table, read_table
 from leitai_combat.files.sources import Source
+from leitai_combat.world.scene import STEP, TICK
 
-VERSION = 1
+VERSION = 2
 DEFAULT = "balanced"
 MAX_EXTENDS = 8
 FOLDER = Path(__file__).parents[1] / "strategies"
@@ -84,13 +85,18 @@ class PlannerSettings(Settings, frozen=True):
     rollouts_per_second: Annotated[int, Meta(ge=0, le=50_000)]
     period: Annotated[float, Meta(ge=0.02, le=0.2)]
     horizon: Annotated[float, Meta(ge=0.2, le=2)]
-    detail: Annotated[float, Meta(ge=0.02, le=2)]
+    step: Annotated[float, Meta(ge=STEP, le=TICK)]
+    contact: bool
     temperature: Annotated[float, Meta(ge=0.001, le=1000)]
     strikes: _Share
     defences: _Share
     memories: _Share
     whole_body: bool
     knots: Annotated[int, Meta(ge=2, le=8)]
+
+    def __post_init__(self) -> None:
+        if self.step not in (STEP, 2 * STEP, TICK):
+            raise ValueError(f"`step` must be {STEP}, {2 * STEP} or {TICK}")
 
 
 class GraphSettings(Settings, frozen=True):
@@ -159,7 +165,7 @@ def read_strategy(
     """The strategy in a file's `table`, laid over the one that it extends. Errors name `source`."""
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise InputError(f"{source}: version: strategy format {version} needs a newer Leitai")
-    table = {"description": ""} | table
+    table = {"description": ""} | _up_to_date(table)
     if source == _locate(DEFAULT, folder):
         return _checked(table, source, folder)
 
@@ -175,6 +181,16 @@ def read_strategy(
             f"{heirs[0]}: extends: goes in a circle, or through over {MAX_EXTENDS} files"
         )
     return _checked(overlay(as_table(_load(file, (*heirs, source))), table), source, folder)
+
+
+def _up_to_date(table: dict[str, Any]) -> dict[str, Any]:
+    """Format 1, which a file with no version may be, said for how long rollouts kept their legs."""
+    if table.get("version", 1) != 1:
+        return table
+    planner = table.get("planner", {})
+    if isinstance(planner, dict):
+        planner = {key: value for key, value in planner.items() if key != "detail"}
+    return table | {"version": VERSION, "planner": planner}
 
 
 def _locate(source: str | os.PathLike[str], folder: Source) -> Source:

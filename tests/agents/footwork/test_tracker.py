@@ -2,86 +2,90 @@ import mujoco
 import numpy as np
 import pytest
 
-from leitai_agents.footwork.gait import GAIT_STATE, LIFT, PERIOD, SWING, fit_gait, reference_frame
-from leitai_agents.footwork.tracker import decide, footwork_state, frame_type
+from leitai_agents.footwork.gait import LIFT, PERIOD, SWING
 from leitai_agents.footwork.weights import footwork_of, load_footwork
 from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.gait_fit import fit_gait
+from leitai_agents.training.simulators import LaneSimulator, MujocoSimulator
 from leitai_combat.body.body import ROOT_QPOS, solo_model
 from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
-from leitai_combat.world.scene import STEP, TICK
+from leitai_combat.world.scene import TICK
 
 BODY = boxer()
+FOOTWORK = footwork_of(BODY)
 
 
-def run(drill, seconds):
+def run(env, seconds):
     for _ in range(round(seconds / TICK)):
-        drill.follow(footwork_of(BODY).network)
+        env.follow()
 
 
-def new_drill(count, timestep=STEP):
-    return WalkingEnvironment(BODY, footwork_of(BODY).gait, count, timestep, 1)
+def new_env(count, engine=MujocoSimulator, footwork=FOOTWORK):
+    return WalkingEnvironment(BODY, footwork, count, engine, 1)
 
 
 def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
-    gait, state = fit_gait(BODY), np.zeros(1, GAIT_STATE)[0]
-    state["stepping"], state["velocity"] = True, (0.5, 0.2)
-    model, frame, places = solo_model(BODY), np.zeros(1, frame_type(BODY))[0], []
+    env = new_env(5, footwork=FOOTWORK._replace(gait=fit_gait(BODY)))
+    velocity, phases = np.array([0.5, 0.2]), np.linspace(0.5 - SWING, 0.5 + SWING, 5) / 2
+    gait, model, places = env.crowd.gait, solo_model(BODY), []
+    env.commands.velocity[:] = gait["velocity"][:] = velocity
+    gait["stepping"][:], gait["phase"][:] = True, (phases - 2 * TICK / PERIOD) % 1
+    env.walk()
     data = mujoco.MjData(model)
-    for ahead in np.linspace(0.5 - SWING, 0.5 + SWING, 5) * PERIOD / 2:
-        reference_frame(gait, state, 0.0, 0.0, 0.0, ahead, frame)
-        data.qpos = BODY.standing(*(ahead * state["velocity"]))
-        data.qpos[ROOT_QPOS + BODY.legs] = frame["angles"]
+    for phase, angles in zip(phases, env.tracked.angles, strict=True):
+        data.qpos = BODY.standing(*(phase * PERIOD * velocity))
+        data.qpos[ROOT_QPOS + BODY.legs] = angles
         mujoco.mj_kinematics(model, data)
         places.append([data.body(name).xpos.copy() for name in ("left_foot", "right_foot")])
-        assert frame["lifts"][1] == 0
+    assert not env.tracked.lifts[:, 1].any()
     swinging, planted = np.moveaxis(places, 1, 0)
     assert np.ptp(planted, axis=0).max() < 0.01
     assert swinging[2, 2] - swinging[0, 2] == pytest.approx(LIFT, abs=0.01)
-    assert swinging[-1, :2] - swinging[0, :2] == pytest.approx(PERIOD * state["velocity"], abs=0.02)
+    assert swinging[-1, :2] - swinging[0, :2] == pytest.approx(PERIOD * velocity, abs=0.02)
 
 
 def test_the_compiled_network_matches_numpy():
-    net, state = footwork_of(BODY).network, np.zeros(1, footwork_state(BODY))[0]
-    seen = np.random.default_rng(0).normal(0, 2, len(net.mean)) / net.scale + net.mean
-    state["observation"] = seen
-    decide(net, state)
-    values = np.clip((seen - net.mean) * net.scale, -5, 5)
+    net, env = FOOTWORK.network, new_env(20)
+    env.qvel[:] = np.random.default_rng(0).normal(0, 3, env.qvel.shape)
+    standard = (env.look() - net.mean) * net.scale
+    assert np.abs(standard).max() > 5
+    values = np.clip(standard, -5, 5)
     for weights, bias in ((net.weights0, net.bias0), (net.weights1, net.bias1)):
         values = values @ weights + bias
         values = np.where(values > 0, values, np.expm1(np.minimum(values, 0)))
-    assert state["action"] == pytest.approx(values @ net.weights2 + net.bias2, abs=1e-3)
+    assert env.crowd.decide() == pytest.approx(values @ net.weights2 + net.bias2, abs=1e-3)
 
 
-@pytest.mark.parametrize("timestep", [STEP, TICK])
-def test_one_policy_advances_retreats_and_circles_at_both_steps(timestep):
-    drill, wanted = new_drill(4, timestep), np.array([[0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]])
-    drill.commands["forward"], drill.commands["left"] = wanted.T
-    run(drill, 1)
-    start = drill.qpos[:, :2].copy()
-    run(drill, 4 * PERIOD)
-    assert (drill.qpos[:, :2] - start) / (4 * PERIOD) == pytest.approx(wanted, abs=0.15)
+@pytest.mark.parametrize("engine", [MujocoSimulator, LaneSimulator])
+def test_one_policy_advances_retreats_and_circles_in_both_engines(engine):
+    env, wanted = new_env(4, engine), np.array([[0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5]])
+    env.commands.velocity[:] = wanted
+    run(env, 1)
+    start = env.qpos[:, :2].copy()
+    run(env, 4 * PERIOD)
+    assert (env.qpos[:, :2] - start) / (4 * PERIOD) == pytest.approx(wanted, abs=0.15)
 
 
 def test_it_turns_on_the_spot_and_then_plants_its_feet():
-    drill = new_drill(2)
-    drill.commands["facing"] = [1.5, -1.5]
-    run(drill, 3)
-    feet = drill.foot_position.copy()
-    run(drill, 2)
-    assert np.abs(drill.states["gait"]["bearing"]).max() < 0.3  # the gait's dead band
-    assert np.abs(drill.qpos[:, :2]).max() < 0.4
-    assert drill.touching.all()
-    assert np.abs(drill.foot_position - feet).max() < 0.01
+    env = new_env(2)
+    env.commands.facing[:] = [1.5, -1.5]
+    run(env, 3)
+    feet = env.physics.foot_position.copy()
+    run(env, 2)
+    assert np.abs(env.crowd.gait["bearing"]).max() < 0.3  # the gait's dead band
+    assert np.abs(env.qpos[:, :2]).max() < 0.4
+    assert env.touching.all()
+    assert np.abs(env.physics.foot_position - feet).max() < 0.01
 
 
-def test_it_steps_to_catch_a_push_that_fells_a_fighter_without_it():
-    trained, rigid = new_drill(4), new_drill(4)
+@pytest.mark.parametrize("engine", [MujocoSimulator, LaneSimulator])
+def test_it_steps_to_catch_a_push_that_fells_a_fighter_without_it(engine):
+    trained, rigid = new_env(4, engine), new_env(4, engine)
+    push = 300 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
     for tick in range(150):
-        trained.push[:, :2] = rigid.push[:, :2] = (
-            (tick < 10) * 300 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
-        )
-        run(trained, TICK)
+        trained.physics.push[:, :2] = rigid.physics.push[:, :2] = push * (tick < 10)
+        trained.follow()
         rigid.look()
         rigid.move(np.zeros((4, 12), np.float32))
     assert not trained.fallen.any()

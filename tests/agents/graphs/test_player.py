@@ -5,16 +5,27 @@ import mujoco
 import numpy as np
 import pytest
 
+from leitai_agents.control.state import ControlSpec, make_controls
+from leitai_agents.control.step import begin_tick, drive
 from leitai_agents.graphs.authoring import load_graph, make_graph
-from leitai_agents.graphs.feedback import FEATURES, Scratch, measure
+from leitai_agents.graphs.feedback import FEATURES, measure
 from leitai_agents.graphs.graph import Feedback
-from leitai_agents.graphs.player import NONE, compile_graph, next_frame, player_state, pose
+from leitai_agents.graphs.player import compile_graph
+from leitai_agents.physics.fighters import arena_surface, body_model
+from leitai_agents.physics.forces import timestep
+from leitai_agents.physics.kinematics import place_links
+from leitai_agents.physics.state import new_state
+from leitai_agents.shadows.coordinator import GRAPH
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.body.body import solo_model
+from leitai_combat.body.kinematics import seen_from
 from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
+from leitai_combat.jit.lanes import WIDTH
+from leitai_combat.jit.tables import Cell
 from leitai_combat.records.events import Hit
 from leitai_combat.records.replay import Command
+from leitai_combat.world.scene import RING, STEP, TICK
 
 BODY = boxer()
 
@@ -90,46 +101,69 @@ def test_a_kick_is_refused_where_the_rules_bar_it(new_bout):
         new_bout("kickboxer", kicks=False).corners()[0].request("front_kick")
 
 
+def controls_of(graph):
+    spec = ControlSpec(
+        body=BODY, graph=compile_graph(graph), footwork=None, bent=np.arange(0), knots=0
+    )
+    controls = make_controls(spec, new_state(body_model(BODY)), arena_surface(RING, None))
+    put(controls, BODY.standing(), np.zeros(31))
+    return controls
+
+
+def put(controls, qpos, qvel):
+    """Return each lane's features."""
+    controls.body.write(qpos, qvel)
+    place_links(controls.body)
+    measure(controls.body, controls.surface, features := Cell.table(FEATURES))
+    return features["value"].T
+
+
+def targets_at(controls, seconds):
+    """The graph's, in each lane, so far into the tick."""
+    drive(controls, timestep(STEP), seconds - STEP, 0.0)
+    return controls.shadows["value"][GRAPH].T.copy()
+
+
 def test_targets_do_not_jump_when_one_move_cuts_into_another():
-    graph, scratch = load_graph("boxing"), Scratch(BODY)
-    score, state = compile_graph(graph), np.zeros(1, player_state(BODY))[0]
-    before, after = BODY.guard, BODY.guard
+    graph = load_graph("boxing")
+    controls, before, moves = controls_of(graph), BODY.guard, set()
     for goal in [graph.index("jab")] + [graph.index("duck")] * 14:
-        next_frame(score, scratch.probe, state, goal, BODY.standing(), np.zeros(31))
-        pose(score, state, 0.0, after)
-        assert after == pytest.approx(before)
-        pose(score, state, 0.02, before)
+        controls.orders["request"] = goal
+        begin_tick(controls, False)
+        assert targets_at(controls, 0.0)[0] == pytest.approx(before, abs=1e-5)
+        before = targets_at(controls, TICK)[0]
+        moves.add(controls.player.graph.move[int(controls.player.cursor["frame"][0, 0])])
+    assert {graph.index("jab"), graph.index("duck")} <= moves
 
 
-def test_feedback_is_linear_in_the_state_at_the_fragments_start():
-    random, scratch = np.random.default_rng(0), Scratch(BODY)
+def test_feedback_is_linear_in_each_lanes_state_at_the_fragments_start():
+    random = np.random.default_rng(0)
     plain = make_graph("g", moves={"only": {"times": [0.2], "keys": [{}]}})
     feedback = Feedback(
         *(random.normal(size=shape) for shape in ((2, 25, FEATURES), (2, FEATURES), (2, 25)))
     )
-    score = compile_graph(replace(plain, moves=(replace(plain.moves[0], feedback=feedback),)))
-    state, features, out = np.zeros(1, player_state(BODY))[0], np.zeros(FEATURES), np.zeros(25)
-    velocities = random.normal(size=(7, 31))
-    for qvel in velocities:
-        next_frame(score, scratch.probe, state, NONE, BODY.standing(), qvel)
-    measure(scratch.probe, BODY.standing(), velocities[4], features)
-    pose(score, state, 0.01, out)
-    expected = feedback.offsets[1] + feedback.gains[1] @ (features - feedback.states[1])
-    assert out == pytest.approx(BODY.guard + expected)
+    controls = controls_of(replace(plain, moves=(replace(plain.moves[0], feedback=feedback),)))
+    features = []
+    for qvel in random.normal(size=(7, WIDTH, 31)):
+        features.append(put(controls, BODY.standing(), qvel))
+        begin_tick(controls, False)
+    expected = feedback.offsets[1] + (features[4] - feedback.states[1]) @ feedback.gains[1].T
+    assert targets_at(controls, 0.01) == pytest.approx(BODY.guard + expected, abs=1e-4)
 
 
 def test_the_features_are_mujocos_and_do_not_depend_on_place_or_heading():
-    scratch, qvel, features = (
-        Scratch(BODY),
-        np.random.default_rng(0).normal(size=31),
-        np.zeros((2, FEATURES)),
-    )
-    measure(scratch.probe, BODY.standing(), qvel, features[0])
-    turned = np.r_[-qvel[1], qvel[0], qvel[2:]]
-    measure(scratch.probe, BODY.standing(3, -2, np.pi / 2), turned, features[1])
-    assert features[0] == pytest.approx(features[1], abs=1e-9)
-    data = mujoco.MjData(solo_model(BODY))
+    controls, qvel = controls_of(load_graph("boxing")), np.random.default_rng(0).normal(size=31)
+    features = put(controls, BODY.standing(), qvel)[0]
+    turned = put(controls, BODY.standing(3, -2, np.pi / 2), np.r_[-qvel[1], qvel[0], qvel[2:]])[0]
+    assert features == pytest.approx(turned, abs=1e-5)
+    model = solo_model(BODY)
+    data = mujoco.MjData(model)
     data.qpos, data.qvel = BODY.standing(), qvel
-    mujoco.mj_forward(solo_model(BODY), data)
-    mujoco.mj_subtreeVel(solo_model(BODY), data)
-    assert np.linalg.norm(features[0, 6:9]) == pytest.approx(np.linalg.norm(data.subtree_linvel[1]))
+    mujoco.mj_forward(model, data)
+    mujoco.mj_subtreeVel(model, data)
+    centre, spin = (
+        data.subtree_com[1] - data.qpos[:3],
+        data.subtree_angmom[1] / model.body_mass.sum(),
+    )
+    expected = seen_from(data.qpos[None], np.array([[centre, data.subtree_linvel[1], spin]]))
+    assert np.r_[features[3:9], features[15:]] == pytest.approx(expected.ravel(), abs=1e-5)

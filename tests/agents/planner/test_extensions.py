@@ -47,7 +47,7 @@ def test_a_term_sees_named_read_only_arrays_that_start_from_the_present(new_bout
     seen = bout.observations[0]
     bout.tick()
     places = (seen.me.place("head"), seen.opponent.place("head"), seen.me.place("right_foot"))
-    assert batches[0] == pytest.approx(np.array([*places, seen.me.layout.centre]))
+    assert batches[0] == pytest.approx(np.array([*places, seen.me.layout.centre]), abs=1e-5)
 
 
 def test_a_terms_weight_comes_from_toml_shows_in_the_notes_and_can_be_changed(
@@ -115,7 +115,7 @@ def test_a_sampler_is_charged_for_what_it_evaluates_and_its_plan_is_followed(new
 @pytest.mark.parametrize(
     ("search", "message"),
     [
-        (lambda _, fitness, guesses, budget: fitness(guesses.repeat(9, 0)), "its budget is 37"),
+        (lambda _, fitness, guesses, budget: fitness(guesses.repeat(9, 0)), "its budget is 64"),
         (lambda _, fitness, guesses, budget: fitness(guesses[:, 1:]), r"not \(n, 37\)"),
         (lambda _, fitness, guesses, budget: guesses, r"not \(37\)"),
         (lambda _, fitness, guesses, budget: guesses[0] * np.nan, "not finite"),

@@ -1,110 +1,79 @@
-import mujoco
 import numpy as np
 import pytest
 
-from leitai_agents.control.move_plans import hermite
-from leitai_agents.control.step import new_control_state
+from leitai_agents.control.move_plans import MovePlans
 from leitai_agents.graphs.authoring import load_graph
-from leitai_agents.graphs.player import compile_graph
+from leitai_agents.physics.fighters import arena_surface, capsules_of
 from leitai_agents.planner.move_profiles import profile_moves
-from leitai_agents.planner.rollouts import Rollouts, Start, part_names
+from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_combat.body.loading import boxer
+from leitai_combat.world.footing import stand_on
 from leitai_combat.world.ground import make_ground
 from leitai_combat.world.scene import RING
 
-BODY = boxer()
+BODY, GRAPH = boxer(), load_graph("boxing")
 
 
-@pytest.fixture(scope="module")
-def rollouts():
-    return Rollouts([BODY], [compile_graph(load_graph("boxing"))], 4.8, 20, 4)
+def new_rollouts(fighters=1, step=0.01, ground=RING):
+    return Rollouts([MovePlans(BODY, GRAPH)] * fighters, arena_surface(ground, 4.8), 20, step)
 
 
-def start(x=0.0):
-    motor = new_control_state(BODY)
-    motor["focus"] = (10, 0)
-    return Start(BODY.standing(x), np.zeros(31), motor)
+def start(x=0.0, facing=0.0, ground=RING):
+    (controls,) = new_rollouts().controls
+    controls.orders["focus"][0, 0] = 10 * np.cos(facing)
+    return Start(stand_on(ground.terrain, BODY, x, 0, facing), np.zeros(31), controls.memory)
 
 
 def plans(*moves):
-    graph = load_graph("boxing")
-    return profile_moves(BODY, graph).plans[[graph.index(move) for move in moves]]
+    return profile_moves(BODY, GRAPH).plans[[GRAPH.index(move) for move in moves]]
 
 
-def test_a_rollout_is_plain_mujoco_under_the_controls_that_it_reports(rollouts):
-    (paths,) = rollouts.run([start()], [plans("cross")])
-    data = mujoco.MjData(rollouts.model)
-    data.qpos = BODY.standing()
-    for ctrl in paths.ctrl[0, :-1]:
-        data.ctrl = ctrl
-        mujoco.mj_step(rollouts.model, data)
-    mujoco.mj_kinematics(rollouts.model, data)
-    assert (data.qpos == paths.qpos[0, -1]).all()
-    assert (data.geom("0/head").xpos == paths.centres[0, -1, part_names(BODY).index("head")]).all()
+def path(paths, part):
+    """(rollout, time, 3)"""
+    return np.moveaxis(paths.parts["centre"][:, capsules_of(BODY, [part])[0]], -1, 0).copy()
 
 
-def test_a_rollout_does_not_depend_on_the_one_before(rollouts):
-    (paths,) = rollouts.run([start()], [plans("jab", "duck", "jab")])
-    assert (paths.qpos[0] == paths.qpos[2]).all()
-    assert (paths.qpos[0] != paths.qpos[1]).any()
+@pytest.mark.parametrize("arena", ["ring", "steps"])
+def test_a_rollout_depends_neither_on_its_neighbours_nor_on_the_last_run(arena):
+    ground = make_ground(arena, 0, 4.8)
+    rollouts, begun = new_rollouts(ground=ground), start(ground=ground)
+    rollouts.run([begun], [plans("step_in")])
+    alone = rollouts.paths[0].memory["value"][:, 0].copy()
+    others = plans(*GRAPH.names[:15], "step_in")
+    others[:15, 1:3] = np.random.default_rng(0).uniform(-0.8, 0.8, (15, 2))
+    rollouts.run([begun], [others])
+    assert (rollouts.paths[0].memory["value"][:, 15] == alone).all()
+    assert (rollouts.paths[0].memory["value"][:, 1] != alone).any()
 
 
-def test_a_diverged_rollout_is_marked_and_spoils_no_other(rollouts):
-    tried = plans("jab", "jab", "jab")
-    tried[1, -20:] = np.nan
-    (paths,) = rollouts.run([start()], [tried])
-    assert paths.valid.tolist() == [True, False, True]
-    assert (paths.qpos[0] == paths.qpos[2]).all()
+def test_a_diverged_rollout_is_marked_and_spoils_no_other():
+    rollouts, thrown = new_rollouts(), start()
+    qvel = np.zeros((16, 31))
+    qvel[1, 10] = np.nan
+    rollouts.run([thrown._replace(qvel=qvel)], [plans("jab")])
+    assert rollouts.paths[0].moments["diverged"][-1, :3].tolist() == [0, 1, 0]
+    hands = path(rollouts.paths[0], "left_hand")
+    assert (hands[0] == hands[2]).all()
 
 
+@pytest.mark.parametrize(("step", "metres"), [(0.005, 0.005), (0.01, 0.02), (0.02, 0.05)])
 @pytest.mark.parametrize("move", ["jab", "cross"])
-def test_a_coarse_rollout_foretells_the_bout(rollouts, new_bout, play, move):
-    bout = new_bout(kicks=False)
-    bout.arena.qpos[1][0] = 1.2
+def test_a_rollout_foretells_the_bout(new_bout, play, move, step, metres):
+    strategy = new_bout().agents[0].strategy.changed(style={"distance": 9})
+    bout, rollouts = new_bout(strategy, kicks=False), new_rollouts(step=step)
     bout.corners()[0].request(move)
-    hand = load_graph("boxing").moves[load_graph("boxing").index(move)].striker
+    bout.corners()[0].steer(*GRAPH.moves[GRAPH.index(move)].step)
+    hand = GRAPH.moves[GRAPH.index(move)].striker
     play(bout, 0.2)
-    (paths,) = rollouts.run([start(-0.75)], [plans(move)])
-    foretold = paths.centres[0, 10, part_names(BODY).index(hand)]
-    assert np.linalg.norm(bout.observations[0].me.place(hand) - foretold) < 0.1
+    rollouts.run([start(-0.75)], [plans(move)])
+    foretold = path(rollouts.paths[0], hand)[0, 10]
+    assert np.linalg.norm(bout.observations[0].me.place(hand) - foretold) < metres
 
 
-@pytest.fixture(scope="module")
-def gliding():
-    return Rollouts([BODY], [compile_graph(load_graph("boxing"))], 4.8, 20, 4, near=5)
-
-
-def test_a_gliding_rollout_begins_as_a_full_one_and_keeps_its_hands_near_it(rollouts, gliding):
-    tried = plans("jab", "cross", "step_in", "jab")
-    (full,), (fast,) = rollouts.run([start()], [tried]), gliding.run([start()], [tried])
-    hands = [part_names(BODY).index(hand) for hand in BODY.hands]
-    errors = np.linalg.norm(full.centres - fast.centres, axis=3)[..., hands]
-    assert errors[:, :5].max() == 0
-    assert 0 < np.median(errors[:, 5:]) < 0.06
-    assert (fast.qpos[0] == fast.qpos[3]).all()
-
-
-def test_a_kick_and_uneven_ground_keep_their_legs():
-    graph = load_graph("kickboxing")
-    kick = profile_moves(BODY, graph).plans[[graph.index("front_kick")]]
-    for tried, ground in ((kick, RING), (plans("jab"), make_ground("slope", 0, 4.8, 0.0))):
-        full, fast = (
-            Rollouts([BODY], [compile_graph(graph)], 4.8, 20, 1, ground, near).run(
-                [start()], [tried]
-            )[0]
-            for near in (None, 5)
-        )
-        assert (full.qpos == fast.qpos).all()
-
-
-def test_the_spline_is_the_same_at_any_step_and_comes_to_rest_at_its_knot():
-    ends = []
-    for steps in (3, 12):
-        value, slope, dt = 0.2, -3.0, 0.06 / steps
-        path = []
-        for step in range(steps):
-            value, slope = hermite(value, slope, 1.0, 0.0, 0.06 - step * dt, dt)
-            path.append((value, slope))
-        ends.append(np.array(path[steps // 3 - 1 :: steps // 3]))
-    assert ends[0] == pytest.approx(ends[1])
-    assert ends[0][-1] == pytest.approx([1, 0])
+def test_a_punch_moves_an_opponent_who_is_in_the_rollout():
+    together, starts = new_rollouts(2), [start(-0.35), start(0.35, np.pi)]
+    together.run(starts, [plans("guard", "cross"), plans("guard")])
+    unhit, hit = path(together.paths[1], "head")[:2]
+    impulses = together.worlds.colliders[1].contacts["impulse"].sum(axis=0)
+    assert impulses[1] > impulses[0] + 3
+    assert np.linalg.norm(hit - unhit, axis=1).max() > 0.02

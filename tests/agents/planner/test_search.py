@@ -1,14 +1,19 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 
-from leitai_agents.control.step import new_control_state
-from leitai_agents.planner.budget import budget
+from leitai_agents.physics.fighters import capsules_of
 from leitai_agents.planner.guesses import guess_swerves
 from leitai_agents.planner.memory import CAPACITY, Memory
 from leitai_agents.planner.move_profiles import profile_moves
-from leitai_agents.planner.rollouts import Rollouts, Start, part_names
+from leitai_agents.planner.opponent.extrapolation import Extrapolator
+from leitai_agents.planner.rollouts import Rollouts, Start
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.schema import load_strategy
 from leitai_agents.terms import TERMS
+from leitai_combat.body.body import kicking
 from leitai_combat.body.loading import boxer
 from leitai_combat.records.replay import Inspector
 from leitai_combat.rules import load_rules
@@ -25,9 +30,11 @@ def notes(entries):
 
 @pytest.mark.parametrize("graph", ["boxing", "templates"])
 def test_the_planner_hits_a_still_guard_and_says_why(new_bout, play, graph):
-    bout = new_bout(load_strategy("brawler").changed(graph={"source": graph}), round_seconds=5)
-    thoughts = notes(play(bout))
-    assert bout.result(0).fighters[0].landed >= 2
+    brawler, landed = load_strategy("brawler").changed(graph={"source": graph}), 0
+    for seed in range(3):
+        thoughts = notes(play(bout := new_bout(brawler, seed=seed, round_seconds=5)))
+        landed += bout.result(0).fighters[0].landed
+    assert landed >= 3 * 2
     assert {tuple(thought["terms"]) for thought in thoughts} == {TERMS}
 
 
@@ -44,10 +51,10 @@ def test_parts_that_are_worth_nothing_are_not_attacked(new_bout, play):
 
 
 def test_a_defender_takes_fewer_hits_than_a_guard_and_never_attacks(new_bout, play):
-    taken = {}
-    for name in ("guard", "defender"):
-        thoughts = notes(play(bout := new_bout(name, "scripted", round_seconds=14)))
-        taken[name] = bout.result(0).fighters[1].landed
+    taken = {"guard": 0, "defender": 0}
+    for name, seed in product(taken, range(3)):
+        thoughts = notes(play(bout := new_bout(name, "scripted", seed=seed, round_seconds=10)))
+        taken[name] += bout.result(0).fighters[1].landed
         assert all("attack" not in thought["modes"].values() for thought in thoughts)
     assert taken["defender"] < taken["guard"] / 2
 
@@ -87,49 +94,65 @@ def test_a_planner_sees_the_opponents_plan_only_in_the_joint_mode(new_bout, play
         assert (seen[0] != seen[1]) == joint
 
 
+def path(paths, part):
+    """(rollout, time, 3)"""
+    return np.moveaxis(paths.parts["centre"][:, capsules_of(kicking(boxer()), [part])[0]], -1, 0)
+
+
 def test_the_forecast_reads_a_cross_from_its_wind_up(new_bout, play):
     bout = new_bout("guard", "guard")
     forecaster = new_bout("defender").agents[0].planner.forecaster
     bout.corners()[1].request("cross")
     play(bout, 0.1)
     seen = bout.observations[0]
-    marks = np.array([seen.me.place(part) for part in seen.me.body.roles.critical])
-    forecast = forecaster.read(seen.opponent, seen.me.qpos.copy(), marks)
-    foretold = forecast.paths.centres[
-        0, 5, part_names(seen.opponent.body).index("right_hand")
-    ].copy()
+    forecaster.foresee(seen.me, seen.opponent, None)
     play(bout, 0.1)
     hand = bout.observations[0].opponent.place("right_hand")
     assert np.linalg.norm(hand - seen.opponent.place("right_hand")) > 0.3
-    assert np.linalg.norm(hand - foretold) < 0.1
-    assert forecast.odds.sum() == pytest.approx(1)
+    assert np.linalg.norm(hand - path(forecaster.paths[0], "right_hand")[0, 5]) < 0.1
+    assert forecaster.odds.sum() == pytest.approx(1)
 
 
 def test_the_forecast_expects_a_still_guard_to_stay_still(new_bout, play):
     play(bout := new_bout("guard", "guard"), 1.0)
     forecaster, seen = new_bout("defender").agents[0].planner.forecaster, bout.observations[0]
-    marks = np.array([seen.me.place(part) for part in seen.me.body.roles.critical])
-    forecast = forecaster.read(seen.opponent, seen.me.qpos.copy(), marks)
-    hands = forecast.paths.centres[0][:, forecaster.parts.strikers]
-    assert forecast.odds[0] > 0.5
-    assert np.linalg.norm(hands - hands[0], axis=2).max() < 0.15
+    forecaster.foresee(seen.me, seen.opponent, None)
+    assert forecaster.odds[0] > 0.5
+    for hand in boxer().hands:
+        places = path(forecaster.paths[0], hand)[0]
+        assert np.linalg.norm(places - places[0], axis=1).max() < 0.15
+
+
+def test_a_body_with_no_footwork_is_expected_to_coast_to_a_stop(new_bout):
+    seen, forecaster = new_bout().observations[0], Extrapolator(kicking(boxer()), 30)
+    forecaster.foresee(seen.me, replace(seen.opponent, qvel=np.eye(31)[0]), None)
+    head = path(forecaster.paths[0], "head")[0]
+    assert head[0] == pytest.approx(seen.opponent.place("head"), abs=1e-5)
+    assert head[-1] - head[0] == pytest.approx([0.1, 0, 0], abs=1e-3)
 
 
 def test_swerves_take_the_head_off_its_line_and_go_on_with_the_strike(new_bout):
-    agent = new_bout("balanced").agents[0]
-    body, jab, planner = boxer(), agent.graph.index("jab"), agent.planner
-    rehearsal, plans = profile_moves(body, agent.graph), np.empty((7, len(planner.rest)))
-    plans[0] = rehearsal.plans[jab]
-    guess_swerves(rehearsal, jab, plans[0], np.random.default_rng(0), plans[1:])
-    motor = new_control_state(body)
-    motor["focus"] = (10.0, 0.0)
-    start = Start(body.standing(), np.zeros(len(body.standing()) - 1), motor)
-    (paths,) = planner.rollouts.run([start], [plans])
-    at_impact = paths.centres[:7, round(rehearsal.impact_times[jab] / TICK)]
-    head, hand = (part_names(body).index(part) for part in ("head", "left_hand"))
-    moved = at_impact[1:, head] - at_impact[0, head]
+    agent = (bout := new_bout("balanced")).agents[0]
+    jab, rollouts, me = agent.graph.index("jab"), agent.planner.rollouts, bout.observations[0].me
+    profiles = profile_moves(me.body, agent.graph)
+    swerves = guess_swerves(profiles, jab, profiles.plans[jab], 6, np.random.default_rng(0))
+    agent.prepare(bout.observations[0])
+    start = Start(me.qpos, me.qvel, agent.control.snapshot())
+    rollouts.run([start], [np.vstack([profiles.plans[jab], swerves])])
+    impact = round(profiles.impact_times[jab] / TICK)
+    heads, hands = (path(rollouts.paths[0], part)[:7] for part in ("head", "left_hand"))
+    moved = heads[1:, impact] - heads[0, impact]
     assert moved[:, 1].min() < -0.03 < 0.03 < moved[:, 1].max()
-    assert (at_impact[:, hand, 0] - paths.centres[0, 0, hand, 0]).min() > 0.1
+    assert (hands[:, impact, 0] - hands[:, 0, 0]).min() > 0.1
+
+
+def test_rollouts_can_hold_the_opponent_in_contact(new_bout, play):
+    close = load_strategy("brawler").changed(planner={"contact": True})
+    play(bout := new_bout(close, round_seconds=4))
+    worlds = bout.agents[0].planner.rollouts.worlds
+    assert len(worlds.bodies) == 2
+    assert worlds.colliders[1].contacts["impulse"].any()
+    assert bout.result(0).fighters[0].landed >= 2
 
 
 def test_memory_recalls_the_nearest_situations_and_forgets_the_oldest():

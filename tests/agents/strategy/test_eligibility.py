@@ -64,7 +64,7 @@ def test_numpy_numbers_work_as_pythons():
         ({"weights": {1: 0.5}}, "a key must be text"),
         ({"attack": {"half_life": 1.79e308}}, "half_life"),
         ({"body": "b" * 250_000}, "limit of 4096 characters"),
-        ({"version": 2.0}, "version"),
+        ({"version": 3.0}, "version"),
     ],
     ids=range(10),
 )

@@ -68,3 +68,20 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, message):
 def test_a_strategy_of_format_1_opens(samples):
     strategy = load_strategy(samples / "strategy-1.toml")
     assert (strategy.weights["defence"], strategy.blend["gaze"].input) == (1.6, "planner")
+
+
+def test_a_strategy_of_format_1_loses_only_its_detail(tmp_path):
+    old = load_strategy(write(tmp_path, "old.toml", "[planner]\ndetail = 0.4\nhorizon = 0.4"))
+    assert (old.version, old.planner.horizon) == (2, 0.4)
+    with pytest.raises(InputError, match="unknown field 'detail'"):
+        load_strategy(write(tmp_path, "new.toml", "version = 2\n[planner]\ndetail = 0.4"))
+
+
+def test_a_strategy_of_format_2_opens(samples):
+    planner = load_strategy(samples / "strategy-2.toml").planner
+    assert (planner.step, planner.contact) == (0.02, True)
+
+
+def test_a_step_must_be_a_whole_number_of_the_bouts():
+    with pytest.raises(InputError, match=r"must be 0\.005, 0\.01 or 0\.02"):
+        load_strategy().changed(planner={"step": 0.015})

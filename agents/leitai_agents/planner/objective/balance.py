@@ -1,15 +1,23 @@
-"""The balance and range terms of a whole-body plan."""
+"""The balance and range terms of a fighter that has no tracker to keep it up."""
 
-import numpy as np
+import math
 
-from leitai_agents.control.move_plans import free_joints
-from leitai_agents.planner.rollouts import Paths
-from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.world.heights import Terrain, ground_height
+from leitai_agents.physics.dynamics import GRAVITY
+from leitai_agents.physics.surface import height_at
+from leitai_agents.physics.vectors import direction, dot, flatten, norm, yaw_of
+from leitai_agents.planner.objective.scoring import (
+    BALANCE,
+    RANGE,
+    Encounter,
+    Objective,
+    off_range,
+    tilt,
+)
+from leitai_combat.arrays import Ints
+from leitai_combat.jit.functions import square
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.lanes import Lanes, maximum
 from leitai_combat.world.scene import TICK
-
-GRAVITY = 9.81
 
 # What a square metre, a square radian or a square m/s of each fault costs.
 _CAPTURE = 15.0  # from between the feet to the point at which a step would stop the body
@@ -21,39 +29,39 @@ _POSTURE = 0.2  # of legs and neck, which `guard` leaves alone
 _FACING = 0.5
 
 
-class BalanceTerms:
-    """Both terms score every rollout of `own` against the opponent's present `qpos`."""
+@kernel
+def score_stance(
+    objective: Objective, encounter: Encounter, held: Ints, yaw: float, distance: float
+) -> None:
+    """Replace the usual terms. `held` are the joints of legs and neck, and `yaw` the stance's.
 
-    def __init__(self, body: Body, terrain: Terrain) -> None:
-        held = np.setdiff1d(np.arange(len(body.joints)), free_joints(body))
-        self._terrain, self._held, self._stance = terrain, held, body.guard[held]
-        self._height, self._yaw = body.roles.stance.height, np.radians(body.roles.stance.yaw)
-        self._tipping = np.sqrt(self._height / GRAVITY)  # seconds, of an inverted pendulum
-
-    def balance(self, own: Paths, opponent: Floats) -> Floats:
-        """Minus the cost of each rollout, above all late in it."""
-        qpos, centre, feet = own.qpos[:, 1:], own.support[:, :, 0, :2], own.support[:, 1:, 1:, :2]
-        velocity = np.diff(centre, axis=1) / TICK
-        capture = centre[:, 1:] + self._tipping * velocity - feet.mean(axis=2)
-        floor = ground_height(self._terrain, *own.qpos[0, 0, :2])
-        w, x, y, z = np.moveaxis(qpos[..., 3:ROOT_QPOS], -1, 0)
-        heading = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)) - self._yaw
-        bearing = np.arctan2(opponent[1] - qpos[..., 1], opponent[0] - qpos[..., 0])
-        cost = (
-            _CAPTURE * np.square(capture).sum(axis=2)
-            + _SPEED * np.square(velocity).sum(axis=2)
-            + _SUNK * np.square(qpos[..., 2] - floor - self._height)
-            + _LEAN * np.square(own.centres[:, 1:, 0, :2] - centre[:, 1:]).sum(axis=2)
-            + _TILT * 4 * (x * x + y * y)
-            + _POSTURE * np.square(qpos[..., ROOT_QPOS + self._held] - self._stance).sum(axis=2)
-            + _FACING * 2 * (1 - np.cos(heading - bearing))
+    Balance is minus the cost of the faults, above all late. Range is from the feet and the centre
+    of mass, since hips can be thrust out.
+    """
+    own, opponent = encounter.own, flatten(encounter.others[0].moments[0].hips)
+    floor = height_at(objective.surface, Lanes(0.0), flatten(own.moments[0].hips))
+    tipping, ticks = math.sqrt(objective.height / GRAVITY), len(own.moments) - 1
+    total, weights = Lanes(0.0), 0.0
+    for time in range(1, ticks + 1):
+        now, centre = own.moments[time], flatten(own.moments[time].centre_of_mass)
+        velocity = (centre - flatten(own.moments[time - 1].centre_of_mass)) * (1 / TICK)
+        feet = flatten(own.parts[time, 0].centre + own.parts[time, 1].centre)
+        capture = centre + velocity * tipping - feet * 0.5
+        lean = flatten(own.parts[time, objective.own.critical[0]].centre) - centre
+        way, posture = opponent - flatten(now.hips), Lanes(0.0)
+        facing = dot(direction(yaw_of(now.orientation) - yaw), way) / maximum(norm(way), 1e-6)
+        for joint in held:
+            posture += square(own.angles[time, joint].value - objective.guard[joint])
+        lateness = 0.2 + ((time - 1) / (ticks - 1)) ** 2
+        weights += lateness
+        total += lateness * (
+            dot(capture, capture) * _CAPTURE
+            + dot(velocity, velocity) * _SPEED
+            + square(now.hips.z - floor - objective.height) * _SUNK
+            + dot(lean, lean) * _LEAN
+            + tilt(now.orientation) * _TILT
+            + posture * _POSTURE
+            + (1.0 - facing) * (2 * _FACING)
         )
-        lateness = 0.2 + np.linspace(0, 1, cost.shape[1]) ** 2
-        scores: Floats = -cost @ lateness / lateness.sum()
-        return scores
-
-    def range(self, own: Paths, opponent: Floats, distance: float) -> Floats:
-        """As the usual term, but from the feet and the centre of mass: hips can be thrust out."""
-        apart = np.linalg.norm(own.support[:, -1, :, :2].mean(axis=1) - opponent[:2], axis=1)
-        scores: Floats = 0.08 - np.hypot(apart - distance, 0.08)
-        return scores
+        objective.terms[RANGE].value = off_range((centre + feet) * (1 / 3) - opponent, distance)
+    objective.terms[BALANCE].value = total * (-1 / weights)

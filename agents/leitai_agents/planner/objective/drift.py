@@ -1,27 +1,35 @@
-"""A fighter's mood: the slow drift in what it wants, which gives a bout its rhythm."""
+"""The slow drift in what a fighter wants, which gives a bout its rhythm."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from leitai_agents.strategy.schema import Style
-from leitai_combat.arrays import Floats, Record
+from leitai_combat.arrays import Floats
 
-PREFERENCES = np.dtype([("distance", "f8"), ("circling", "f8"), ("fatigue", "f8")])
-"""The range to keep in metres, the sideways speed to keep in m/s, and a factor on effort."""
-
-_WHIM_SECONDS = 1.5  # the mean time between changes of range and side
+_CHANGE_SECONDS = 1.5  # the mean time between changes of range and side
 _RECOVERY_SECONDS = 1.5
 
 
-def new_preferences(style: Style) -> Record:
-    return np.array([(style.distance, 0.0, 0.0)], PREFERENCES)
+class Preferences(NamedTuple):
+    distance: float
+    """The range to keep, in metres."""
+    circling: float = 0.0
+    """The sideways speed to keep, in m/s."""
+    fatigue: float = 0.0
+    """A share by which effort costs more."""
 
 
 def drift(
-    mood: Record, style: Style, rates: Floats, seconds: float, random: np.random.Generator
-) -> None:
+    last: Preferences, style: Style, rates: Floats, seconds: float, random: np.random.Generator
+) -> Preferences:
     """Tire with hard work at these joint `rates`; now and then take up another range and side."""
     work = style.tiring * float(rates @ rates) / 100
-    mood["fatigue"] += (work - mood["fatigue"]) * seconds / _RECOVERY_SECONDS
-    if random.random() < seconds / _WHIM_SECONDS:
-        mood["distance"] = style.distance + style.sway * random.uniform(-1, 1)
-        mood["circling"] = style.circling * random.integers(-1, 2)
+    fatigue = last.fatigue + (work - last.fatigue) * seconds / _RECOVERY_SECONDS
+    if random.random() >= seconds / _CHANGE_SECONDS:
+        return last._replace(fatigue=fatigue)
+    return Preferences(
+        distance=style.distance + style.sway * random.uniform(-1, 1),
+        circling=style.circling * int(random.integers(-1, 2)),
+        fatigue=fatigue,
+    )

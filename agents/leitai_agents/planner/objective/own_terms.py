@@ -1,45 +1,43 @@
-"""Adding users' terms to the scores of a batch of rollouts."""
+"""A pack of rollouts as users' terms see it."""
 
-from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from leitai_agents.planner.notes import RolloutScores
-from leitai_agents.planner.rollouts import Paths, part_names
-from leitai_agents.terms import TERMS, Features, Motion, evaluate_term
+from leitai_agents.physics.fighters import named_parts
+from leitai_agents.planner.objective.scoring import Encounter, Objective
+from leitai_agents.planner.paths import Paths
+from leitai_agents.terms import TERMS, Features, Motion
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import Body
 from leitai_combat.world.scene import TICK
 
 
-def add_own_terms(
-    weights: Mapping[str, float],
-    bodies: tuple[Body, Body],
-    own: Paths,
-    other: Paths,
-    likely: int | None,
-    ledger: RolloutScores,
-    rows: slice,
-) -> None:
-    """Each rollout meets row `likely` of `other`; or, if that is None, the row of its own."""
-    count, times = own.qpos.shape[:2]
+def describe_rollouts(
+    objective: Objective, encounter: Encounter, bodies: tuple[Body, Body], terms: Floats
+) -> Features:
+    """Of the first lanes, for which `terms` has the built-in terms, weighted."""
 
-    def read_only(array: Floats, row: int | None = None) -> Floats:
-        return np.broadcast_to(array if row is None else array[row], (count, *array.shape[1:]))
+    def rows(lanes: Any) -> Any:
+        view = np.moveaxis(lanes, -1, 0)[: len(terms)]
+        view.flags.writeable = False
+        return view
 
-    def motion(body: Body, paths: Paths, row: int | None) -> Motion:
-        arrays = (read_only(one, row) for one in (paths.centres, paths.qpos, paths.support))
-        return Motion(body, part_names(body), *arrays)
+    def motion(body: Body, paths: Paths) -> Motion:
+        return Motion(
+            body=body,
+            parts=named_parts(body),
+            centres=rows(paths.parts["centre"]),
+            hips=rows(paths.moments["hips"]),
+            centre_of_mass=rows(paths.moments["centre_of_mass"]),
+            angles=rows(paths.angles["value"]),
+        )
 
-    hands = ledger.hands[rows]
-    features = Features(
-        np.linspace(0, TICK * (times - 1), times),
-        motion(bodies[0], own, None),
-        motion(bodies[1], other, likely),
-        hands["landed"].sum(axis=1),
-        hands["taken"].sum(axis=1),
-        dict(zip(TERMS, read_only(ledger.terms[rows]).T, strict=True)),
+    return Features(
+        times=TICK * np.arange(len(encounter.own.moments), dtype=np.float64),
+        me=motion(bodies[0], encounter.own),
+        opponent=motion(bodies[1], encounter.others[encounter.odds.argmax()]),
+        landed=rows(objective.hands["landed"].sum(axis=0, dtype=float)),
+        taken=rows(objective.hands["taken"].sum(axis=0, dtype=float)),
+        terms=dict(zip(TERMS, rows(terms.T).T, strict=True)),
     )
-    for name, weight in weights.items():
-        ledger.own_terms[name][rows] = values = weight * evaluate_term(name, features)
-        ledger.totals[rows] += values

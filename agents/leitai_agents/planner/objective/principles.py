@@ -9,14 +9,17 @@ draws a forearm b to the opponent's hand g = p, for that hand touching our arms 
 """
 
 import math
-from typing import NamedTuple
 
-from leitai_agents.planner.objective.sweeps import FAR
-from leitai_combat.arrays import Floats, Record
-from leitai_combat.jit.kernels import kernel
+from leitai_agents.physics.vectors import dot
+from leitai_agents.planner.objective.sweeps import FAR, Touch
+from leitai_agents.planner.paths import Paths
+from leitai_combat.jit.functions import exp
+from leitai_combat.jit.kernels import inline
+from leitai_combat.jit.lanes import Lanes, where
+from leitai_combat.jit.structs import Struct
 
 
-class Principle(NamedTuple):
+class Principle(Struct):
     closeness: float
     """The weight of the exponential, which is 1 in the poster."""
     bonus: float
@@ -35,36 +38,30 @@ class Principle(NamedTuple):
     """Seconds in which a touch loses half its worth, so that a strike is not put off for ever."""
 
 
-@kernel
-def closeness(principle: Principle, body: Floats, goal: Floats) -> float:
-    """The exponential, for two paths (time, 3)."""
-    total, steps = 0.0, len(body) - 1
-    for step in range(1, steps + 1):
-        for axis in range(3):
-            total += step * (body[step, axis] - goal[step, axis]) ** 2
-    return principle.closeness * math.exp(-principle.sharpness * total * 2 / (steps * (steps + 1)))
+@inline
+def closeness(principle: Principle, own: Paths, part: int, other: Paths, goal: int) -> Lanes:
+    """The exponential, for a part on each of two paths."""
+    total, ticks = Lanes(0.0), len(own.moments) - 1
+    for tick in range(1, ticks + 1):
+        apart = own.parts[tick, part].centre - other.parts[tick, goal].centre
+        total += dot(apart, apart) * tick
+    return exp(total * (-principle.sharpness * 2 / (ticks * (ticks + 1)))) * principle.closeness
 
 
-@kernel
-def _collides(principle: Principle, clearance: float) -> float:
-    """c: the chance that this clearance is really a collision."""
-    short = clearance + principle.depth
-    if clearance >= FAR or abs(short) >= 6 * principle.blur:
-        return 1.0 if short <= 0 else 0.0
-    return 1 / (1 + math.exp(short / principle.blur))
+@inline
+def _collides(principle: Principle, clearance: Lanes, solid: bool) -> Lanes:
+    """c: the chance that this clearance is really a collision. Bodies that were simulated together
+    are `solid` to each other, and reach no depth."""
+    short = clearance + (0.0 if solid else principle.depth)
+    sure = (clearance >= FAR) | (abs(short) >= 6 * principle.blur)
+    return where(sure, where(short <= 0, 1.0, 0.0), 1.0 / (1.0 + exp(short / principle.blur)))
 
 
-@kernel
-def blocked(principle: Principle, touch: Record) -> float:
-    """c(hand, arms)."""
-    return _collides(principle, touch.cover)
-
-
-@kernel
-def landed(principle: Principle, touch: Record) -> float:
-    """c(hand, critical parts), for a hand that got past the arms, discounted by its lateness."""
-    chance = _collides(principle, touch.gap) * (1 - blocked(principle, touch))
-    if chance == 0 or touch.speed < principle.min_speed:
-        return 0.0
-    discounted: float = chance * 0.5 ** (touch.time / principle.half_life)
-    return discounted
+@inline
+def outcome(principle: Principle, touch: Touch, solid: bool) -> tuple[Lanes, Lanes]:
+    """c(hand, arms); and c(hand, critical parts), for a hand that got past the arms, discounted by
+    its lateness."""
+    blocked = _collides(principle, touch.cover, solid)
+    chance = _collides(principle, touch.gap, solid) * (1.0 - blocked)
+    discount = exp(touch.time * (-math.log(2) / principle.half_life))
+    return blocked, where(touch.speed < principle.min_speed, 0.0, chance * discount)

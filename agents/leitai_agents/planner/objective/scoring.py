@@ -1,25 +1,27 @@
 """The objective: named terms, each a function of the paths in a rollout. Higher is better."""
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 from msgspec.structs import asdict
 
-from leitai_agents.control.move_plans import CROUCH, FORWARD, LEFT, free_joints, goal_of
-from leitai_agents.planner.move_profiles import tilt
-from leitai_agents.planner.objective.drift import new_preferences
-from leitai_agents.planner.objective.principles import Principle, blocked, closeness, landed
-from leitai_agents.planner.objective.sweeps import sweep
-from leitai_agents.planner.rollouts import Parts, Paths
+from leitai_agents.control.move_plans import free_joints
+from leitai_agents.control.state import CROUCH, FORWARD, GOAL, LEFT
+from leitai_agents.physics.surface import Surface, height_at
+from leitai_agents.physics.vectors import Planar, Quaternion, dot, flatten, norm
+from leitai_agents.planner.objective.drift import Preferences
+from leitai_agents.planner.objective.principles import Principle, closeness, outcome
+from leitai_agents.planner.objective.sweeps import Touch, sweep
+from leitai_agents.planner.paths import Moment, Parts, Paths, find_parts
 from leitai_agents.strategy.schema import Strategy
 from leitai_agents.terms import TERMS
-from leitai_combat.arrays import Floats, Ints, Record
-from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.jit.kernels import kernel
+from leitai_combat.arrays import Floats, Ints, Singles
+from leitai_combat.body.body import Body
+from leitai_combat.jit.formulas import formula
+from leitai_combat.jit.functions import hypot, square
+from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.lanes import Lanes, Mask, maximum, where
+from leitai_combat.jit.structs import Struct
+from leitai_combat.jit.tables import Cell, Row, Table, gather
 from leitai_combat.rules import Rules
-from leitai_combat.world.ground import Ground
-from leitai_combat.world.heights import Terrain, ground_height
 from leitai_combat.world.scene import MAX_SEATS, TICK
 
 ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING, CROWD = range(len(TERMS))
@@ -29,50 +31,68 @@ FULL_SPEED = 5.0
 """The closing speed, in m/s, at which `impact` is one."""
 GRAZE = 0.4
 """The share of its own speed at which a near miss would close, if it did touch."""
+UNLIKELY = 0.02
+"""Odds below which a forecast is ignored."""
 
 ELBOW_ROOM = 1.1
 """Metres to keep from the hips of a fighter who is not the opponent."""
 FAR_AWAY = 1e6
 
-_AMOUNTS = ("attack", "defence", "impact", "landed", "taken")
-HAND = np.dtype([*((name, "f8") for name in _AMOUNTS), ("attacking", "?")], align=True)
-"""One hand's fitness under each principle, and the fight mode that they set; the chance that it
-lands; and the hits that came nearest to being stopped by its arm."""
+
+class Hand(Row):
+    """One striker's fitness under each principle, and the fight mode that they set."""
+
+    attack: Lanes
+    defence: Lanes
+    impact: Lanes
+    landed: Lanes
+    """The chance that it lands."""
+    taken: Lanes
+    """The hits that came nearest to being stopped by its limb."""
+    attacking: Mask
 
 
-class Objective(NamedTuple):
-    """What a fighter wants. Only `mood` and `bystanders` change during a bout."""
+class Encounter(Struct):
+    """A pack of our rollouts, and the ways that the opponent may go, the best reading first."""
+
+    route: Table[Cell]
+    own: Paths
+    others: tuple[Paths, ...]
+    odds: Floats
+    together: bool
+    """Whether the first of `others` was simulated in contact with `own`."""
+
+
+class Objective(Struct):
+    """What a fighter wants. Only `weights` and `bystanders` change during a bout."""
 
     weights: Floats
     attack: Principle
     defence: Principle
     own: Parts
     other: Parts
-    worth: Floats
+    worth: Singles
     """Of a hit with each striker on each of the opponent's critical parts."""
-    stakes: Floats
+    stakes: Singles
     """Of a hit on each of our own."""
     respect: float
     """The weight of an opponent's impact within the defence principle."""
     free: Ints
-    their_free: Ints
     guard: Floats
     height: float
-    tilts: Floats
+    tilts: Singles
+    """How far each move means to tilt the hips, and a last zero for no move."""
     half_ring: float
-    terrain: Terrain
-    mood: Record
+    surface: Surface
     bystanders: Floats
     """(x, y) of each other fighter, or FAR_AWAY."""
+    hands: Table[Hand]
+    """What `score` found; and likewise the `terms`, unweighted."""
+    terms: Table[Cell]
 
 
 def build_objective(
-    strategy: Strategy,
-    rules: Rules,
-    ground: Ground,
-    bodies: tuple[Body, Body],
-    parts: tuple[Parts, Parts],
-    tilts: Floats,
+    strategy: Strategy, rules: Rules, surface: Surface, bodies: tuple[Body, Body], tilts: Floats
 ) -> Objective:
     (body, other), style, points = bodies, strategy.style, rules.hits.points
     points = {part: value / (max(points.values()) or 1) for part, value in points.items()}
@@ -80,193 +100,189 @@ def build_objective(
         points[part] * (style.head if part in HEAD_PARTS else style.body)
         for part in other.roles.critical
     ]
+    liking = [1 if one in body.hands else style.kicks for one in body.roles.strikers]
     return Objective(
-        np.array([strategy.weights[name] for name in TERMS]),
-        Principle(**asdict(strategy.attack)),
-        Principle(**asdict(strategy.defence)),
-        *parts,
-        np.outer([1 if one in body.hands else style.kicks for one in body.roles.strikers], worth),
-        np.array([points[part] for part in body.roles.critical]),
-        style.respect,
-        free_joints(body),
-        free_joints(other),
-        body.guard,
-        body.roles.stance.height,
-        tilts,
-        rules.ring_size / 2,
-        ground.terrain,
-        new_preferences(style),
-        np.full((MAX_SEATS - 2, 2), FAR_AWAY),
+        weights=np.zeros(len(TERMS)),
+        attack=Principle(**asdict(strategy.attack)),
+        defence=Principle(**asdict(strategy.defence)),
+        own=find_parts(body),
+        other=find_parts(other),
+        worth=np.outer(liking, worth).astype(np.float32),
+        stakes=np.array([points[part] for part in body.roles.critical], np.float32),
+        respect=style.respect,
+        free=free_joints(body),
+        guard=body.guard,
+        height=float(body.roles.stance.height),
+        tilts=np.append(tilts, 0).astype(np.float32),
+        half_ring=rules.ring_size / 2,
+        surface=surface,
+        bystanders=np.full((MAX_SEATS - 2, 2), FAR_AWAY),
+        hands=Hand.table(len(body.roles.strikers)),
+        terms=Cell.table(len(TERMS)),
     )
 
 
-@kernel
-def _impact(touch: Record) -> float:
-    squared: float = ((1.0 if touch.gap < 0 else GRAZE) * touch.speed / FULL_SPEED) ** 2
-    return squared
+@formula
+def impact_of(touch: Touch) -> Lanes:
+    return square(where(touch.gap < 0, 1.0, GRAZE) * touch.speed * (1 / FULL_SPEED))
 
 
-@kernel
-def _principles(
-    objective: Objective,
-    own: Paths,
-    rollout: int,
-    other: Paths,
-    first: int,
-    odds: Floats,
-    touch: Record,
-    hands: Record,
-    terms: Floats,
-) -> None:
+@inline
+def _draw_near(objective: Objective, own: Paths, likely: Paths) -> None:
+    """Begin each hand's fitness with the principles' exponentials."""
+    mine, theirs = objective.own, objective.other
+    for arm, hand in enumerate(objective.hands):
+        hand.attack = hand.defence = hand.impact = hand.landed = hand.taken = 0.0
+        for index, part in enumerate(theirs.critical):
+            if objective.worth[arm, index] > 0:
+                near = closeness(objective.attack, own, mine.strikers[arm], likely, part)
+                hand.attack = maximum(hand.attack, near)
+        for striker in theirs.strikers:
+            near = closeness(objective.defence, own, mine.forearms[arm], likely, striker)
+            hand.defence = maximum(hand.defence, near)
+
+
+@inline
+def _strike(objective: Objective, own: Paths, other: Paths, odds: Lanes, solid: bool) -> None:
+    attack, mine = objective.attack, objective.own
+    for arm, striker in enumerate(mine.strikers):
+        touch = sweep(
+            own, striker, mine.radius[striker], other, objective.other, attack.min_speed, solid
+        )
+        blocked, landed = outcome(attack, touch, solid)
+        hand, worth = objective.hands[arm], gather(objective.worth, arm, touch.part)
+        hit = where(worth > 0, odds * landed, 0.0)
+        hand.attack += hit * attack.bonus - odds * blocked * attack.penalty
+        hand.landed += hit
+        hand.impact += hit * worth * impact_of(touch)
+
+
+@inline
+def _withstand(objective: Objective, own: Paths, other: Paths, odds: Lanes, solid: bool) -> Lanes:
+    """Credit each block to its limb, and return the charge for being hit."""
+    defence, theirs, hurt = objective.defence, objective.other, Lanes(0.0)
+    for striker in theirs.strikers:
+        touch = sweep(
+            other, striker, theirs.radius[striker], own, objective.own, defence.min_speed, solid
+        )
+        blocked, landed = outcome(defence, touch, solid)
+        harm = gather(objective.stakes, touch.part) * impact_of(touch)
+        hurt += (harm * objective.respect + defence.penalty) * odds * landed
+        limb = (
+            gather(objective.own.limb_of, touch.blocker)
+            if len(objective.own.blockers)
+            else Lanes(0.0)
+        )
+        for arm, hand in enumerate(objective.hands):
+            hand.taken += where(limb == arm, odds * landed, 0.0)
+            hand.defence += where(limb == arm, odds * blocked * defence.bonus, 0.0)
+    return hurt
+
+
+@inline
+def _principles(objective: Objective, encounter: Encounter) -> None:
     """Each hand serves the fitter principle, and one hand at most attacks.
 
-    Touches are averaged over the forecasts from `first` on. Being hit is charged outside that
-    choice, or a fighter could escape the charge by calling both hands attackers.
+    Touches are averaged over the forecasts. Being hit is charged outside that choice, or a fighter
+    could escape the charge by calling both hands attackers.
     """
-    attack, defence, mine, theirs = (
-        objective.attack,
-        objective.defence,
-        objective.own,
-        objective.other,
-    )
-    centres, axes, likely = own.centres[rollout], own.axes[rollout], other.centres[first]
-    for arm, hand in enumerate(hands):
-        hand.attack = hand.defence = hand.impact = hand.landed = hand.taken = 0.0
-        for part in range(theirs.critical):
-            near = closeness(attack, centres[:, mine.strikers[arm]], likely[:, part])
-            hand.attack = max(hand.attack, near * (objective.worth[arm, part] > 0))
-        for striker in theirs.strikers:
-            near = closeness(defence, centres[:, mine.forearms[arm]], likely[:, striker])
-            hand.defence = max(hand.defence, near)
+    own, weights, hurt = encounter.own, objective.weights, Lanes(0.0)
+    _draw_near(objective, own, encounter.others[0])
+    for index, other in enumerate(encounter.others):
+        if encounter.odds[index] >= UNLIKELY:
+            odds = where(other.moments[-1].diverged, 0.0, encounter.odds[index])
+            solid = encounter.together and index == 0
+            _strike(objective, own, other, odds, solid)
+            hurt += _withstand(objective, own, other, odds, solid)
 
-    hurt = 0.0
-    for index, chance in enumerate(odds):
-        if chance < 0.02 or not other.valid[first + index]:
-            continue
-        their_centres, their_axes = other.centres[first + index], other.axes[first + index]
-        for arm, striker in enumerate(mine.strikers):
-            glove, radius = centres[:, striker], mine.radius[striker]
-            sweep(glove, radius, theirs, their_centres, their_axes, attack.min_speed, touch)
-            worth = objective.worth[arm, touch.part]
-            hit = chance * landed(attack, touch) * (worth > 0)
-            hands[arm].attack += attack.bonus * hit - attack.penalty * chance * blocked(
-                attack, touch
-            )
-            hands[arm].landed += hit
-            hands[arm].impact += hit * worth * _impact(touch)
-        for striker in theirs.strikers:
-            glove, radius = their_centres[:, striker], theirs.radius[striker]
-            sweep(glove, radius, mine, centres, axes, defence.min_speed, touch)
-            harm = objective.stakes[touch.part] * _impact(touch)
-            hit = chance * landed(defence, touch)
-            hurt += (defence.penalty + objective.respect * harm) * hit
-            hands[mine.arm_of[touch.blocker]].taken += hit
-            stopped = defence.bonus * chance * blocked(defence, touch)
-            hands[mine.arm_of[touch.blocker]].defence += stopped
-
-    attacker, lead = -1, 0.0
-    for arm, hand in enumerate(hands):
-        margin = objective.weights[ATTACK] * hand.attack - objective.weights[DEFENCE] * hand.defence
-        if margin > lead:
-            attacker, lead = arm, margin
-    terms[ATTACK], terms[DEFENCE], terms[IMPACT] = 0.0, -hurt, 0.0
-    for arm, hand in enumerate(hands):
-        hand.attacking = arm == attacker
-        if hand.attacking:
-            terms[ATTACK], terms[IMPACT] = hand.attack, hand.impact
-        else:
-            terms[DEFENCE] += hand.defence
+    attacker, lead = Lanes(-1.0), Lanes(0.0)
+    for arm, hand in enumerate(objective.hands):
+        margin = hand.attack * weights[ATTACK] - hand.defence * weights[DEFENCE]
+        attacker, lead = where(margin > lead, arm, attacker), maximum(margin, lead)
+    attack, defence, impact = Lanes(0.0), -hurt, Lanes(0.0)
+    for arm, hand in enumerate(objective.hands):
+        hand.attacking = attacking = attacker == arm
+        attack, impact = (
+            where(attacking, hand.attack, attack),
+            where(attacking, hand.impact, impact),
+        )
+        defence += where(attacking, 0.0, hand.defence)
+    terms = objective.terms
+    terms[ATTACK].value, terms[DEFENCE].value, terms[IMPACT].value = attack, defence, impact
 
 
-@kernel
-def _guard(objective: Objective, qpos: Floats) -> float:
+@inline
+def _guard(objective: Objective, own: Paths) -> Lanes:
     """Minus the squared radians by which trunk and arms stray from the guard, above all late."""
-    total = weights = 0.0
-    for step in range(1, len(qpos)):
-        weight = 0.25 + (step / len(qpos)) ** 3
+    total, weights, times = Lanes(0.0), 0.0, len(own.moments)
+    for time in range(1, times):
+        weight = 0.25 + (time / times) ** 3
         weights += weight
         for joint in objective.free:
-            total += weight * (qpos[step, ROOT_QPOS + joint] - objective.guard[joint]) ** 2
-    return -total / weights
+            total += square(own.angles[time, joint].value - objective.guard[joint]) * weight
+    return total * (-1 / weights)
 
 
-@kernel
-def _range(objective: Objective, end: Floats, other_end: Floats) -> float:
-    """Minus the metres between the final distance and the preferred one, rounded near zero."""
-    distance = math.hypot(end[0] - other_end[0], end[1] - other_end[1])
-    return 0.08 - math.hypot(distance - objective.mood[0].distance, 0.08)
+@formula
+def off_range(apart: Planar, distance: Lanes | float) -> Lanes:
+    """Minus the metres between a distance and the preferred one, rounded near zero."""
+    return 0.08 - hypot(norm(apart) - distance, 0.08)
 
 
-@kernel
-def _balance(objective: Objective, end: Floats, goal: int) -> float:
+@formula
+def tilt(orientation: Quaternion) -> Lanes:
+    """About the squared radians by which the hips are out of level."""
+    return 4 * (square(orientation.axis.x) + square(orientation.axis.y))
+
+
+@inline
+def _balance(objective: Objective, end: Moment, goal: Lanes) -> Lanes:
     """Minus the final tilt of the hips and their sinking, beyond what a kick or a crouch needs."""
-    meant = objective.tilts[goal] if 0 <= goal < len(objective.tilts) else 0.0
-    sunk = max(
-        0.0, 0.8 * objective.height - end[2] + ground_height(objective.terrain, end[0], end[1])
-    )
-    lost: float = max(0.0, tilt(end) - meant) + 25 * sunk**2
-    return -lost
+    meant = where(goal < -0.5, 0.0, gather(objective.tilts, goal + 0.5))
+    height = end.hips.z - height_at(objective.surface, Lanes(0.0), flatten(end.hips))
+    sunk = maximum(0.8 * objective.height - height, 0.0)
+    return -maximum(tilt(end.orientation) - meant, 0.0) - square(sunk) * 25.0
 
 
-@kernel
-def _effort(objective: Objective, qpos: Floats, plan: Floats) -> float:
+@inline
+def _effort(objective: Objective, own: Paths, route: Table[Cell], fatigue: float) -> Lanes:
     """Minus the mean squared joint rates, in tens of rad/s, and the cost of the footwork."""
-    total = 0.0
-    for step in range(1, len(qpos)):
+    total, ticks = Lanes(0.0), len(own.moments) - 1
+    for tick in range(ticks):
         for joint in objective.free:
-            total += (qpos[step, ROOT_QPOS + joint] - qpos[step - 1, ROOT_QPOS + joint]) ** 2
-    total *= (1 + objective.mood[0].fatigue) / (len(qpos) - 1) / (10 * TICK) ** 2
-    spent: float = total + 0.3 * (plan[FORWARD] ** 2 + plan[LEFT] ** 2) + 2 * plan[CROUCH]
-    return -spent
+            total += square(own.angles[tick + 1, joint].value - own.angles[tick, joint].value)
+    velocity = Planar(route[FORWARD].value, route[LEFT].value)
+    walking = dot(velocity, velocity) * 0.3 + route[CROUCH].value * 2.0
+    return total * (-(1 + fatigue) / ticks / (10 * TICK) ** 2) - walking
 
 
-@kernel
-def _ropes(objective: Objective, end: Floats) -> float:
+@inline
+def _ropes(objective: Objective, end: Planar) -> Lanes:
     """Minus the squared metres by which the fighter ends within 1.2 m of each rope."""
     inside = objective.half_ring - 1.2
-    near: float = max(0.0, abs(end[0]) - inside) ** 2 + max(0.0, abs(end[1]) - inside) ** 2
-    return -near
+    return -square(maximum(abs(end.x) - inside, 0.0)) - square(maximum(abs(end.y) - inside, 0.0))
 
 
-@kernel
-def _crowd(objective: Objective, end: Floats) -> float:
+@inline
+def _crowd(objective: Objective, end: Planar) -> Lanes:
     """Minus the squared metres by which it ends too near each bystander."""
-    near = 0.0
-    for other in objective.bystanders:
-        near += max(0.0, ELBOW_ROOM - math.hypot(end[0] - other[0], end[1] - other[1])) ** 2
-    return -near
+    total = Lanes(0.0)
+    for index in range(len(objective.bystanders)):
+        other = Planar(objective.bystanders[index, 0], objective.bystanders[index, 1])
+        total -= square(maximum(ELBOW_ROOM - norm(end - other), 0.0))
+    return total
 
 
 @kernel
-def score(
-    objective: Objective,
-    plans: Floats,
-    own: Paths,
-    other: Paths,
-    odds: Floats,
-    paired: bool,
-    touch: Record,
-    hands: Record,
-    terms: Floats,
-    totals: Floats,
-) -> None:
-    """Fill each plan's `hands`, weighted `terms` and total. A diverged rollout scores -inf.
-
-    Each rollout meets all of `other` at its `odds`, or, if `paired`, only the row of its own.
-    """
-    for rollout, plan in enumerate(plans):
-        row, first = terms[rollout], rollout if paired else 0
-        qpos = own.qpos[rollout]
-        _principles(objective, own, rollout, other, first, odds, touch[0], hands[rollout], row)
-        row[GUARD] = _guard(objective, qpos)
-        row[RANGE] = _range(objective, qpos[-1], other.qpos[first, -1])
-        row[BALANCE] = _balance(objective, qpos[-1], goal_of(plan))
-        row[EFFORT] = _effort(objective, qpos, plan)
-        row[ROPES] = _ropes(objective, qpos[-1])
-        row[CIRCLING] = -((plan[LEFT] - objective.mood[0].circling) ** 2)
-        row[CROWD] = _crowd(objective, qpos[-1])
-        total = 0.0
-        for term in range(len(row)):
-            row[term] *= objective.weights[term]
-            total += row[term]
-        totals[rollout] = total if own.valid[rollout] and math.isfinite(total) else -math.inf
+def score(objective: Objective, encounter: Encounter, wanted: Preferences) -> None:
+    """Fill the objective's `hands` and `terms`."""
+    own, route, terms = encounter.own, encounter.route, objective.terms
+    end, their_end = flatten(own.moments[-1].hips), flatten(encounter.others[0].moments[-1].hips)
+    _principles(objective, encounter)
+    terms[GUARD].value = _guard(objective, own)
+    terms[RANGE].value = off_range(end - their_end, wanted.distance)
+    terms[BALANCE].value = _balance(objective, own.moments[-1], route[GOAL].value)
+    terms[EFFORT].value = _effort(objective, own, route, wanted.fatigue)
+    terms[ROPES].value = _ropes(objective, end)
+    terms[CIRCLING].value = -square(route[LEFT].value - wanted.circling)
+    terms[CROWD].value = _crowd(objective, end)

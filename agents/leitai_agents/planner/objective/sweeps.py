@@ -1,108 +1,115 @@
 """Where a striker's path meets an opponent's: what it touches first, how soon and how fast.
 
 Touches are found by sweeping the striker along its path past the opponent's capsules. That misses
-no fast glove between coarse steps, tells a near miss from a wide one, and lets one rollout be
-tried against several forecasts of the opponent.
+no fast glove between ticks, tells a near miss from a wide one, and lets one rollout be tried
+against several forecasts of the opponent.
 """
 
-import math
-
-import numpy as np
-
-from leitai_agents.planner.rollouts import Parts
-from leitai_combat.arrays import Floats, Record
-from leitai_combat.jit.kernels import kernel
+from leitai_agents.physics.vectors import Vector, dot, norm
+from leitai_agents.planner.paths import Parts, Paths
+from leitai_combat.jit.formulas import formula, some
+from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.lanes import Composite, Lanes, Mask, clip, maximum, minimum, select, where
 from leitai_combat.world.scene import TICK
 
 FAR = 0.2
 """Clearances are measured up to this many metres."""
 SKIN = 0.005
-"""Surfaces this close are touching: where contact is simulated, they never quite overlap."""
+"""Surfaces this close are touching."""
 _SUBSTEPS = 3
 
-TOUCH = np.dtype(
-    [
-        ("gap", "f8"),  # the least clearance to a critical part; negative for a hit
-        ("part", "i8"),  # that part
-        ("time", "f8"),  # of first touching it, or of passing nearest
-        ("speed", "f8"),  # closing speed then, or the striker's own speed for a miss
-        ("cover", "f8"),  # the least clearance to a blocker up to then; negative for a block
-        ("blocker", "i8"),  # that blocker
-    ]
-)
+
+@formula
+class Touch(Composite):
+    gap: Lanes
+    """The least clearance to a critical part; negative for a hit."""
+    part: Lanes
+    """Which of the critical parts."""
+    time: Lanes
+    """Of first touching it, or of passing nearest."""
+    speed: Lanes
+    """The closing speed then, or the striker's own speed for a miss."""
+    cover: Lanes
+    """The least clearance to a blocker up to then; negative for a block."""
+    blocker: Lanes
+    """Which of the blockers."""
 
 
-@kernel
-def distance_to_axis(x: float, y: float, z: float, axis: Floats, half_length: float) -> float:
-    """From the point (x, y, z), relative to a capsule's centre, to the capsule's axis."""
-    along = min(max(x * axis[0] + y * axis[1] + z * axis[2], -half_length), half_length)
-    x, y, z = x - along * axis[0], y - along * axis[1], z - along * axis[2]
-    return math.sqrt(x * x + y * y + z * z)
+@formula
+def _approach(
+    before: Vector, after: Vector, half: Vector, reach: Lanes | float
+) -> tuple[Lanes, Lanes]:
+    """The least clearance as a glove goes from one place to another, both from a capsule's centre;
+    and its closing speed when first within `reach` of the axis."""
+
+    def distance(point: Vector) -> Lanes:
+        return norm(point - half * clip(dot(point, half) / (dot(half, half) + 1e-9), -1.0, 1.0))
+
+    least, closing, nearing = distance(before), Lanes(0.0), Mask(True)
+    for substep in range(1, _SUBSTEPS + 1):
+        now = distance(before + (after - before) * (substep / _SUBSTEPS))
+        nearing &= now < least
+        arriving = nearing & ((least > reach) | (closing == 0))
+        closing = where(arriving, (least - now) * (_SUBSTEPS / TICK), closing)
+        least = where(nearing, now, least)
+    return where(closing > 0, least - reach, FAR), closing
 
 
-@kernel
+@inline
 def _pass_by(
-    glove: Floats, centres: Floats, axes: Floats, step: int, half_length: float, reach: float
-) -> tuple[float, float]:
-    """The least clearance during one step, and the closing speed when first within `reach`."""
-    x = glove[step, 0] - centres[step, 0]
-    y = glove[step, 1] - centres[step, 1]
-    z = glove[step, 2] - centres[step, 2]
-    dx = (glove[step + 1, 0] - centres[step + 1, 0] - x) / _SUBSTEPS
-    dy = (glove[step + 1, 1] - centres[step + 1, 1] - y) / _SUBSTEPS
-    dz = (glove[step + 1, 2] - centres[step + 1, 2] - z) / _SUBSTEPS
-    if x * x + y * y + z * z > (reach + half_length + FAR) ** 2:
-        return FAR, 0.0
-    least = distance_to_axis(x, y, z, axes[step + 1], half_length)
-    closing = 0.0
-    for _ in range(_SUBSTEPS):
-        x, y, z = x + dx, y + dy, z + dz
-        distance = distance_to_axis(x, y, z, axes[step + 1], half_length)
-        if distance >= least:
-            break
-        if least > reach or closing == 0.0:
-            closing = (least - distance) * _SUBSTEPS / TICK
-        least = distance
-    return (least - reach if closing > 0 else FAR), closing
+    start: Vector,
+    end: Vector,
+    radius: float,
+    paths: Paths,
+    parts: Parts,
+    tick: int,
+    part: int,
+    live: Mask,
+) -> tuple[Lanes, Lanes]:
+    """`_approach` during one tick, for the `live` lanes in which the part is near."""
+    before, pose = start - paths.parts[tick, part].centre, paths.parts[tick + 1, part]
+    near = live & (dot(before, before) < (radius + parts.reach[part] + SKIN + FAR) ** 2)
+    if not some(near):
+        return Lanes(FAR), Lanes(0.0)
+    gap, closing = _approach(
+        before, end - pose.centre, pose.half, radius + parts.radius[part] + SKIN
+    )
+    return where(near, minimum(gap, FAR), FAR), closing
 
 
 @kernel
 def sweep(
-    glove: Floats,
+    own: Paths,
+    striker: int,
     radius: float,
+    other: Paths,
     parts: Parts,
-    centres: Floats,
-    axes: Floats,
     min_speed: float,
-    touch: Record,
-) -> None:
-    """Fill `touch` for a glove on the path (time, 3), against parts on paths (time, part, 3).
+    solid: bool,
+) -> Touch:
+    """Only motion at `min_speed` or more counts, until the glove is through its first hit.
 
-    Only motion at `min_speed` or more counts, and only until the glove is through its first hit.
+    A `solid` opponent stops a glove within a tick, so there the last tick's speed counts too.
     """
-    touch.gap, touch.part, touch.time, touch.speed = FAR, 0, 0.0, 0.0
-    cover, blocker = FAR, 0
-    for step in range(len(glove) - 1):
-        squared = 0.0
-        for axis in range(3):
-            squared += (glove[step + 1, axis] - glove[step, axis]) ** 2
-        speed, gap_before = math.sqrt(squared) / TICK, touch.gap
-        if speed >= min_speed:
-            for part in range(parts.solid - 1, -1, -1):  # blockers first
-                reach = radius + parts.radius[part] + SKIN
-                gap, closing = _pass_by(
-                    glove, centres[:, part], axes[:, part], step, parts.half_length[part], reach
-                )
-                if part >= parts.critical:
-                    if gap < cover:
-                        cover, blocker = gap, part
-                elif gap < touch.gap:
-                    if gap_before > 0:
-                        touch.part, touch.time = part, (step + 1) * TICK
-                        touch.cover, touch.blocker = cover, blocker
-                        touch.speed = closing if gap < 0 else speed
-                    touch.gap = gap
-        if gap_before < 0 and touch.gap == gap_before:
-            return
-    if touch.gap == FAR:
-        touch.cover, touch.blocker = cover, blocker
+    last_speed = Lanes(0.0)
+    touch, through = Touch(FAR, 0.0, 0.0, 0.0, FAR, 0.0), Mask(False)
+    cover, blocker = Lanes(FAR), Lanes(0.0)
+    for tick in range(len(own.moments) - 1):
+        start, end = own.parts[tick, striker].centre, own.parts[tick + 1, striker].centre
+        mean_speed = maximum(norm(end - start) * (1 / TICK), 1e-6)
+        speed, last_speed = maximum(mean_speed, where(solid, last_speed, 0.0)), mean_speed
+        gap_before = least = touch.gap
+        live = ~through & (speed >= min_speed)
+        if some(live):
+            for index, part in enumerate(parts.blockers):
+                gap, _ = _pass_by(start, end, radius, other, parts, tick, part, live)
+                cover, blocker = minimum(gap, cover), where(gap < cover, index, blocker)
+            for index, part in enumerate(parts.critical):
+                gap, closing = _pass_by(start, end, radius, other, parts, tick, part, live)
+                closing = speed * where(gap < 0, closing / mean_speed, 1.0)
+                found = Touch(gap, index, (tick + 1) * TICK, closing, cover, blocker)
+                touch = select((gap < least) & (gap_before > 0), found, touch)
+                least = minimum(gap, least)
+            touch = Touch(least, touch.part, touch.time, touch.speed, touch.cover, touch.blocker)
+        through |= (gap_before < 0) & (least == gap_before)
+    return select(touch.gap < FAR, touch, Touch(FAR, 0.0, 0.0, 0.0, cover, blocker))

@@ -1,41 +1,49 @@
 """The forecast that needs no knowledge of moves: the opponent coasts to a stop."""
 
-import mujoco
+import math
+
 import numpy as np
 
-from leitai_agents.planner.opponent.forecast import Forecast
-from leitai_agents.planner.rollouts import Paths, find_parts, part_names
-from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_agents.physics.fighters import body_model
+from leitai_agents.physics.kinematics import place_links
+from leitai_agents.physics.state import BodyState, new_state
+from leitai_agents.physics.vectors import Quaternion, compose, normalised
+from leitai_agents.planner.opponent.forecast import Forecaster, Intent
+from leitai_agents.planner.paths import Paths, new_paths, trace
+from leitai_combat.body.body import Body
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.lanes import clip
 from leitai_combat.world.observation import Fighter
-from leitai_combat.world.scene import TICK, compile_coarse, compose, find_seats
+from leitai_combat.world.scene import TICK
 
 _LEAD = 0.1  # seconds' worth of its present velocity that it has left
+_KEPT = math.exp(-TICK / _LEAD)
 
 
-class Extrapolator:
+class Extrapolator(Forecaster):
     """Kinematics alone, so it costs no rollout and suits a body that has no footwork."""
 
     rollouts = 0
 
-    def __init__(self, body: Body, steps: int) -> None:
-        self._body = body
-        self._model = model = compile_coarse(compose([body], None), TICK)
-        self._data, (seat,) = mujoco.MjData(model), find_seats(model, [body])
-        self.parts, self._geoms = find_parts(seat), seat.geoms(part_names(body))
-        self._feet = seat.geoms([leg.foot for leg in body.roles.legs])
-        self._leads = -_LEAD * np.expm1(-np.arange(steps + 1) * TICK / _LEAD)
+    def __init__(self, body: Body, ticks: int) -> None:
+        self._state = new_state(body_model(body))
+        self.paths, self.odds = (new_paths(body, ticks),), np.ones(1)
 
-    def read(self, other: Fighter, place: Floats, marks: Floats) -> Forecast:
-        model, data, frames = self._model, self._data, []
-        for lead in self._leads:
-            data.qpos = other.qpos
-            mujoco.mj_integratePos(model, data.qpos, other.qvel, lead)
-            data.qpos[ROOT_QPOS:] = data.qpos[ROOT_QPOS:].clip(*self._body.limits.T)
-            mujoco.mj_kinematics(model, data)
-            mujoco.mj_comPos(model, data)
-            support = np.vstack([data.subtree_com[1], data.geom_xpos[self._feet]])
-            parts = (data.geom_xpos[self._geoms], data.geom_xmat[self._geoms, 2::3])
-            frames.append((*parts, support, data.qpos.copy(), data.qpos[ROOT_QPOS:].copy()))
-        arrays = (np.array([column]) for column in zip(*frames, strict=True))
-        return Forecast(np.ones(1), Paths._make([*arrays, np.ones(1, np.bool_)]))
+    def foresee(self, me: Fighter, other: Fighter, intent: Intent | None) -> None:
+        self._state.write(other.qpos, other.qvel)
+        _coast(self._state, self.paths[0])
+
+
+@kernel
+def _coast(body: BodyState, paths: Paths) -> None:
+    root, seconds = body.root[0], _LEAD * (1 - _KEPT)
+    for time in range(len(paths.moments)):
+        place_links(body)
+        trace(body, paths, time)
+        root.position += root.velocity * seconds
+        turned = Quaternion(1.0, root.spin * (seconds / 2))
+        root.orientation = normalised(compose(root.orientation, turned))
+        for index, joint in enumerate(body.joints):
+            hinge = body.model.hinges[index]
+            joint.angle = clip(joint.angle + joint.rate * seconds, hinge.low, hinge.high)
+        seconds *= _KEPT

@@ -1,0 +1,146 @@
+"""Forecasts of what the opponent may do next, judged from its body alone.
+
+The first forecasts read the move that the opponent is in, by matching its joints' angles and rates
+against every moment of every move in a standard graph. The last is a threat that it has not begun.
+"""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from leitai_agents.control.move_plans import MovePlans, residuals
+from leitai_agents.control.state import FORWARD, GOAL, LEFT
+from leitai_agents.graphs.authoring import load_graph
+from leitai_agents.graphs.fitting import fit_graph
+from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.graphs.player import NONE, RECOVERY
+from leitai_agents.physics.surface import Surface
+from leitai_agents.planner.guesses import aim_strikes, from_stance, pick
+from leitai_agents.planner.move_profiles import profile_moves
+from leitai_agents.planner.opponent.forecast import Forecaster, Intent, Partner
+from leitai_agents.planner.paths import new_paths, spread_lane
+from leitai_agents.planner.rollouts import Rollouts, Start
+from leitai_agents.shadows.coordinator import PLANNER
+from leitai_combat.arrays import Floats, Ints, Singles
+from leitai_combat.body.body import Body
+from leitai_combat.body.loading import boxer
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.world.observation import Fighter
+from leitai_combat.world.scene import TICK
+
+READINGS = 2
+FORECASTS = READINGS + 1
+
+_ANGLE_NOISE = 0.45  # rad; how far a real move strays from its profile
+_RATE_NOISE = 2.5  # rad/s
+_LEG_TRUST = 0.3  # legs tell less, since they also walk
+_LEAD = 0.06  # seconds for which a joint is expected to keep its unexplained rate
+_KEPT = 0.2  # the share of its stray from a move that a joint is expected to keep
+_RESTING = 3.0  # off the guard's misfit, as it has one moment against the other moves' hundreds
+
+
+@lru_cache(maxsize=32)
+def standard_graph(body: Body) -> ControlGraph:
+    """What every fighter expects of an opponent, whatever its graph: all the shipped strikes."""
+    kicks = body.roles.strikers != body.hands and body.built_in and body.name == boxer().name
+    graph = load_graph("kickboxing" if kicks else "boxing")
+    guard, *moves = graph.moves
+    plain = [
+        replace(move, name=f"plain_{move.name}", next=(guard.name,))
+        for move in load_graph("templates").moves
+        if move.striker
+    ]
+    guard = replace(guard, next=(*guard.next, *(move.name for move in plain)))
+    return fit_graph(replace(graph, name="standard", moves=(guard, *moves, *plain)), body)
+
+
+class MoveReader(Forecaster):
+    """Simulates the opponent alone, in a lane for each forecast. `caution` is the threat's odds."""
+
+    rollouts = FORECASTS
+
+    def __init__(
+        self,
+        body: Body,
+        surface: Surface,
+        ticks: int,
+        caution: float,
+        random: np.random.Generator,
+    ) -> None:
+        self.kind = kind = MovePlans(body, standard_graph(body))
+        self.paths = tuple(new_paths(body, ticks) for _ in range(FORECASTS))
+        self.odds = np.full(FORECASTS, caution)
+        self._spec, self._random = kind.spec, random
+        self.alone = Rollouts([kind], surface, ticks, TICK)
+        self._at_rest = self.alone.controls[0].memory.copy()
+        self._profiles = profiles = profile_moves(body, kind.graph)
+        later = [
+            (move, tick)
+            for move, end in enumerate(profiles.ticks)
+            if move
+            for tick in range(2, end)
+        ]
+        self._moves, self._ticks = at = tuple(np.array([(0, 1), *later]).T)
+        trust = np.where(np.isin(range(len(body.joints)), body.legs), _LEG_TRUST, 1.0)
+        self._scale = np.sqrt(trust / 2) / np.array([[_ANGLE_NOISE], [_RATE_NOISE]])
+        scaled = np.stack([profiles.angles[at], profiles.rates[at]], axis=1) * self._scale
+        self._moments = scaled.reshape(len(scaled), -1).T.astype(np.float32, order="C")
+
+    def foresee(self, me: Fighter, other: Fighter, intent: Intent | None) -> Partner:
+        profiles, (controls,), bent = self._profiles, self.alone.controls, self._spec.bent
+        moves, ticks = self._read(other)
+        strays = other.angles - profiles.angles[moves, ticks]
+        strays = (strays + _LEAD * (other.rates - profiles.rates[moves, ticks]))[:, bent]
+        controls.memory[:] = self._at_rest
+        controls.orders["focus"], controls.orders["strength"] = me.position[:, None], other.strength
+        controls.walker.gait["velocity"] = controls.walker.gait["drift"] = other.qvel[:2, None]
+        controls.targets["value"] = other.angles[:, None]
+        controls.player.cursor["frame"][0, :READINGS] = self._spec.graph.entries[moves] + ticks - 1
+        controls.shadows["value"][PLANNER, bent, :READINGS] = strays.T
+
+        start = Start(other.qpos, other.qvel, controls.memory.copy())
+        plans = np.concatenate([self._carry_on(me, other, moves, strays), self._threat(me, other)])
+        self.alone.run([start], [plans])
+        for index, paths in enumerate(self.paths):
+            spread_lane(self.alone.paths[0], index, paths)
+        return Partner(start._replace(control=start.control[:, 0]), plans[:1])
+
+    def _read(self, other: Fighter) -> tuple[Ints, Ints]:
+        """The different moves, and their ticks, that best explain the body. Set their odds."""
+        seen, misfits = self._scale * (other.angles, other.rates), np.zeros(len(self._moves))
+        _add_squared_distances(self._moments, seen.ravel(), misfits)
+        misfits[0] -= _RESTING
+        best = misfits.argmin()
+        rows = [best, np.where(self._moves == self._moves[best], np.inf, misfits).argmin()]
+        odds = np.exp((misfits[best] - misfits[rows]) / 2)
+        self.odds[:READINGS] = odds * (1 - self.odds[READINGS]) / odds.sum()
+        return self._moves[rows], self._ticks[rows]
+
+    def _carry_on(self, me: Fighter, other: Fighter, moves: Ints, strays: Floats) -> Floats:
+        """Plans that go on with `moves`, as far off their profiles as the body is now."""
+        plans = self._profiles.plans[moves]
+        plans[:, GOAL], residuals(plans)[:, :RECOVERY] = NONE, _KEPT * strays[:, None]
+        (x, y), (u, v) = (me.position - other.position).tolist(), other.qvel[:2].tolist()
+        apart, walking = max(math.hypot(x, y), 1e-9), self._profiles.aims[moves] == NONE
+        plans[walking, FORWARD : LEFT + 1] = (x * u + y * v) / apart, (x * v - y * u) / apart
+        return plans
+
+    def _threat(self, me: Fighter, other: Fighter) -> Floats:
+        profiles, parts = self._profiles, list(me.body.roles.critical.values())
+        move = pick(profiles.strikes, 1, self._random)
+        mark = me.place(parts[min(max(profiles.aims[move[0]], 0), len(parts) - 1)])
+        return aim_strikes(
+            profiles,
+            move,
+            from_stance(profiles, other.qpos, other.ground, mark[None]),
+            self._random,
+        )
+
+
+@kernel
+def _add_squared_distances(columns: Singles, point: Floats, totals: Floats) -> None:
+    for row in range(len(point)):
+        for column in range(len(totals)):
+            totals[column] += (columns[row, column] - point[row]) ** 2
