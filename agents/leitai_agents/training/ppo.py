@@ -14,17 +14,19 @@ from skrl.models.torch import DeterministicMixin, GaussianMixin, Model
 from skrl.resources.preprocessors.torch import RunningStandardScaler
 from skrl.resources.schedulers.torch import KLAdaptiveLR
 
-from leitai_agents.footwork.gait import fit_gait
+from leitai_agents.control.state import NO_NETWORK
 from leitai_agents.footwork.tracker import HIDDEN, OBSERVATION_LIMIT, Network, observation_size
 from leitai_agents.footwork.weights import Footwork, save_footwork
 from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.gait_fit import fit_gait
+from leitai_agents.training.simulators import LaneSimulator
 from leitai_agents.training.tasks import CommandTask
 from leitai_combat.arrays import Record
 from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
 from leitai_combat.files.archives import DAMAGE
 from leitai_combat.files.outputs import replace_file
-from leitai_combat.world.scene import STEP, TICK
+from leitai_combat.world.scene import TICK
 
 TICKS_PER_UPDATE = 24
 CHECKPOINT_EVERY = 25
@@ -46,7 +48,8 @@ def _layers(inputs: int, hidden: tuple[int, int], outputs: int) -> torch.nn.Sequ
     last = nn.Linear(hidden[1], outputs)
     last.weight.data *= 0.05
     last.bias.data.zero_()
-    return nn.Sequential(nn.Linear(inputs, hidden[0]), nn.ELU(), nn.Linear(*hidden), nn.ELU(), last)
+    first, second = nn.Linear(inputs, hidden[0]), nn.Linear(*hidden)
+    return nn.Sequential(first, nn.ELU(inplace=True), second, nn.ELU(inplace=True), last)
 
 
 class _Actor(GaussianMixin, Model):  # type: ignore[misc]
@@ -134,7 +137,7 @@ class Trainer:
     def __init__(
         self, tasks: Sequence[CommandTask], start: Network | None = None, device: str = "cpu"
     ) -> None:
-        body, counts = tasks[0].env.body, [len(task.env.qpos) for task in tasks]
+        body, counts = tasks[0].env.body, [task.env.count for task in tasks]
         self._tasks, self._cuts = tasks, np.cumsum(counts)[:-1]
         self._agent = _make_agent(observation_size(body), len(body.legs), sum(counts), device)
         if start is not None:
@@ -217,24 +220,19 @@ def train_footwork(
 
     A new `out` holds the latest weights; an earlier one is replaced only when training ends.
     It begins from the network `start`, or from nothing, and keeps the `stepper` that goes with it.
-    A run that was interrupted goes on from the checkpoint beside `out`. A quarter of the fighters
-    are simulated at the bout's step and the rest at the planner's, so one policy serves both.
+    A run that was interrupted goes on from the checkpoint beside `out`.
     """
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
     gait, checkpoint = fit_gait(body), out.with_suffix(".checkpoint")
     gait = gait if stepper is None else gait._replace(stepper=stepper)
-    random, fine = np.random.default_rng(seed), fighters // 4
-    tasks = [
-        CommandTask(WalkingEnvironment(body, gait, count, timestep, threads), random)
-        for count, timestep in ((fine, STEP), (fighters - fine, TICK))
-    ]
-    trainer = Trainer(tasks, start)
+    env = WalkingEnvironment(body, Footwork(gait, NO_NETWORK), fighters, LaneSimulator, threads)
+    task = CommandTask(env, np.random.default_rng(seed))
+    trainer = Trainer([task], start)
     first = trainer.load(checkpoint) if checkpoint.exists() else 0
     is_new = not out.exists()
     for done in range(first + 1, updates + 1):
-        for task in tasks:
-            task.difficulty = min(1.0, (0.15 if start is None else 0.6) + done / (_RAMP * updates))
+        task.difficulty = min(1.0, (0.15 if start is None else 0.6) + done / (_RAMP * updates))
         # A falling ceiling on the adaptive rate lets the policy settle by the end.
         update = trainer.update(done, 2e-5 + 1.5e-3 * (1 - done / updates))
         if done % CHECKPOINT_EVERY == 0 or done == updates:

@@ -39,7 +39,7 @@ class CommandTask:
         self.env = env
         self.difficulty = 0.0
         self._random = random
-        body, count = env.body, len(env.qpos)
+        body, count = env.body, env.count
         self._count, self._legs, self._upper = count, body.legs, body.upper
         self._guard, self._limits = body.guard[body.upper], body.limits[body.upper]
         self._goals = np.tile(self._guard, (count, 1))
@@ -48,7 +48,7 @@ class CommandTask:
         self._spin = np.zeros(count)
         self._command_rate = np.ones(count)
         self._push_left = np.zeros(count)
-        self._uneven = np.array([bool(ground.slabs) for ground in env.grounds])
+        self._uneven = np.array([bool(ground.slabs) for ground in env.crowd.grounds])
         self._starts = self._find_starts()
         self._restart(np.ones(count, dtype=bool))
 
@@ -57,9 +57,9 @@ class CommandTask:
 
     def step(self, actions: Singles) -> TaskStep:
         env = self.env
-        previous = env.states["action"].copy()
+        previous = env.crowd.actions.copy()
         env.move(actions)
-        gait = env.states["gait"]
+        gait = env.crowd.gait
         wanted = gait["velocity"] / (1 + gait["slowing"][:, None])
         speed_error = np.linalg.norm(gait["drift"] - wanted, axis=1)
         rewards = np.maximum(self._bonuses(speed_error) - self._penalties(actions - previous), 0.0)
@@ -77,11 +77,11 @@ class CommandTask:
         )
 
     def _bonuses(self, speed_error: Floats) -> Floats:
-        env, gait, frame = self.env, self.env.states["gait"], self.env.states["tracked"]
-        pose_error = np.square(env.qpos[:, ROOT_QPOS + self._legs] - frame["angles"]).sum(1)
-        height_error = env.qpos[:, 2] - frame["height"]
-        over = env.foot_position[..., 2] - (frame["soles"][..., 2] - frame["lifts"])
-        lift_error = np.square((over - over.min(1, keepdims=True) - frame["lifts"]) / LIFT).sum(1)
+        env, gait, frame = self.env, self.env.crowd.gait, self.env.tracked
+        pose_error = np.square(env.qpos[:, ROOT_QPOS + self._legs] - frame.angles).sum(1)
+        height_error = env.qpos[:, 2] - frame.height
+        over = env.physics.foot_position[..., 2] - (frame.soles[..., 2] - frame.lifts)
+        lift_error = np.square((over - over.min(1, keepdims=True) - frame.lifts) / LIFT).sum(1)
         bonuses: Floats = (
             0.1
             + 0.3 * np.exp(-speed_error / 0.25)
@@ -92,40 +92,40 @@ class CommandTask:
             + 0.1 * np.exp(-60 * (1 - env.uprightness))
             + 0.1 * np.exp(-2 * lift_error)
             + 0.1 * np.exp(-np.sqrt(lift_error) / 2)  # a wider pull, for high steps
-            + 0.2 * (env.touching == (frame["lifts"] == 0)).mean(1)
+            + 0.2 * (env.touching == (frame.lifts == 0)).mean(1)
         )
         return bonuses
 
     def _penalties(self, action_change: Singles) -> Floats:
-        env, states = self.env, self.env.states
-        sliding = np.linalg.norm(env.foot_velocity[..., :2], axis=2) * env.touching
-        stubbing = np.linalg.norm(env.foot_force[..., :2], axis=2) * ~env.touching
+        env = self.env
+        sliding = np.linalg.norm(env.physics.foot_velocity[..., :2], axis=2) * env.touching
+        stubbing = np.linalg.norm(env.physics.foot_force[..., :2], axis=2) * ~env.touching
         penalties: Floats = (
             0.6 * self.difficulty**2 * np.minimum(sliding, 0.5).sum(1)
             + 0.2 * np.minimum(stubbing / _STUB, 1).sum(1)
             + 0.01 * np.square(action_change).sum(1)
-            + 0.002 * np.square(states["action"]).sum(1)
+            + 0.002 * np.square(env.crowd.actions).sum(1)
         )
         return penalties
 
     def _endings(self) -> tuple[Bools, Bools]:
         """Who has failed, and who has merely gone on long enough."""
         env = self.env
-        strayed = (np.abs(env.qpos[:, :2]).max(1) > ROAM) & self._uneven[env.sites]
+        strayed = (np.abs(env.qpos[:, :2]).max(1) > ROAM) & self._uneven[env.crowd.sites]
         return env.fallen, self._happens(1 / EPISODE) | strayed
 
     def _find_starts(self) -> Floats:
         """(grounds, starts, qpos): the stance at some places and facings."""
         body, reach = self.env.body, np.array([0.7 * ROAM, 0.7 * ROAM, np.pi])
-        spots = self._random.uniform(-reach, reach, (len(self.env.grounds), _STARTS, 3))
-        pairs = zip(self.env.grounds, spots, strict=True)
+        spots = self._random.uniform(-reach, reach, (len(self.env.crowd.grounds), _STARTS, 3))
+        pairs = zip(self.env.crowd.grounds, spots, strict=True)
         return np.array([[stand_on(on.terrain, body, *at) for at in some] for on, some in pairs])
 
     def _place(self, who: Bools) -> None:
         sites, starts = self._random.integers(self._starts.shape[:2], size=(who.sum(), 2)).T
         self.env.place(who, sites, self._starts[sites, starts])
         yaws = yaw(self.env.qpos[who, QUAT])
-        self.env.commands["facing"][who] = yaws - self.env.tracker.gait.yaw
+        self.env.commands.facing[who] = yaws - np.radians(self.env.body.roles.stance.yaw)
 
     def _happens(self, per_second: float | Floats) -> Bools:
         return self._random.random(self._count) < per_second * TICK
@@ -145,7 +145,7 @@ class CommandTask:
         env.qpos[who, ROOT_QPOS:] += upset * random.normal(0, 0.1, (count, joints))
         env.qpos[who, 2:3] += 0.04 * upset
         env.qvel[who] += upset * random.normal(0, 0.4, (count, dofs))
-        env.strength[who] = 1 - self.difficulty * self._sometimes(0.4, 0, 0.45, count)
+        env.crowd.strength[who] = 1 - self.difficulty * self._sometimes(0.4, 0, 0.45, count)
         self._amplitude[who] = self._sometimes(0.75, 0.2, 1, count)
         self._command_rate[who] = random.choice([0.4, 0.4, 1.5, 6.0], count)
         self._command(who)
@@ -154,13 +154,11 @@ class CommandTask:
         commands, count = self.env.commands, int(who.sum())
         speed = MAX_SPEED * np.sqrt(self._sometimes(0.7, 0.01, 1, count))
         way = self._random.uniform(-np.pi, np.pi, count)
-        commands["forward"][who], commands["left"][who] = speed * np.cos(way), speed * np.sin(way)
-        commands["crouch"][who] = self._sometimes(0.35, 0, MAX_CROUCH, count)
-        commands["facing"][who] += self._sometimes(0.15, -1, 1, count) / (
-            1 + self._command_rate[who]
-        )
+        commands.velocity[who] = speed[:, None] * np.stack([np.cos(way), np.sin(way)], axis=1)
+        commands.crouch[who] = self._sometimes(0.35, 0, MAX_CROUCH, count)
+        commands.facing[who] += self._sometimes(0.15, -1, 1, count) / (1 + self._command_rate[who])
         self._spin[who] = self._sometimes(0.4, -1.2, 1.2, count) * (speed > 0)
-        commands["facing"] += self._spin * TICK
+        commands.facing[:] += self._spin * TICK
 
     def _move_upper_body(self) -> None:
         """Fling the upper body between its guard and random poses."""
@@ -170,18 +168,20 @@ class CommandTask:
         size = self.difficulty * self._amplitude[who] * (random.random(count) < 0.6)
         self._goals[who] = self._guard + size[:, None] * wild * (random.random(wild.shape) < 0.7)
         self._pace[who] = random.uniform(0.15, 0.6, count)
-        targets = self.env.targets
+        targets = self.env.crowd.upper_targets
         targets[:, self._upper] += self._pace[:, None] * (self._goals - targets[:, self._upper])
 
     def _push(self) -> None:
         """Long pushes, and short hard ones like punches."""
         self._push_left -= TICK
-        self.env.push[self._push_left < TICK / 2] = 0
+        self.env.physics.push[self._push_left < TICK / 2] = 0
         who = self._happens(0.4) & (self._push_left < -1.0)
         count = int(who.sum())
         punch = self._random.random(count) < 0.3
         force = self.difficulty * MAX_PUSH * self._random.uniform(0.2, 1, count) * (1 + punch)
-        force *= np.where(self._uneven[self.env.sites[who]], _UNEVEN_PUSH, 1)
+        force *= np.where(self._uneven[self.env.crowd.sites[who]], _UNEVEN_PUSH, 1)
         way = self._random.uniform(-np.pi, np.pi, count)
-        self.env.push[who, :2] = force[:, None] * np.stack([np.cos(way), np.sin(way)], axis=1)
+        self.env.physics.push[who, :2] = force[:, None] * np.stack(
+            [np.cos(way), np.sin(way)], axis=1
+        )
         self._push_left[who] = np.where(punch, 2 * TICK, PUSH_SECONDS)

@@ -30,7 +30,7 @@ def transfer(network: Network, old: Body, new: Body) -> Network:
 
 
 def _inputs(body: Body) -> dict[tuple[object, ...], float]:
-    """The observation's entries in the order of `tracker.describe`, with their values at rest."""
+    """The observation's entries in the order of `tracker.observe`, with their values at rest."""
     guard = dict(zip(body.joints, body.guard.tolist(), strict=True))
     legs, upper = ([body.joints[at] for at in group] for group in (body.legs, body.upper))
     inputs: dict[tuple[object, ...], float] = {("root", at): 0.0 for at in range(9)}

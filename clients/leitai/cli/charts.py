@@ -21,7 +21,8 @@ def plot_run(log: RunLog, out: Path) -> None:
         for kind, _, at in [name.partition(" ")]
         if at.isdecimal()
     ]
-    figure = Figure(figsize=(10, 5), layout="constrained")
+    figure = Figure(figsize=(10, 5))
+    figure.subplots_adjust(left=0.06, right=0.98, bottom=0.1, top=0.94, wspace=0.25, hspace=0.5)
     panels = list(figure.subplots(2, 3, squeeze=False).T.flat)
     for panel, title in zip(panels, [*_CURVES.values(), *_METRICS], strict=True):
         for kind, at, stage in stages:

@@ -3,27 +3,21 @@ import os
 import numpy as np
 import pytest
 
-from leitai_agents.footwork.tracker import decide
 from leitai_agents.footwork.weights import footwork_of, load_footwork
 from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.simulators import LaneSimulator
 from leitai_agents.training.tasks import CommandTask
 from leitai_combat.body.loading import boxer
-from leitai_combat.world.scene import TICK
 
 
 def test_the_task_rewards_the_trained_tracker_above_the_bare_gait():
     footwork, means = footwork_of(boxer()), []
     for trained in (True, False):
-        task = CommandTask(
-            WalkingEnvironment(boxer(), footwork.gait, 16, TICK, 1), np.random.default_rng(0)
-        )
-        task.difficulty, states, rewards = 0.5, task.env.states, []
-        task.env.look()
-        for _ in range(150):
-            scratch = states.copy()
-            for state in scratch:
-                decide(footwork.network, state)
-            rewards.append(task.step(scratch["action"] * trained).rewards.mean())
+        env = WalkingEnvironment(boxer(), footwork, 16, LaneSimulator, 1)
+        task = CommandTask(env, np.random.default_rng(0))
+        task.difficulty = 0.5
+        task.look()
+        rewards = [task.step(env.crowd.decide() * trained).rewards.mean() for _ in range(150)]
         means.append(np.mean(rewards))
     assert means[0] > 1.15 * means[1]
 

@@ -13,7 +13,7 @@ from leitai_agents.training.samcon.feedforward import velocities
 from leitai_agents.training.samcon.simulation import Simulator
 from leitai_combat.arrays import Bools, Floats, Ints, Record
 from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL
-from leitai_combat.body.kinematics import QUAT, seen_from, wrap, yaw
+from leitai_combat.body.kinematics import QUAT, wrap, yaw
 
 _FEATURE_TOLERANCES = np.concatenate(
     [
@@ -53,6 +53,12 @@ class Cost:
         costs: Floats = np.square((descriptions - self.goals[fragment]) / self.tolerances).sum(1)
         return costs
 
+    def quadratic(self, fragment: int) -> Floats:
+        """The cost as a quadratic form of a description with a 1 appended."""
+        errors = np.c_[np.diag(1 / self.tolerances), -self.goals[fragment] / self.tolerances]
+        form: Floats = errors.T @ errors
+        return form
+
     def fallen(self, fragment: int | Ints, samples: Record) -> Bools:
         error = samples["features"] - self.goals[fragment, :FEATURES]
         upright = np.linalg.norm(error[:, _TILT], axis=1) < _FALLEN_TILT
@@ -64,13 +70,23 @@ def describe(before: Record, after: Record) -> Floats:
     """(samples, numbers) for a fragment that took `before` to `after`. The features come first."""
     qpos, qvel, anchor = after["qpos"], after["qvel"], after["anchor"]
     steps = (after["effectors"] - before["effectors"])[:, :2, :2]
+    began, ended, anchored = yaw(
+        np.array([pose[:, QUAT] for pose in (before["qpos"], qpos, anchor)])
+    )
     parts = [
         after["features"],
         qpos[:, ROOT_QPOS:],
         qvel[:, ROOT_QVEL:],
         qvel[:, 3:ROOT_QVEL],
-        seen_from(before["qpos"], steps),
-        wrap(yaw(qpos[:, QUAT]) - yaw(anchor[:, QUAT])),
-        seen_from(anchor, after["effectors"] - anchor[:, None, :3] * (1, 1, 0)),
+        _seen(steps, began),
+        wrap(ended - anchored),
+        _seen(after["effectors"] - anchor[:, None, :3] * (1, 1, 0), anchored),
     ]
     return np.hstack([part.reshape(len(after), -1) for part in parts])
+
+
+def _seen(vectors: Floats, headings: Floats) -> Floats:
+    """Turn (samples, vectors, 2 or 3) in place, into the axes of each sample's heading."""
+    along_floor = vectors[..., :2].view(np.complex128)
+    along_floor *= np.exp(-1j * headings)[:, None, None]
+    return vectors

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from leitai_agents.graphs.feedback import FEATURES
 from leitai_agents.graphs.graph import ControlGraph, Feedback
 from leitai_combat.arrays import Floats, fieldwise
 from leitai_combat.errors import InputError
@@ -82,7 +83,7 @@ class Fragments:
         """Take any successor alike. It ends only where footwork has to take over."""
         yield start
         while self.successors[start]:
-            start = int(random.choice(self.successors[start]))
+            start = self.successors[start][random.integers(len(self.successors[start]))]
             yield start
 
     def cover(self, random: np.random.Generator, visits: int) -> list[Walk]:
@@ -91,8 +92,10 @@ class Fragments:
 
         def rarely_seen(choices: list[int]) -> Iterator[int]:
             while choices:
-                weights = (1.0 + seen[choices] - seen[choices].min()) ** -0.7
-                chosen = int(random.choice(choices, p=weights / weights.sum()))
+                chosen = choices[0]
+                if len(choices) > 1:
+                    weights = (1.0 + seen[choices] - seen[choices].min()) ** -0.7
+                    chosen = int(random.choice(choices, p=weights / weights.sum()))
                 yield chosen
                 choices = self.successors[chosen]
 
@@ -114,6 +117,12 @@ class Fragments:
             raise InputError(f"{self.graph.name}: moves.{unlearned[0]}: has not been learned")
         own = (move.feedback for move in moves if move.feedback)
         return fieldwise(lambda *arrays: np.concatenate(arrays), *own)
+
+    def no_policy(self) -> Feedback:
+        """One that corrects nothing."""
+        shape = (len(self), len(self.graph.body.joints))
+        gains, states = np.zeros((*shape, FEATURES)), np.zeros((len(self), FEATURES))
+        return Feedback(gains=gains, states=states, offsets=np.zeros(shape))
 
     def with_policy(self, policy: Feedback) -> ControlGraph:
         moves = list(self.graph.moves)

@@ -15,8 +15,9 @@ from leitai_agents.graphs.graph import Feedback
 from leitai_agents.training.samcon.cost import Cost
 from leitai_agents.training.samcon.fragments import Walk
 from leitai_agents.training.samcon.hindsight import Experience, better_actions, on_features
+from leitai_agents.training.samcon.packs import CHEST, STRIKER
 from leitai_agents.training.samcon.search import SearchBudget, Stage, search
-from leitai_agents.training.samcon.simulation import CHEST, STRIKER, Simulator
+from leitai_agents.training.samcon.simulation import Simulator
 from leitai_agents.training.samcon.starts import perturbed_starts
 from leitai_combat.arrays import Ints, Record, fieldwise
 from leitai_combat.body.kinematics import seen_from
@@ -84,7 +85,7 @@ def fit(
 def _experience(stage: Stage, acting: Ints) -> Experience:
     samples = stage.samples
     noise = samples["noise"][:, acting]
-    actions = samples["player"]["correction"][:, acting] - noise
+    actions = samples["correction"][:, acting] - noise
     pushes = seen_from(samples["qpos"], samples["push"]).reshape(len(samples), -1)
     rows = Experience(
         before=stage.before, actions=actions, noise=noise, pushes=pushes, after=stage.after

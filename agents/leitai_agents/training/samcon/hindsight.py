@@ -8,7 +8,6 @@ quadratic regulator. A better action lowers it without straying far from what wa
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import Ridge
 
 from leitai_agents.graphs.feedback import FEATURES
 from leitai_agents.training.samcon.cost import ACTION, Cost
@@ -52,8 +51,13 @@ class _Model(NamedTuple):
 
 def on_features(features: Floats, values: Floats, ridge: float = POLICY_RIDGE) -> Floats:
     """The (values, features) slopes of a ridge regression."""
-    fitted = Ridge(ridge * len(values)).fit(features / FEATURE_SPREADS, values)
-    slopes: Floats = fitted.coef_ / FEATURE_SPREADS
+    return _slopes(features, FEATURE_SPREADS, values, ridge)
+
+
+def _slopes(inputs: Floats, spreads: Floats, values: Floats, ridge: float) -> Floats:
+    scaled = (inputs - inputs.mean(axis=0)) / spreads
+    gram = scaled.T @ scaled + ridge * len(values) * np.eye(len(spreads))
+    slopes: Floats = np.linalg.solve(gram, scaled.T @ values).T / spreads
     return slopes
 
 
@@ -64,11 +68,11 @@ def better_actions(
     models = {at: _identify(seen[at]) for at in sorted(seen, reverse=True)}
     to_go: dict[int, Floats] = {}
     changes: dict[int, Floats] = {}
+    own = {at: cost.quadratic(at) for at in models}
     for _ in range(SWEEPS):
         for at, model in models.items():
-            errors = np.c_[np.diag(1 / cost.tolerances), -cost.goals[at] / cost.tolerances]
             ahead = [to_go[other] for other in fragments.successors[at] if other in to_go]
-            at_end = errors.T @ errors + DISCOUNT * sum(ahead) / max(len(ahead), 1)
+            at_end = own[at] + DISCOUNT * sum(ahead) / max(len(ahead), 1)
             changes[at], to_go[at] = _back_up(model, at_end, step)
     return {at: seen[at].actions + _padded(seen[at].before) @ changes[at].T for at in changes}
 
@@ -78,12 +82,13 @@ def _back_up(model: _Model, at_end: Floats, step: float) -> tuple[Floats, Floats
     effect, identity = model.control.T @ at_end, np.eye(len(model.policy))
     curvature = effect @ model.control + identity / ACTION**2
     slope = effect @ model.drift + model.policy / ACTION**2
-    damping = _RELATIVE_DAMPING * np.trace(curvature) / len(curvature)
-    while True:
-        change = -np.linalg.solve(curvature + damping * identity, slope)
-        if not np.sum(change @ model.moments * change) > len(change) * step**2:
-            break
+    # Along the curvature's own axes, the size of the change under any damping is a plain sum.
+    stiffness, axes = np.linalg.eigh(curvature)
+    slope, damping = axes.T @ slope, _RELATIVE_DAMPING * stiffness.mean()
+    squares = np.sum(slope @ model.moments * slope, axis=1)
+    while squares @ (stiffness + damping) ** -2 > len(slope) * step**2:
         damping *= 2
+    change = -(axes / (stiffness + damping)) @ slope
     feasible = change @ model.seen
     end, action = model.drift + model.control @ feasible, model.policy + feasible
     return change, end.T @ at_end @ end + action.T @ action / ACTION**2
@@ -93,7 +98,7 @@ def _identify(experience: Experience) -> _Model:
     before, actions, noise, pushes, after = experience
     inputs = np.hstack([before, noise, pushes])
     spreads = np.maximum(inputs.std(axis=0), 1e-3)
-    slopes = Ridge(MODEL_RIDGE * len(inputs)).fit(inputs / spreads, after).coef_ / spreads
+    slopes = _slopes(inputs, spreads, after, MODEL_RIDGE)
     drift, control, _ = np.split(slopes, np.cumsum([before.shape[1], noise.shape[1]]), axis=1)
     calm = after - inputs[:, before.shape[1] :] @ slopes[:, before.shape[1] :].T
     features, last = before[:, :FEATURES], np.eye(before.shape[1] + 1)[-1:]

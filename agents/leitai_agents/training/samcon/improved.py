@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leitai_agents.graphs.feedback import FEATURES
 from leitai_agents.graphs.graph import Feedback
 from leitai_agents.training.samcon.cost import Cost
 from leitai_agents.training.samcon.fragments import Walk
@@ -61,10 +60,9 @@ def open_loop(simulator: Simulator, cost: Cost, random: np.random.Generator) -> 
     for guided SAMCON than the reference is.
     """
     fragments, acting = simulator.fragments, simulator.acting
-    shape = (len(fragments), len(simulator.body.joints))
-    policy = Feedback(np.zeros((*shape, FEATURES)), np.zeros((shape[0], FEATURES)), np.zeros(shape))
+    policy = fragments.no_policy()
     simulator.use(policy)
-    totals, counts = np.zeros(shape), np.zeros((shape[0], 1))
+    totals, counts = np.zeros_like(policy.offsets), np.zeros((len(fragments), 1))
     for walk in fragments.cover(random, 1):
         while walk:
             found = reconstruct(simulator, cost, walk, random)

@@ -18,6 +18,7 @@ from leitai_agents.training.samcon.cost import Cost
 from leitai_agents.training.samcon.feedforward import with_feedforward
 from leitai_agents.training.samcon.fragments import Fragments
 from leitai_agents.training.samcon.improved import open_loop
+from leitai_agents.training.samcon.packs import LanePack
 from leitai_agents.training.samcon.search import Stage
 from leitai_agents.training.samcon.simulation import Simulator
 from leitai_agents.training.samcon.trials import Trial, random_pushes, try_walks
@@ -70,9 +71,10 @@ def learn_graph(
     The result is the same for any number of `workers`, and after resuming from `checkpoint`.
     """
     fragments = Fragments(with_feedforward(graph))
+    fragments = Fragments(fragments.with_policy(fragments.no_policy()))
     state = _resume(checkpoint) if checkpoint and checkpoint.exists() else None
     # Threads in the linear algebra would change its rounding.
-    with Simulator(fragments, workers) as simulator, threadpool_limits(1):
+    with Simulator(fragments, workers, LanePack) as simulator, threadpool_limits(1):
         cost = Cost(simulator)
         while state is None or state.done < iterations:
             done = 0 if state is None else state.done + 1

@@ -54,11 +54,11 @@ def search(
     descriptions, totals = describe(starts, starts), np.zeros(len(starts))
     for position, fragment in enumerate(walk):
         parents = np.resize(kept, budget.samples)
-        samples = ends[parents]
+        samples = ends.take(parents)
         draw(position, samples)
         simulator.play(samples, fragment)
-        before, descriptions = descriptions[parents], describe(ends[parents], samples)
-        size = np.square(samples["player"]["correction"] / ACTION).sum(axis=1)
+        before, descriptions = descriptions[parents], describe(ends.take(parents), samples)
+        size = np.square(samples["correction"] / ACTION).sum(axis=1)
         costs, fallen = cost(fragment, descriptions) + size, cost.fallen(fragment, samples)
         ends, totals = samples, totals[parents] + costs
         failed = not (costs[~fallen] < budget.limit).any()

@@ -1,105 +1,57 @@
-"""Playing fragments for many samples of one body, alone on a floor, as a bout would play them."""
+"""Playing fragments for many samples, in packs that are shared among threads."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, Self
+from dataclasses import replace
+from typing import Self
 
-import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from leitai_agents.graphs.feedback import FEATURES, Probe, Scratch, measure
 from leitai_agents.graphs.graph import Feedback
-from leitai_agents.graphs.player import (
-    NONE,
-    CompiledGraph,
-    compile_graph,
-    next_frame,
-    player_state,
-    pose,
-)
+from leitai_agents.graphs.player import NONE, compile_graph
+from leitai_agents.physics.fighters import compiled_model
 from leitai_agents.training.samcon.fragments import Fragments
-from leitai_combat.arrays import Floats, Ints, Record
-from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.jit.kernels import copy, kernel, mj_step
-from leitai_combat.world.scene import STEP, STEPS_PER_TICK, compile_coarse, compose, find_seats
-
-CHEST, STRIKER = range(2)
-_SAMPLES_PER_THREAD = 4  # with fewer, handing them out costs more than it saves
-_ORDER = np.dtype([("goal", "i8"), ("ticks", "i8"), ("limb", "i8"), ("anchors", "?")], align=True)
-
-
-class _World(NamedTuple):
-    """Views of one thread's simulation."""
-
-    model: int
-    data: int
-    probe: Probe
-    chest: int
-    effectors: Ints
-    qpos: Floats
-    qvel: Floats
-    ctrl: Floats
-    warmstart: Floats
-    forces: Floats
-    warnings: np.ndarray[tuple[int], np.dtype[np.int32]]
-
-
-def sample_record(body: Body) -> np.dtype[np.void]:
-    """One simulated fighter. Set `noise`, `push` and `pushed` before each fragment."""
-    nq = len(body.standing())
-    fields = [
-        ("qpos", "f8", nq),
-        ("qvel", "f8", nq - 1),
-        ("warmstart", "f8", nq - 1),
-        ("player", player_state(body)),
-        ("noise", "f8", len(body.joints)),  # added to the policy's correction
-        ("push", "f8", (2, 2)),  # horizontal newtons on the CHEST and on the move's STRIKER
-        ("pushed", "i8", 2),  # the fragment's ticks at which the push begins and ends
-        ("anchor", "f8", ROOT_QPOS),  # the root's place at the fragment's anchor
-        ("features", "f8", FEATURES),
-        ("effectors", "f8", (2 + len(body.hands), 3)),  # the feet, then the hands
-        ("diverged", "?"),
-    ]
-    return np.dtype(fields, align=True)
+from leitai_agents.training.samcon.packs import (
+    CHEST,
+    ORDER,
+    MujocoPack,
+    Pack,
+    pushed_parts,
+    sample_record,
+)
+from leitai_agents.training.samcon.planting import Planter
+from leitai_combat.arrays import Floats, Record
+from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.jit.lanes import WIDTH
 
 
 class Simulator:
-    """A sample's result depends on nothing but the sample, whichever thread plays it."""
+    """A sample's result depends on nothing but the sample, whichever thread or lane plays it.
 
-    def __init__(self, fragments: Fragments, workers: int) -> None:
+    It begins with the policy that the graph has, and runs in MuJoCo unless `engine` is another.
+    """
+
+    def __init__(self, fragments: Fragments, workers: int, engine: type[Pack] = MujocoPack) -> None:
         self.fragments = fragments
         graph, body = fragments.graph, fragments.graph.body
-        self.body = body
-        self.model = model = compile_coarse(compose([body], None), STEP)
-        seat = find_seats(model, [body])[0]
-        effectors = seat.geoms([*(leg.foot for leg in body.roles.legs), *body.hands])
-        chest = int(model.geom_bodyid[seat.geoms([body.roles.chest])[0]])
+        self.body, self.model, self.planter = body, compiled_model(body), Planter(body)
         self.acting = np.concatenate([body.trunk, body.legs])
         """The joints that get corrections: those of the waist and the legs."""
-        self._owned = [(mujoco.MjData(model), Scratch(body)) for _ in range(workers)]
-        self._worlds = [
-            _World(
-                model=model._address,
-                data=data._address,
-                probe=scratch.probe,
-                chest=chest,
-                effectors=effectors,
-                qpos=data.qpos,
-                qvel=data.qvel,
-                ctrl=data.ctrl,
-                warmstart=data.qacc_warmstart,
-                forces=data.xfrc_applied,
-                warnings=data.warning.number,
-            )
-            for data, scratch in self._owned
-        ]
-        self._pool = ThreadPoolExecutor(workers)
-        self._orders = np.zeros(len(fragments), _ORDER)
-        for index, (move, start, end, anchor, *_) in enumerate(fragments.all):
+        self._record, self._orders = sample_record(body), np.zeros(len(fragments), ORDER)
+        for index, (move, start, end, *_) in enumerate(fragments.all):
             striker = graph.moves[move].striker
-            limb = model.geom_bodyid[seat.geoms([striker])[0]] if striker else 0
-            self._orders[index] = (NONE if start else move, end - start, limb, start == anchor)
-        self._graph = compile_graph(graph)
+            limb = pushed_parts(body).index(striker) if striker else CHEST
+            self._orders[index] = (NONE if start else move, end - start, limb)
+        self._anchors = np.array([fragment.start == fragment.anchor for fragment in fragments.all])
+
+        # A copy of the graph, for `use` to write to. With no footwork, no move waits for the legs.
+        compiled = compile_graph(fragments.with_policy(fragments.policy()))
+        self._graph = replace(compiled, drives_legs=np.ones_like(compiled.drives_legs))
+        frames = [int(compiled.entries[move]) + start for move, start, *_ in fragments.all]
+        self._policies = compiled.policy[frames].astype(int)
+        longest = int(self._orders["ticks"].max())
+        self._packs = [engine(body, self._graph, longest) for _ in range(workers)]
+        self._pool = ThreadPoolExecutor(workers)
 
     def __enter__(self) -> Self:
         return self
@@ -108,14 +60,16 @@ class Simulator:
         self._pool.shutdown()
 
     def use(self, policy: Feedback) -> None:
-        self._graph = compile_graph(self.fragments.with_policy(policy))
+        graph, rows = self._graph, self._policies
+        graph.gains[rows], graph.states[rows], graph.offsets[rows] = policy
 
     def samples(self, qpos: Floats, qvel: Floats) -> Record:
         """One for each row, measured."""
-        samples = np.zeros(len(qpos), sample_record(self.body))
+        samples = np.zeros(len(qpos), self._record)
         samples["qpos"], samples["qvel"] = qpos, qvel
         samples["anchor"] = qpos[:, :ROOT_QPOS]
-        _measure_all(self._worlds[0], samples)
+        for first in range(0, len(samples), WIDTH):
+            self._packs[0].measure(samples[first : first + WIDTH])
         return samples
 
     def cue(self, samples: Record, at: int) -> None:
@@ -125,66 +79,23 @@ class Simulator:
             leading = [index for index, other in enumerate(moves) if moves[move].name in other.next]
             move = min(leading, key=lambda index: moves[index].whole_body)
             tick = moves[move].ticks
-        samples["player"]["frame"] = self._graph.entries[move] + tick - 1
+        samples["frame"] = self._graph.entries[move] + tick - 1
 
     def play(self, samples: Record, fragments: ArrayLike) -> Floats:
         """Take `samples` through one fragment, or one each. Return (samples, ticks, nq) `qpos`."""
-        orders = self._orders[np.broadcast_to(fragments, len(samples))]
+        played = np.full(len(samples), fragments)
+        orders, anchors = self._orders[played], self._anchors[played]
+        samples["anchor"][anchors] = samples["qpos"][anchors, :ROOT_QPOS]
         trace = np.zeros((len(samples), orders["ticks"].max(), self.model.nq))
-        threads = min(len(self._worlds), -(-len(samples) // _SAMPLES_PER_THREAD))
-        shares = (np.array_split(array, threads) for array in (samples, orders, trace))
-        list(self._pool.map(_play, self._worlds, [self._graph] * threads, *shares))
+        count = -(-len(samples) // WIDTH)
+        shares = [slice(first, None, count) for first in range(count)]
+        threads = min(len(self._packs), count)
+
+        def work(thread: int) -> None:
+            for share in shares[thread::threads]:
+                self._packs[thread].play(samples[share], orders[share], trace[share])
+
+        others = self._pool.map(work, range(1, threads))
+        work(0)
+        list(others)
         return trace
-
-
-@kernel
-def _measure(world: _World, sample: Record) -> None:
-    measure(world.probe, sample.qpos, sample.qvel, sample.features)
-    for effector, geom in enumerate(world.effectors):
-        copy(world.probe.geom_xpos[geom], sample.effectors[effector])
-
-
-@kernel
-def _measure_all(world: _World, samples: Record) -> None:
-    for index in range(len(samples)):
-        _measure(world, samples[index])
-
-
-@kernel
-def _play(
-    world: _World, graph: CompiledGraph, samples: Record, orders: Record, trace: Floats
-) -> None:
-    for index in range(len(samples)):
-        sample, order = samples[index], orders[index]
-        player = sample.player
-        if order.anchors:
-            copy(sample.qpos, sample.anchor)
-        copy(sample.qpos, world.qpos)
-        copy(sample.qvel, world.qvel)
-        copy(sample.warmstart, world.warmstart)
-        for warning in range(len(world.warnings)):
-            world.warnings[warning] = 0
-
-        for tick in range(order.ticks):
-            goal = order.goal if tick == 0 else NONE
-            next_frame(graph, world.probe, player, goal, world.qpos, world.qvel)
-            if tick == 0:
-                for joint in range(len(sample.noise)):
-                    player.correction[joint] += sample.noise[joint]
-            pushed = sample.pushed[0] <= tick < sample.pushed[1]
-            for axis in range(2):
-                world.forces[world.chest, axis] = pushed * sample.push[CHEST, axis]
-                world.forces[order.limb, axis] = pushed * sample.push[STRIKER, axis]
-            for step in range(STEPS_PER_TICK):
-                pose(graph, player, (step + 1) * STEP, world.ctrl)
-                mj_step(world.model, world.data)
-            copy(world.qpos, trace[index, tick])
-
-        for axis in range(2):
-            world.forces[order.limb, axis] = 0.0
-        for count in world.warnings:
-            sample.diverged |= count > 0
-        copy(world.qpos, sample.qpos)
-        copy(world.qvel, sample.qvel)
-        copy(world.warmstart, sample.warmstart)
-        _measure(world, sample)

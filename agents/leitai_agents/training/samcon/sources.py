@@ -6,7 +6,6 @@ from pathlib import Path
 from leitai_agents.graphs.authoring import load_unlearned
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.mocap.reference import load_reference
-from leitai_agents.training.samcon.motion_graph import motion_graph
 from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
 from leitai_combat.files.settings import fold
@@ -27,6 +26,8 @@ def graph_to_learn(sources: Sequence[str]) -> ControlGraph:
     for path, name in zip(paths, names, strict=True):
         if names.count(name) > 1:
             raise InputError(f"{path}: two references would both be the move {name!r}; rename one")
+    from leitai_agents.training.samcon.motion_graph import motion_graph  # scikit-learn loads slowly
+
     references = [load_reference(path, boxer()) for path in paths]
     return motion_graph(
         ", ".join(sources), boxer(), dict(zip(names, references, strict=True))

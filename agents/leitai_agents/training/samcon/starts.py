@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from leitai_agents.graphs.posing import Poser
 from leitai_agents.training.samcon.feedforward import velocities
 from leitai_agents.training.samcon.simulation import Simulator
 from leitai_combat.arrays import Floats, Record
-from leitai_combat.body.body import ROOT_QPOS
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL
 from leitai_combat.body.kinematics import QUAT, turned
 
 FOOT_METRES = 0.02
@@ -32,21 +31,18 @@ def perturbed_starts(
 ) -> Record:
     """`count` samples that are about to play the fragment `at`."""
     body, fragment = simulator.body, simulator.fragments.all[at]
-    poser, first = Poser(body), fragment.reference[fragment.start]
+    first, upper = fragment.reference[fragment.start], ROOT_QPOS + body.upper
     qpos, qvel = np.tile(first, (count, 1)), np.zeros((count, simulator.model.nv))
-    for pose, rates in zip(qpos, qvel, strict=True):
-        pose[:3] += random.normal(0, ROOT_METRES, 3)
-        pose[QUAT] = turned(pose[QUAT], *random.normal(0, ROOT_RADIANS, 3))
-        pose[ROOT_QPOS + body.upper] += random.normal(0, JOINT_RADIANS, len(body.upper))
-        rates[:2] = random.normal(0, SPEED, 2)
-        later = pose.copy()
-        later[:2] += _MOMENT * rates[:2]
-        for leg, foot in enumerate(poser.feet(first)):
-            foot[:2] += random.normal(0, FOOT_METRES, 2)
-            foot[3:] = turned(foot[3:], 0, 0, random.normal(0, FOOT_RADIANS))
-            poser.plant(pose, leg, foot)
-            poser.plant(later, leg, foot)
-        rates[-len(body.joints) :] = (later - pose)[ROOT_QPOS:] / _MOMENT
+    qpos[:, :3] += random.normal(0, ROOT_METRES, (count, 3))
+    turns = random.normal(0, ROOT_RADIANS, (count, 3))
+    qpos[:, QUAT] = [turned(first[QUAT], *turn) for turn in turns]
+    qpos[:, upper] += random.normal(0, JOINT_RADIANS, (count, len(upper)))
+    qvel[:, :2] = random.normal(0, SPEED, (count, 2))
+    shifts = random.normal(0, (FOOT_METRES, FOOT_METRES, FOOT_RADIANS), (count, 2, 3))
+    later = qpos.copy()
+    later[:, :2] += _MOMENT * qvel[:, :2]
+    qpos, later = (simulator.planter.planted(poses, first, shifts) for poses in (qpos, later))
+    qvel[:, ROOT_QVEL:] = (later - qpos)[:, ROOT_QPOS:] / _MOMENT
     return _about_to_play(simulator, at, qpos, qvel)
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from leitai_agents.training.samcon.cost import Cost, describe
 from leitai_agents.training.samcon.fragments import Walk
-from leitai_agents.training.samcon.simulation import CHEST, Simulator
+from leitai_agents.training.samcon.packs import CHEST
+from leitai_agents.training.samcon.simulation import Simulator
 from leitai_agents.training.samcon.starts import perturbed_starts
 from leitai_combat.arrays import Floats, Record
 from leitai_combat.body.kinematics import carried
@@ -85,7 +86,12 @@ def try_walks(
     pushes: Sequence[Push] | None = None,
 ) -> list[Trial]:
     """Play each walk from a perturbed start under the simulator's policy, with its push if any."""
-    samples: Record = np.concatenate([perturbed_starts(simulator, w[0], 1, random) for w in walks])
+    firsts = np.array([walk[0] for walk in walks])
+    entries, counts = np.unique(firsts, return_counts=True)
+    starts = [
+        perturbed_starts(simulator, at, n, random) for at, n in zip(entries, counts, strict=True)
+    ]
+    samples: Record = np.concatenate(starts)[firsts.argsort(kind="stable").argsort()]
     lengths = np.array([fragment.end - fragment.start for fragment in simulator.fragments.all])
     windows = np.zeros((len(walks), 2), dtype=int)
     for who, (tick, newtons) in enumerate(pushes or ()):

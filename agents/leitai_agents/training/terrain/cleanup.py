@@ -13,16 +13,18 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.optimize import isotonic_regression
 
-from leitai_agents.footwork.gait import LIFT, Gait, bend_leg, heading, ride_height, rotate
-from leitai_agents.footwork.limbs import LENGTH, WIDTH, YAW, X, Y, locate_soles
-from leitai_agents.footwork.stepper import MARGIN, footing
-from leitai_agents.footwork.tracker import frame_type
+from leitai_agents.footwork.gait import LIFT
+from leitai_agents.footwork.limbs import LENGTH, WIDTH, YAW, X, Y
+from leitai_agents.footwork.stepper import MARGIN
+from leitai_agents.footwork.weights import Gait
+from leitai_agents.physics.surface import Surface, make_surface
+from leitai_agents.training.crowd import Reference
 from leitai_agents.training.terrain.course import Course
 from leitai_agents.training.terrain.motions import FRAME, TICKS_PER_FRAME, CourseMotion
-from leitai_combat.arrays import Floats, Record
+from leitai_agents.training.terrain.sensing import bend_legs, footings, locate_soles, ride_heights
+from leitai_combat.arrays import Floats
+from leitai_combat.body import kinematics
 from leitai_combat.body.body import ROOT_QPOS, Body
-from leitai_combat.jit.kernels import kernel
-from leitai_combat.world.heights import Terrain
 from leitai_combat.world.scene import TICK
 
 CLEARANCE = 0.12
@@ -54,7 +56,7 @@ class TerrainClip(NamedTuple):
     """A reference to track, with a row for each tick."""
 
     course: Course
-    frames: Record
+    frames: Reference
     roots: Floats
     """The root's x and y, and the heading."""
     slowing: Floats
@@ -64,29 +66,29 @@ class TerrainClip(NamedTuple):
         """Its `qpos`, with the upper body in the guard."""
         qpos = np.tile(body.standing(), (len(self.roots), 1))
         half = (self.roots[:, 2] + math.radians(body.roles.stance.yaw)) / 2
-        qpos[:, :2], qpos[:, 2] = self.roots[:, :2], self.frames["height"]
+        qpos[:, :2], qpos[:, 2] = self.roots[:, :2], self.frames.height
         qpos[:, 3], qpos[:, 6] = np.cos(half), np.sin(half)
-        qpos[:, ROOT_QPOS + body.legs] = self.frames["angles"]
+        qpos[:, ROOT_QPOS + body.legs] = self.frames.angles
         return qpos
 
     def motion(self, body: Body) -> CourseMotion:
         every = slice(None, None, TICKS_PER_FRAME)
         return CourseMotion(
-            self.course, self.poses(body)[every], 1.0 * (self.frames["lifts"][every] == 0)
+            self.course, self.poses(body)[every], 1.0 * (self.frames.lifts[every] == 0)
         )
 
 
 def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
-    soles, yaws = np.empty((len(motion.qpos), 2, 3)), np.empty(len(motion.qpos))
-    _survey(gait, motion.qpos, soles, yaws)
+    soles = locate_soles(body, motion.qpos)
+    yaws = kinematics.yaw(motion.qpos[:, kinematics.QUAT]) - gait.yaw
     given: Floats = FRAME * np.arange(len(yaws), dtype=np.float64)
     times: Floats = TICK * np.arange(TICKS_PER_FRAME * (len(yaws) - 1) + 1, dtype=np.float64)
     soles, contacts = _resample(times, given, soles), _resample(times, given, motion.contacts)
     roots = _resample(times, given, np.column_stack([motion.qpos[:, :3], np.unwrap(yaws)]))
     roots[:, 3] = _smooth(roots[:, 3], 0.3)
-    terrain = motion.course.ground.terrain
+    surface = make_surface([motion.course.ground])
     feet = [
-        _place_foot(terrain, gait, leg, times, soles[:, leg], contacts[:, leg], roots[:, 3])
+        _place_foot(surface, gait, leg, times, soles[:, leg], contacts[:, leg], roots[:, 3])
         for leg in range(2)
     ]
 
@@ -98,10 +100,10 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
             )
     warped = TICK * np.concatenate([[0], np.cumsum(stretch)])
     ticks = np.arange(0, warped[-1] + TICK / 2, TICK)
-    frames, steps = np.zeros(len(ticks), frame_type(body)), []
+    placed, lifts, steps = np.empty((len(ticks), 2, 3)), np.zeros((len(ticks), 2)), []
     under = np.empty((len(ticks), 2, 3))  # each foot's level and gradient
     for leg, (holds, swings) in enumerate(feet):
-        frames["soles"][:, leg], under[:, leg] = holds[0, :3], holds[0, 2:]
+        placed[:, leg], under[:, leg] = holds[0, :3], holds[0, 2:]
         for ((first, last), step), (old, new) in zip(swings, pairwise(holds), strict=True):
             span = warped[last] - warped[first]
             steps.append(step._replace(times=warped[first] + span * step.times / step.times[-1]))
@@ -109,15 +111,20 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
             share = np.minimum((ticks[on] - warped[first]) / span + 1e-6, 1)
             path = _resample(ticks[on], steps[-1].times, step.path)
             blend = (1 - np.cos(np.pi * share))[:, None] / 2
-            frames["soles"][on, leg], under[on, leg] = path, old[2:] + blend * (new[2:] - old[2:])
-            lifts = np.maximum(path[:, 2] - under[on, leg, 0], LIFT / 2 * np.sin(np.pi * share))
-            frames["lifts"][on, leg] = lifts * (share < 1)
+            placed[on, leg], under[on, leg] = path, old[2:] + blend * (new[2:] - old[2:])
+            lift = np.maximum(path[:, 2] - under[on, leg, 0], LIFT / 2 * np.sin(np.pi * share))
+            lifts[on, leg] = lift * (share < 1)
 
     soles, roots = _resample(ticks, warped, soles), _resample(ticks, warped, roots)
-    moved = (frames["soles"] - soles)[..., :2].mean(1)
+    moved = (placed - soles)[..., :2].mean(1)
     squat = np.clip(gait.height - (roots[:, 2] - soles[..., 2].min(1)), 0, _DEEPEST_SQUAT)
     roots = np.column_stack([_smooth(roots[:, :2], 0.04) + _smooth(moved, 0.15), roots[:, 3]])
-    _bend_legs(gait, roots, _smooth(squat, 0.1), under, frames)
+    base = ride_heights(under[..., 0]) - _smooth(squat, 0.1)
+    back, hips = -roots[:, 2:], np.column_stack([roots[:, :2], base])
+    offsets = kinematics.rotate(placed - hips[:, None], back)
+    offsets[..., :2] -= gait.limbs.soles[:, [X, Y]]
+    angles = bend_legs(body, gait, offsets, kinematics.rotate(under[..., 1:], back))
+    frames = Reference(angles=angles, soles=placed, lifts=lifts, height=gait.height + base)
     slowing = _smooth(np.interp(ticks, warped[:-1], stretch - 1), TICK)
     return TerrainClip(
         course=motion.course, frames=frames, roots=roots, slowing=slowing, steps=steps
@@ -125,7 +132,7 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
 
 
 def _place_foot(
-    terrain: Terrain,
+    surface: Surface,
     gait: Gait,
     leg: int,
     times: Floats,
@@ -136,20 +143,19 @@ def _place_foot(
     """A foot's holds, as (x, y, level, gradient), and the swings between, with their ticks."""
     sole, yaws = gait.limbs.soles[leg].copy(), yaws + gait.limbs.soles[leg, YAW]
     sole[[LENGTH, WIDTH]] += MARGIN
-    core = sole * _BORNE
     planted = median_filter(labels, 2 * _SHORTEST - 1, mode="nearest") > 0.5
     planted[[0, -1]] = True
     edges = np.flatnonzero(np.diff(planted, prepend=False, append=False)).reshape(-1, 2)
     holds = np.empty((len(edges), 5))
     for hold, (first, end) in zip(holds, edges, strict=True):
-        x, y = path[first : 1 if first == 0 else end, :2].mean(0)
-        _find_hold(terrain, sole, core, x, y, yaws[first], _SHIFTS, hold)
+        usual = path[first : 1 if first == 0 else end, :2].mean(0)
+        hold[:] = _find_hold(surface, sole, usual, yaws[first])
     swings = []
     for (old, new), first, last in zip(
         pairwise(holds), edges[:-1, 1] - 1, edges[1:, 0], strict=True
     ):
         own = times[first] + _SHARES * (times[last] - times[first])
-        swing = _clear(terrain, sole, yaws[last], _resample(own, times, path), old[:3], new[:3])
+        swing = _clear(surface, sole, yaws[last], _resample(own, times, path), old[:3], new[:3])
         needed = np.maximum(np.diff(own), np.abs(np.diff(swing[:, 2])) / CLIMB)
         step = Footstep(
             leg=leg, yaw=yaws[last], times=np.concatenate([[0], np.cumsum(needed)]), path=swing
@@ -158,14 +164,25 @@ def _place_foot(
     return holds, swings
 
 
+def _find_hold(surface: Surface, sole: Floats, usual: Floats, yaw: float) -> Floats:
+    """The nearest place at which the middle of the sole bears it, or else the `usual` one."""
+    places = np.column_stack([usual + _SHIFTS, np.full(len(_SHIFTS), yaw)])
+    found, lowest = (
+        footings(surface, sole, places),
+        footings(surface, sole * _BORNE, places, -np.inf),
+    )
+    nearest = np.argmax(found[:, 0] == lowest[:, 0])
+    return np.concatenate([places[nearest, :2], found[nearest]])
+
+
 def _clear(
-    terrain: Terrain, sole: Floats, yaw: float, path: Floats, start: Floats, end: Floats
+    surface: Surface, sole: Floats, yaw: float, path: Floats, start: Floats, end: Floats
 ) -> Floats:
     """Bend a swing to meet its holds, then take the least concave curve over it and the ground."""
     blend = (1 - np.cos(np.pi * _SHARES))[:, None] / 2
     path = np.array(path + (1 - blend) * (start - path[0]) + blend * (end - path[-1]))
-    ground, line = np.empty(len(path)), start[2] + _SHARES * (end[2] - start[2])
-    _ground_along(terrain, sole, yaw, path, ground)
+    ground = footings(surface, sole, np.column_stack([path[:, :2], np.full(len(path), yaw)]))[:, 0]
+    line = start[2] + _SHARES * (end[2] - start[2])
     over = np.maximum(path[:, 2], line + 0.9 * LIFT * _ARC)
     edge = min(np.abs(np.diff(ground)).max() / _FULL_EDGE, 1)
     over = np.maximum(over, ground + edge * CLEARANCE * np.minimum(2 * _ARC, 1))
@@ -182,58 +199,3 @@ def _resample(times: Floats, given: Floats, values: Floats) -> Floats:
 def _smooth(values: Floats, seconds: float) -> Floats:
     smoothed: Floats = gaussian_filter1d(values, seconds / TICK, axis=0, mode="nearest")
     return smoothed
-
-
-@kernel
-def _survey(gait: Gait, qpos: Floats, soles: Floats, yaws: Floats) -> None:
-    for at in range(len(qpos)):
-        locate_soles(gait.limbs, qpos[at], soles[at])
-        yaws[at] = heading(gait, qpos[at])
-
-
-@kernel
-def _find_hold(
-    terrain: Terrain,
-    sole: Floats,
-    core: Floats,
-    x: float,
-    y: float,
-    yaw: float,
-    shifts: Floats,
-    hold: Floats,
-) -> None:
-    """The first shifted place at which the sole's `core` bears it, or else (x, y)."""
-    cos, sin = rotate(1.0, 0.0, yaw)
-    hold[0], hold[1] = x, y
-    for shift in shifts:
-        place = (x + shift[0], y + shift[1], cos, sin)
-        if (
-            footing(terrain, sole, place, math.inf)[0]
-            == footing(terrain, core, place, -math.inf)[0]
-        ):
-            hold[0], hold[1] = place[0], place[1]
-            break
-    hold[2], hold[3], hold[4] = footing(terrain, sole, (hold[0], hold[1], cos, sin), math.inf)
-
-
-@kernel
-def _ground_along(terrain: Terrain, sole: Floats, yaw: float, path: Floats, out: Floats) -> None:
-    cos, sin = rotate(1.0, 0.0, yaw)
-    for at in range(len(path)):
-        out[at] = footing(terrain, sole, (path[at, 0], path[at, 1], cos, sin), math.inf)[0]
-
-
-@kernel
-def _bend_legs(gait: Gait, roots: Floats, squat: Floats, under: Floats, frames: Record) -> None:
-    """Set the hips' height over the feet's levels, and the leg angles that reach the soles."""
-    for at in range(len(frames)):
-        frame, yaw = frames[at], roots[at, 2]
-        base = ride_height(under[at, 0, 0], under[at, 1, 0]) - squat[at]
-        frame.height = gait.height + base
-        for leg in range(2):
-            sole, home = frame.soles[leg], gait.limbs.soles[leg]
-            x, y = rotate(sole[0] - roots[at, 0], sole[1] - roots[at, 1], -yaw)
-            offset = (x - home[X], y - home[Y], sole[2] - base, 0.0)
-            bend_leg(
-                gait, leg, offset, rotate(under[at, leg, 1], under[at, leg, 2], -yaw), frame.angles
-            )

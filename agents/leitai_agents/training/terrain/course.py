@@ -10,12 +10,13 @@ import numpy as np
 
 from leitai_agents.footwork.weights import Footwork
 from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.simulators import Engine
 from leitai_combat.arrays import Bools, Floats, Ints
 from leitai_combat.body.body import Body
 from leitai_combat.body.kinematics import rotate
 from leitai_combat.world.footing import stand_on
 from leitai_combat.world.ground import Ground, make_ground
-from leitai_combat.world.scene import STEP, TICK
+from leitai_combat.world.scene import TICK
 
 KINDS = ("slope", "steps", "rough")
 LENGTH = 5.0
@@ -86,7 +87,7 @@ class Recorder:
     """Records an environment at each tick, and stops the fighters that fall or finish."""
 
     def __init__(self, env: WalkingEnvironment) -> None:
-        count = len(env.qpos)
+        count = env.count
         self._env, self._ticks = env, np.ones(count, np.int64)
         self._qpos, self._touching = [env.qpos.copy()], [np.ones((count, 2), dtype=bool)]
         self._fell, self._finished = np.zeros((2, count), dtype=bool)
@@ -94,7 +95,7 @@ class Recorder:
     def note(self, fell: Bools, finished: Bools) -> None:
         active = self._env.active
         self._qpos.append(self._env.qpos.copy())
-        self._touching.append(self._env.touching | (self._env.states["tracked"]["lifts"] == 0))
+        self._touching.append(self._env.touching | (self._env.tracked.lifts == 0))
         self._ticks += active
         self._fell |= active & fell
         self._finished |= active & finished & ~fell
@@ -103,7 +104,7 @@ class Recorder:
     @property
     def runs(self) -> Runs:
         return Runs(
-            qpos=np.array(self._qpos),
+            qpos=np.array(self._qpos, np.float64),
             touching=np.array(self._touching),
             ticks=self._ticks,
             fell=self._fell,
@@ -112,21 +113,25 @@ class Recorder:
 
 
 def cross(
-    body: Body, footwork: Footwork, courses: Sequence[Course], speed: float | Floats, threads: int
+    body: Body,
+    footwork: Footwork,
+    courses: Sequence[Course],
+    speed: float | Floats,
+    engine: Engine,
+    threads: int,
 ) -> Runs:
-    """Send a fighter straight at each goal, as in a bout: by a velocity command, at 5 ms steps."""
+    """Send a fighter straight at each goal, by a velocity command as in a bout."""
     count, goals = len(courses), np.array([course.goal for course in courses])
-    env = WalkingEnvironment(
-        body, footwork.gait, count, STEP, threads, [course.ground for course in courses]
-    )
+    grounds = [course.ground for course in courses]
+    env = WalkingEnvironment(body, footwork, count, engine, threads, grounds)
     env.place(env.active, np.arange(count), np.array([c.start(body) for c in courses]))
     commands, recorder = env.commands, Recorder(env)
-    commands["facing"] = [course.facing for course in courses]
+    commands.facing[:] = [course.facing for course in courses]
     for _ in range(round(TIME_LIMIT / TICK)):
         left = goals - env.qpos[:, :2]
-        way = np.arctan2(left[:, 1], left[:, 0]) - commands["facing"]
-        commands["forward"], commands["left"] = speed * np.cos(way), speed * np.sin(way)
-        env.follow(footwork.network)
+        way = np.arctan2(left[:, 1], left[:, 0]) - commands.facing
+        commands.velocity.T[:] = speed * np.cos(way), speed * np.sin(way)
+        env.follow()
         recorder.note(env.fallen, np.linalg.norm(left, axis=1) < ARRIVED)
         if not env.active.any():
             break

@@ -7,18 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from leitai_agents.footwork.gait import LIFT, PERIOD, SWING, Gait
-from leitai_agents.footwork.stepper import (
-    HIDDEN,
-    KNOTS,
-    PROFILE,
-    STEPPER,
-    UNDER,
-    sense_hold,
-    sense_swing,
-)
+from leitai_agents.footwork.gait import LIFT, PERIOD, SWING
+from leitai_agents.footwork.stepper import HIDDEN, KNOTS, PROFILE, STEPPER, UNDER
+from leitai_agents.footwork.weights import Gait
+from leitai_agents.physics.surface import make_surface
 from leitai_agents.training.terrain.cleanup import Footstep, TerrainClip
 from leitai_agents.training.terrain.frames import singles
+from leitai_agents.training.terrain.sensing import sense_holds, sense_swings
 from leitai_combat.arrays import Floats, Record
 
 _ELSEWHERE = 0.25  # metres around a foothold from which a place that was not chosen is drawn
@@ -35,22 +30,20 @@ def distil(
 
     Both networks are then shifted to give zero on level ground, where the gait needs no help.
     """
-    holds, profiles, swings = [], [], []
+    holds: list[Floats] = []
+    profiles: list[Floats] = []
+    swings: list[Floats] = []
     for clip in clips:
-        terrain = clip.course.ground.terrain
-        for step in clip.steps:
-            sole, (start, end) = gait.limbs.soles[step.leg], step.path[[0, -1]]
-            turn = math.cos(step.yaw), math.sin(step.yaw)
-            under = np.empty((2, len(UNDER)), np.float32)
-            profile = np.empty(PROFILE + 2, np.float32)
-            x, y = end[:2] + random.uniform(-_ELSEWHERE, _ELSEWHERE, 2)
-            sense_hold(terrain, sole, (end[0], end[1], *turn), under[0])
-            sense_hold(terrain, sole, (x, y, *turn), under[1])
-            levels = np.array([start[2], end[2]])
-            sense_swing(terrain, sole, start, (end[0], end[1], *turn), levels, profile)
-            holds.append(under)
-            profiles.append(profile)
-            swings.append(describe_swing(step))
+        surface = make_surface([clip.course.ground])
+        for leg, sole in enumerate(gait.limbs.soles):
+            if own := [step for step in clip.steps if step.leg == leg]:
+                starts, ends = (np.array([step.path[at] for step in own]) for at in (0, -1))
+                yaws = np.array([step.yaw for step in own])
+                nearby = ends[:, :2] + random.uniform(-_ELSEWHERE, _ELSEWHERE, (len(own), 2))
+                places = (np.column_stack([spots, yaws]) for spots in (ends[:, :2], nearby))
+                holds.extend(np.stack([sense_holds(surface, sole, at) for at in places], axis=1))
+                profiles.extend(sense_swings(surface, sole, starts, ends, yaws))
+                swings.extend(map(describe_swing, own))
 
     stepper = np.zeros(1, STEPPER)
     if holds:

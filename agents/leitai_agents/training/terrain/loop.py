@@ -15,6 +15,7 @@ import torch
 
 from leitai_agents.footwork.stepper import STEPPER
 from leitai_agents.footwork.weights import Footwork, flat_ring_footwork, load_footwork
+from leitai_agents.training.simulators import LaneSimulator
 from leitai_agents.training.terrain import generator as generators
 from leitai_agents.training.terrain.cleanup import TerrainClip, clean_up
 from leitai_agents.training.terrain.course import cross, training_courses
@@ -110,9 +111,8 @@ class _Loop:
     def _record(self, random: np.random.Generator) -> _Work:
         courses = training_courses(self.recipe.recordings, 0, _MILD, random)
         speeds = random.uniform(*_SPEEDS, len(courses))
-        motions = recorded(
-            cross(self.body, self.flat, courses, speeds, self.machine.threads), courses
-        )
+        runs = cross(self.body, self.flat, courses, speeds, LaneSimulator, self.machine.threads)
+        motions = recorded(runs, courses)
         if not motions:
             raise InputError(f"the footwork of {self.body.name!r} crosses no ground: train it more")
         save_motions(self.run.motions(0), self.body, motions)
@@ -210,7 +210,8 @@ class _Loop:
 
     def _keep(self, at: int, random: np.random.Generator) -> _Work:
         footwork = load_footwork(self.run.footwork(at), self.body)
-        motions, success = correct(self.body, footwork, self._clips(at), self.machine.threads)
+        clips, threads = self._clips(at), self.machine.threads
+        motions, success = correct(self.body, footwork, clips, LaneSimulator, threads)
         save_motions(self.run.motions(at), self.body, motions)
         yield 1, 1
         return StageLog(

@@ -11,17 +11,17 @@ from leitai_agents.footwork.tracker import HEIGHT_SAMPLES, TERRAIN_INPUTS, Netwo
 from leitai_agents.footwork.weights import Footwork, save_footwork
 from leitai_agents.training.environment import WalkingEnvironment
 from leitai_agents.training.ppo import CHECKPOINT_EVERY, Trainer, Update
+from leitai_agents.training.simulators import LaneSimulator
 from leitai_agents.training.tasks import CommandTask
 from leitai_agents.training.terrain.cleanup import TerrainClip
 from leitai_agents.training.terrain.course import KINDS, training_courses
 from leitai_agents.training.terrain.tracking import ClipTask
 from leitai_combat.body.body import Body
 from leitai_combat.world.ground import Ground
-from leitai_combat.world.scene import STEP, TICK
+from leitai_combat.world.scene import RING
 
-ON_CLIPS, AT_FINE_STEP, ON_ROUGH = 0.22, 0.12, 0.12
-"""Shares of the fighters. Rough ground has its own environment, as its many boxes would slow
-the rest, who are half on steps, a quarter on slopes and a quarter in the flat ring."""
+ON_CLIPS = 0.22
+"""The share of the fighters that follow clips."""
 
 _CLIP_DIFFICULTY = 0.4
 _CRITIC_FIRST = 8  # updates in which a new critic learns before it may move the policy
@@ -69,31 +69,20 @@ def train_tracker(
 
     With no clips, their fighters follow commands too.
     """
-    grounds = [course.ground for course in training_courses(fighters // 4 + 9, 0.5, 1.6, random)]
-    slopes, steps, rough = ([one for one in grounds if one.name == kind] for kind in KINDS)
-    smooth = [*slopes[: len(steps) // 2], *steps, *[Ground("ring")] * (len(steps) // 2 + 1)]
-    on_clips, fine, on_rough = (
-        math.ceil(share * fighters) for share in (ON_CLIPS * bool(clips), AT_FINE_STEP, ON_ROUGH)
-    )
 
-    def environment(count: int, timestep: float, on: list[Ground]) -> WalkingEnvironment:
-        return WalkingEnvironment(body, start.gait, count, timestep, machine.threads, on)
+    def environment(count: int, grounds: list[Ground]) -> WalkingEnvironment:
+        return WalkingEnvironment(body, start, count, LaneSimulator, machine.threads, grounds)
 
-    shares = (
-        (fine, STEP, smooth),
-        (fighters - fine - on_rough - on_clips, TICK, smooth),
-        (on_rough, TICK, rough[: on_rough // 2 + 1] or smooth),
-    )
-    tasks = [CommandTask(environment(*share), random) for share in shares]
+    on_clips = math.ceil(ON_CLIPS * fighters) if clips else 0
+    tasks = [CommandTask(environment(fighters - on_clips, _grounds(fighters, random)), random)]
     if clips:
         under_clips = [clip.course.ground for clip in clips]
-        tasks.append(ClipTask(environment(on_clips, TICK, under_clips), clips, random))
+        tasks.append(ClipTask(environment(on_clips, under_clips), clips, random))
         tasks[-1].difficulty = _CLIP_DIFFICULTY
     trainer = Trainer(tasks, start.network, machine.device)
     resumed = trainer.load(checkpoint) if checkpoint.exists() else updates.first
     for done in range(resumed + 1, updates.last + 1):
-        for task in tasks[: len(shares)]:
-            task.difficulty = min(1.0, 0.5 + 0.5 * done / (_RAMP * updates.total))
+        tasks[0].difficulty = min(1.0, 0.5 + 0.5 * done / (_RAMP * updates.total))
         rate = 2e-5 + 8e-4 * (1 - done / updates.total)
         update = trainer.update(
             done, rate, critic_only=done <= min(_CRITIC_FIRST, updates.total // 4)
@@ -102,3 +91,11 @@ def train_tracker(
             trainer.save(checkpoint, done)
         yield update
     save_footwork(out, body, Footwork(start.gait, trainer.network))
+
+
+def _grounds(fighters: int, random: np.random.Generator) -> list[Ground]:
+    """For every six of steps, about three of slopes, three flat rings and two of rough ground."""
+    grounds = [course.ground for course in training_courses(fighters // 4 + 9, 0.5, 1.6, random)]
+    slopes, steps, rough = ([one for one in grounds if one.name == kind] for kind in KINDS)
+    half = len(steps) // 2
+    return [*steps, *slopes[:half], *[RING] * (half + 1), *rough[: len(steps) // 3 + 1]]

@@ -5,26 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from leitai_agents.footwork.gait import MAX_SPEED, advance, clamp
-from leitai_agents.footwork.limbs import locate_soles
-from leitai_agents.footwork.tracker import LOOK_AHEAD, TrackerModel, describe
+from leitai_agents.footwork.gait import MAX_SPEED
+from leitai_agents.footwork.tracker import LOOK_AHEAD
 from leitai_agents.footwork.weights import Footwork
 from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.simulators import Engine
 from leitai_agents.training.tasks import CommandTask
 from leitai_agents.training.terrain.cleanup import TerrainClip
 from leitai_agents.training.terrain.course import Recorder, Runs
 from leitai_agents.training.terrain.motions import CourseMotion, recorded
-from leitai_combat.arrays import Bools, Floats, Ints, Record, Singles
+from leitai_combat.arrays import Bools, Floats, Ints, Singles, fieldwise
 from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
-from leitai_combat.jit.kernels import kernel
-from leitai_combat.world.heights import Terrain
-from leitai_combat.world.scene import STEP, TICK
+from leitai_combat.world.scene import TICK
 
 MAX_STRAY = 0.6
 """Metres from the clip's root at which a fighter has failed to track it."""
 RETRIES = (0.0, 0.25, 0.5)
 """The shares of a clip at which one attempt after another begins."""
 
+_TICKS_AHEAD = [round(seconds / TICK) for seconds in LOOK_AHEAD]
 _CATCH_UP = 2.0  # m/s of velocity command for each metre from the clip's root
 _FAILURE_MEMORY, _FAILURE_FLOOR = 0.1, 0.05
 
@@ -35,14 +34,14 @@ class Playback:
     def __init__(self, env: WalkingEnvironment, clips: Sequence[TerrainClip]) -> None:
         self._env, lengths = env, np.array([len(clip.roots) for clip in clips])
         self._firsts, self._lasts = np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1
-        self._frames = np.concatenate([clip.frames for clip in clips])
+        self._frames = fieldwise(lambda *parts: np.concatenate(parts), *(c.frames for c in clips))
         self._roots = np.concatenate([clip.roots for clip in clips])
         self._slowing = np.concatenate([clip.slowing for clip in clips])
         poses = [clip.poses(env.body) for clip in clips]
         rates = [np.gradient(qpos, TICK, axis=0) for qpos in poses]
         self._poses, self.rates = np.concatenate(poses), np.concatenate(rates)
         self._pace = np.concatenate([gaussian_filter1d(rate[:, :2], 5, axis=0) for rate in rates])
-        self.rows: Ints = np.zeros(len(env.qpos), np.int64)
+        self.rows: Ints = np.zeros(env.count, np.int64)
 
     def begin(self, who: Bools, clips: Ints, shares: float | Floats) -> None:
         """Put fighters in the state that their clips have `shares` of the way through."""
@@ -51,24 +50,23 @@ class Playback:
         env.place(who, clips, self._poses[rows])
         env.qvel[who, :3] = self.rates[rows, :3]
         env.qvel[who, ROOT_QVEL:] = self.rates[rows, ROOT_QPOS:]
-        env.states["gait"]["drift"][who] = self._pace[rows]
+        env.crowd.gait["drift"][who] = self._pace[rows]
 
     def look(self) -> Singles:
         """Go on to the next frame, and return the observations."""
-        env, lasts = self._env, self._lasts[self._env.sites]
-        states, gait = env.states, env.states["gait"]
-        for name, ahead in zip(("coming", "tracked"), LOOK_AHEAD, strict=True):
-            states[name] = self._frames[np.minimum(self.rows + round(ahead / TICK), lasts)]
-        states["stray"] = self.stray
-        env.commands["facing"] = self._roots[self.rows, 2]
-        gait["slowing"] = self._slowing[self.rows]
-        wanted = self._pace[self.rows] + _CATCH_UP * states["stray"]
-        wanted *= 1 + gait["slowing"][:, None]
-        grounds = (env.heights, env.cell, env.sites)
-        bodies = (env.qpos, env.qvel, env.targets, env.strength)
-        _look(env.tracker, *grounds, states, env.commands, wanted, *bodies)
-        self.rows = np.minimum(self.rows + 1, lasts)
-        return np.array(states["observation"])
+        env, gait, rows = self._env, self._env.crowd.gait, self.rows
+        lasts = self._lasts[env.crowd.sites]
+        env.commands.facing[:] = self._roots[rows, 2]
+        env.walk()
+        ahead = np.minimum(rows[:, None] + _TICKS_AHEAD, lasts[:, None])
+        for reference, frames in zip(env.crowd.reference, self._frames, strict=True):
+            reference[:] = frames[ahead]
+        gait["stepping"][:], gait["stray"][:] = True, self.stray
+        gait["slowing"][:] = self._slowing[rows]
+        wanted = (self._pace[rows] + _CATCH_UP * gait["stray"]) * (1 + gait["slowing"][:, None])
+        gait["velocity"][:] = wanted.clip(-MAX_SPEED, MAX_SPEED)
+        self.rows = np.minimum(rows + 1, lasts)
+        return env.crowd.observe()
 
     @property
     def stray(self) -> Floats:
@@ -82,7 +80,7 @@ class Playback:
 
     @property
     def finished(self) -> Bools:
-        finished: Bools = self.rows == self._lasts[self._env.sites]
+        finished: Bools = self.rows == self._lasts[self._env.crowd.sites]
         return finished
 
 
@@ -103,7 +101,7 @@ class ClipTask(CommandTask):
         env, playback = self.env, self._playback
         rates = playback.rates[playback.rows][:, ROOT_QPOS + self._legs]
         rate_error = np.square(env.qvel[:, ROOT_QVEL + self._legs] - rates).sum(1)
-        feet, soles = env.foot_position[..., :2], env.states["tracked"]["soles"][..., :2]
+        feet, soles = env.physics.foot_position[..., :2], env.tracked.soles[..., :2]
         bonuses: Floats = (
             0.7 * super()._bonuses(speed_error)
             + 0.1 * np.exp(-0.01 * rate_error)
@@ -114,7 +112,7 @@ class ClipTask(CommandTask):
 
     def _endings(self) -> tuple[Bools, Bools]:
         failed, finished = self._playback.failed, self._playback.finished
-        ended = self.env.sites[failed | finished]
+        ended = self.env.crowd.sites[failed | finished]
         self._failures[ended] += _FAILURE_MEMORY * (
             failed[failed | finished] - self._failures[ended]
         )
@@ -133,60 +131,35 @@ class ClipTask(CommandTask):
 
 
 def track(
-    body: Body, footwork: Footwork, clips: Sequence[TerrainClip], threads: int, share: float = 0.0
+    body: Body,
+    footwork: Footwork,
+    clips: Sequence[TerrainClip],
+    engine: Engine,
+    threads: int,
+    share: float = 0.0,
 ) -> Runs:
-    """Follow each clip once, undisturbed and at the bout's step, from `share` of the way in."""
+    """Follow each clip once, undisturbed, from `share` of the way in."""
     grounds = [clip.course.ground for clip in clips]
-    env = WalkingEnvironment(body, footwork.gait, len(clips), STEP, threads, grounds)
+    env = WalkingEnvironment(body, footwork, len(clips), engine, threads, grounds)
     playback = Playback(env, clips)
     playback.begin(env.active, np.arange(len(clips)), share)
     recorder = Recorder(env)
     while env.active.any():
         playback.look()
-        env.act(footwork.network)
+        env.move(env.crowd.decide())
         recorder.note(playback.failed, playback.finished)
     return recorder.runs
 
 
 def correct(
-    body: Body, footwork: Footwork, clips: Sequence[TerrainClip], threads: int
+    body: Body, footwork: Footwork, clips: Sequence[TerrainClip], engine: Engine, threads: int
 ) -> tuple[list[CourseMotion], float]:
     """The simulated motions of the clips that were tracked, and the share that needed no retry."""
     motions, successes = [], []
     for share in RETRIES:
         if clips:
-            runs = track(body, footwork, clips, threads, share)
+            runs = track(body, footwork, clips, engine, threads, share)
             motions += recorded(runs, [clip.course for clip in clips])
             successes.append(float(runs.finished.mean()))
             clips = [clip for clip, done in zip(clips, runs.finished, strict=True) if not done]
     return motions, successes[0]
-
-
-@kernel
-def _look(
-    tracker: TrackerModel,
-    heights: Floats,
-    cell: float,
-    sites: Ints,
-    states: Record,
-    commands: Record,
-    wanted: Floats,
-    qpos: Floats,
-    qvel: Floats,
-    targets: Floats,
-    strength: Floats,
-) -> None:
-    for at in range(len(states)):
-        state, gait = states[at], states[at].gait
-        advance(tracker.gait, gait, commands[at], qpos[at], qvel[at])
-        gait.stepping = True
-        for axis in range(2):
-            gait.velocity[axis] = clamp(wanted[at, axis], -MAX_SPEED, MAX_SPEED)
-        locate_soles(tracker.gait.limbs, qpos[at], state.soles)
-        own = TrackerModel(
-            gait=tracker.gait,
-            terrain=Terrain(heights[sites[at]], cell),
-            legs=tracker.legs,
-            upper=tracker.upper,
-        )
-        describe(own, state, qpos[at], qvel[at], targets[at], strength[at])

@@ -1,4 +1,4 @@
-"""What the terrain loop achieves on ground that no training saw, at the bout's own 5 ms step."""
+"""What the terrain loop achieves on ground that no training saw, in MuJoCo as in a bout."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from leitai.bench.figure import Figure, Goal
 from leitai.bench.series import Series
 from leitai_agents.footwork.weights import Footwork, flat_ring_footwork, footwork_of, load_footwork
 from leitai_agents.strategy.schema import load_strategy
+from leitai_agents.training.simulators import MujocoSimulator
 from leitai_agents.training.terrain.cleanup import clean_up
 from leitai_agents.training.terrain.course import KINDS, Course, cross
 from leitai_agents.training.terrain.run import PLAIN, SHIPPED, UNCORRECTED, RunFolder
@@ -62,7 +63,10 @@ class _Trial:
 
     def cross(self, footwork: Footwork) -> tuple[Floats, Floats]:
         """100 for each course that was crossed, and 100 for each on which the fighter fell."""
-        runs = (cross(self.body, footwork, some, SPEED, self.threads) for some in self.batches())
+        runs = (
+            cross(self.body, footwork, some, SPEED, MujocoSimulator, self.threads)
+            for some in self.batches()
+        )
         crossed, fell = 100.0 * np.hstack([(some.finished, some.fell) for some in runs])
         return crossed, fell
 
@@ -96,7 +100,7 @@ def _row(
     for courses in trial.batches():
         motions = propose(generator, courses, courses[0].seed)
         clips = [clean_up(motion, body, footwork.gait) for motion in motions]
-        runs = track(body, footwork, clips, trial.threads)
+        runs = track(body, footwork, clips, MujocoSimulator, trial.threads)
         ends = runs.qpos[runs.ticks - 1, np.arange(len(courses)), :2]
         left = np.linalg.norm(ends - [course.goal for course in courses], axis=1).mean()
         rows.append([runs.finished.mean(), left, *find_flaws(generator.skeleton, motions)])

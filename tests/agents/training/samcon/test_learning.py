@@ -1,14 +1,11 @@
 """Learning a graph, and what the shipped one has learned."""
 
-import mujoco
 import numpy as np
 import pytest
 from PIL import Image
 
 from leitai.cli.learn import learn
 from leitai_agents.graphs.authoring import load_graph, make_graph
-from leitai_agents.graphs.feedback import Scratch
-from leitai_agents.graphs.player import NONE, compile_graph, next_frame, pose
 from leitai_agents.graphs.store import graph_bytes
 from leitai_agents.training.samcon import robustness
 from leitai_agents.training.samcon.cost import Cost
@@ -17,7 +14,6 @@ from leitai_agents.training.samcon.improved import Distribution
 from leitai_agents.training.samcon.loop import learn_graph
 from leitai_agents.training.samcon.robustness import upright_share, without_feedback
 from leitai_agents.training.samcon.simulation import Simulator
-from leitai_agents.training.samcon.starts import perturbed_starts
 from leitai_agents.training.samcon.trials import random_pushes, random_walks, try_walks
 from leitai_combat.errors import InputError
 from leitai_combat.world.scene import STEP, STEPS_PER_TICK
@@ -46,7 +42,7 @@ def walks(simulator, count, seconds):
     return try_walks(simulator, Cost(simulator), chosen, random)
 
 
-def test_learned_feedback_keeps_a_body_up_that_falls_without_it(learned):
+def test_feedback_learned_in_lanes_keeps_up_a_body_in_mujoco_that_falls_without_it(learned):
     with Simulator(Fragments(learned), 1) as simulator:
         assert upright_share(walks(simulator, 6, 8.0)) == 1
         simulator.use(without_feedback(simulator.fragments.policy()))
@@ -100,22 +96,6 @@ def test_walks_follow_the_edges_and_visit_every_fragment(kickboxer):
     for walk in cover:
         assert walk[0] in fragments.entries
         assert all(walk[at] in fragments.successors[walk[at - 1]] for at in range(1, len(walk)))
-
-
-def test_a_sample_moves_as_in_plain_mujoco_under_the_players_targets(kickboxer):
-    graph, kick = kickboxer.fragments.graph, kickboxer.fragments.of_move["front_kick"]
-    samples = perturbed_starts(kickboxer, kick[0], 1, np.random.default_rng(0))
-    data, player = mujoco.MjData(kickboxer.model), samples["player"].copy()[0]
-    data.qpos, data.qvel = samples["qpos"][0], samples["qvel"][0]
-    score, scratch, move = compile_graph(graph), Scratch(graph.body), graph.index("front_kick")
-    for tick in range(graph.moves[move].ticks):
-        next_frame(score, scratch.probe, player, NONE if tick else move, data.qpos, data.qvel)
-        for step in range(STEPS_PER_TICK):
-            pose(score, player, (step + 1) * STEP, data.ctrl)
-            mujoco.mj_step(kickboxer.model, data)
-    for fragment in kick:
-        kickboxer.play(samples, fragment)
-    np.testing.assert_array_equal(samples["qpos"][0], data.qpos)
 
 
 def test_the_kickboxer_survives_random_walks_by_its_feedback(kickboxer):

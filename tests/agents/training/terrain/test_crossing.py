@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from leitai_agents.footwork.limbs import locate_soles
 from leitai_agents.footwork.weights import flat_ring_footwork, footwork_of
+from leitai_agents.training.simulators import LaneSimulator, MujocoSimulator
 from leitai_agents.training.terrain.cleanup import clean_up
 from leitai_agents.training.terrain.course import Course, cross, training_courses
 from leitai_agents.training.terrain.motions import load_motions, recorded, save_motions
 from leitai_agents.training.terrain.run import SHIPPED
+from leitai_agents.training.terrain.sensing import locate_soles
 from leitai_agents.training.terrain.tracking import correct
 from leitai_combat.body.loading import boxer, load_body
 from leitai_combat.errors import InputError
@@ -18,7 +19,7 @@ STEPS = [Course(seed) for seed in range(1, 36, 3)]
 
 @pytest.fixture(scope="module")
 def runs():
-    return cross(BODY, footwork_of(BODY), STEPS, 0.5, 1)
+    return cross(BODY, footwork_of(BODY), STEPS, 0.5, MujocoSimulator, 1)
 
 
 @pytest.fixture(scope="module")
@@ -29,15 +30,12 @@ def motions(runs):
 def test_the_shipped_footwork_crosses_steps_that_stop_the_flat_ring_footwork(runs):
     assert {course.kind for course in STEPS} == {"steps"}
     assert runs.finished.sum() >= 8
-    assert cross(BODY, flat_ring_footwork(BODY), STEPS, 0.5, 1).finished.sum() <= 3
+    assert cross(BODY, flat_ring_footwork(BODY), STEPS, 0.5, MujocoSimulator, 1).finished.sum() <= 3
 
 
 def test_soles_go_on_the_steps_and_not_through_them(motions):
-    limbs = footwork_of(BODY).gait.limbs
     for course, qpos, _ in motions:
-        soles = np.empty((len(qpos), 2, 3))
-        for pose, out in zip(qpos, soles, strict=True):
-            locate_soles(limbs, pose, out)
+        soles = locate_soles(BODY, qpos)
         ground = ground_heights(course.ground.terrain, soles[..., 0], soles[..., 1])
         assert np.ptp(ground) > 0.1
         assert np.percentile(soles[..., 2] - ground, 1) > -0.01
@@ -53,7 +51,7 @@ def test_cleaning_up_pins_planted_feet_to_the_ground_and_lifts_a_sunken_motion(m
     sunken = motions[0]._replace(qpos=motions[0].qpos.copy())
     sunken.qpos[:, 2] -= 0.05
     clip = clean_up(sunken, BODY, footwork_of(BODY).gait)
-    soles, planted = clip.frames["soles"], clip.frames["lifts"] == 0
+    soles, planted = clip.frames.soles, clip.frames.lifts == 0
     ground = ground_heights(clip.course.ground.terrain, soles[..., 0], soles[..., 1])
     assert (soles[..., 2] - ground).min() > -0.002
     assert np.abs(soles[..., 2] - ground)[planted].max() < 0.002
@@ -65,7 +63,7 @@ def test_only_clips_that_physics_can_follow_are_kept(motions):
     footwork = footwork_of(BODY)
     clips = [clean_up(motion, BODY, footwork.gait) for motion in motions]
     racing = clips[0]._replace(roots=clips[0].roots * (12, 12, 1))
-    kept, success = correct(BODY, footwork, [racing, *clips[1:]], 1)
+    kept, success = correct(BODY, footwork, [racing, *clips[1:]], LaneSimulator, 1)
     assert 0 < success <= 0.75
     assert {motion.course for motion in kept} <= {clip.course for clip in clips[1:]}
     assert all(motion.distance_left < 0.8 for motion in kept)

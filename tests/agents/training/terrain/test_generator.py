@@ -10,6 +10,7 @@ if os.environ.get("CI") != "true":
 import torch
 
 from leitai_agents.footwork.weights import flat_ring_footwork
+from leitai_agents.training.simulators import LaneSimulator
 from leitai_agents.training.terrain.course import Course, cross
 from leitai_agents.training.terrain.fitting import Losses, fit_generator, losses, total_loss
 from leitai_agents.training.terrain.frames import (
@@ -39,7 +40,7 @@ BODY = boxer()
 def motions():
     torch.set_num_threads(1)
     courses = [Course(seed, 0.0) for seed in range(2)]
-    return recorded(cross(BODY, flat_ring_footwork(BODY), courses, 0.6, 1), courses)
+    return recorded(cross(BODY, flat_ring_footwork(BODY), courses, 0.6, LaneSimulator, 1), courses)
 
 
 @pytest.fixture
