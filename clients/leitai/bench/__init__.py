@@ -9,6 +9,8 @@ from leitai.bench.series import Series
 # A module loads on use: every process that a benchmark starts imports this package again.
 _MODULES = {
     "audit": ("audit",),
+    "cost": ("cost",),
+    "engine": ("engine",),
     "fighting.blending": ("blending",),
     "fighting.boxing": ("boxing", "defence", "principles"),
     "fighting.repertoire": ("graph", "kicks"),

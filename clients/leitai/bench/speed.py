@@ -13,7 +13,7 @@ import numpy as np
 from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai.bouts import fight
-from leitai_agents.planner.budget import budget
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.world.scene import TICK
@@ -34,7 +34,7 @@ def measure_speed(series: Series) -> Iterator[Figure]:
         series.progress(len(results), len(series.seeds) + 1 + LONG)
     seconds = sum(result.seconds for result in results)
     rollouts = sum(card.rollouts for result in results for card in result.fighters)
-    yield Figure("rollouts by each fighter", rollouts / 2 / seconds, "a second", (">=", 480))
+    yield Figure("rollouts by each fighter", rollouts / 2 / seconds, "a second", (">=", 500))
     yield Figure("horizon", budget(balanced, series.rules).steps * TICK, "s", (">=", 0.4))
     pace = seconds / sum(result.wall_seconds for result in results)
     yield Figure("pace on two threads", pace, "x real time", (">=", 2))
@@ -48,8 +48,8 @@ def measure_speed(series: Series) -> Iterator[Figure]:
     yield Figure("pace of two scripted fighters on one thread", pace, "x real time", (">=", 20))
 
     peaks = _in_a_new_process(_peak_memory, series.seconds, series.seeds[0])
-    yield Figure(f"peak memory after {series.seconds:g} s", peaks[0], "MB", ("<", 500))
-    yield Figure(f"peak memory after {LONG * series.seconds:g} s", peaks[1], "MB", ("<", 500))
+    yield Figure(f"peak memory after {series.seconds:g} s", peaks[0], "MB", ("<", 300))
+    yield Figure(f"peak memory after {LONG * series.seconds:g} s", peaks[1], "MB", ("<", 300))
 
 
 def measure_scaling(series: Series) -> Iterator[Figure]:

@@ -38,6 +38,8 @@ def bench(
         "samplers",
         "budgets",
         "scaling",
+        "engine",
+        "cost",
     ],
     /,
     *,

@@ -11,19 +11,20 @@ import numpy as np
 from leitai.bench.fighting.boxing import compare, points_share
 from leitai.bench.fighting.rating_plot import draw_ratings
 from leitai.bench.figure import Figure
-from leitai.bench.rollouts import measure_rollouts, unsimplified
+from leitai.bench.rollouts import measure_rollouts
 from leitai.bench.series import Series
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.files.kinds import FileKind
 from leitai_combat.files.outputs import check_writable, replace_file
 from leitai_combat.rules import load_rules
+from leitai_combat.world.scene import STEP
 from leitai_server.tournaments.ratings import rate
 
 RIVALS: dict[str, dict[str, Any]] = {
-    "predictive": {"sampler": {"kind": "predictive", "spread": 0.06, "batch": 4}},
-    "cem": {"sampler": {"kind": "cem", "spread": 0.07, "batch": 8, "keep": 3}},
+    "predictive": {"sampler": {"kind": "predictive", "spread": 0.06, "batch": 16}},
+    "cem": {"sampler": {"kind": "cem", "spread": 0.07, "batch": 16, "keep": 3}},
     "mppi": {
-        "sampler": {"kind": "mppi", "spread": 0.06, "batch": 4},
+        "sampler": {"kind": "mppi", "spread": 0.06, "batch": 16},
         "planner": {"temperature": 0.05},
     },
 }
@@ -39,9 +40,9 @@ def measure_planner(series: Series) -> Iterator[Figure]:
 
 
 def measure_shortcuts(series: Series) -> Iterator[Figure]:
-    """`balanced` against itself with full rollouts, as many of them."""
-    tapes = series.play_paired(load_strategy(), unsimplified(load_strategy()))
-    yield from compare("of the fast planner", tapes, (">=", 47))
+    """`balanced` against itself with rollouts at the bout's own step, as many of them."""
+    logs = series.play_paired(load_strategy(), load_strategy().changed(planner={"step": STEP}))
+    yield from compare("of the fast planner", logs, (">=", 47))
 
 
 def measure_samplers(series: Series) -> Iterator[Figure]:
@@ -49,11 +50,11 @@ def measure_samplers(series: Series) -> Iterator[Figure]:
     ours, third = load_strategy(), 2 * max(len(series.seeds) // 6, 1)
     rivals = {kind: ours.changed(**changes) for kind, changes in RIVALS.items()}
     heats = replace(series, seeds=series.seeds[:third])
-    tapes = {kind: heats.play_paired(ours, rival) for kind, rival in rivals.items()}
-    best = min(tapes, key=lambda kind: points_share(tapes[kind]))
+    logs = {kind: heats.play_paired(ours, rival) for kind, rival in rivals.items()}
+    best = min(logs, key=lambda kind: points_share(logs[kind]))
     if rest := series.seeds[third:]:
-        tapes[best] += replace(series, seeds=rest).play_paired(ours, rivals[best])
-    for kind, played in tapes.items():
+        logs[best] += replace(series, seeds=rest).play_paired(ours, rivals[best])
+    for kind, played in logs.items():
         yield from compare(f"against {kind}", played, (">=", 55) if kind == best else None)
 
 
@@ -64,8 +65,8 @@ def measure_budgets(series: Series, plot: Path | None = None) -> Iterator[Figure
     entries = [load_strategy().changed(planner={"rollouts_per_second": n}) for n in BUDGETS]
     won, rules = np.zeros((len(entries), len(entries))), load_rules("unlimited")
     for one, other in combinations(range(len(entries)), 2):
-        for tape in series.play_paired(entries[one], entries[other], rules.lasting(series.seconds)):
-            point = 0.5 if tape.result.winner is None else tape.result.winner == tape.first
+        for log in series.play_paired(entries[one], entries[other], rules.lasting(series.seconds)):
+            point = 0.5 if log.result.winner is None else log.result.winner == log.first
             won[one, other] += point
             won[other, one] += 1 - point
     ratings = rate(won)
