@@ -3,12 +3,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 VIEWER := $(shell git ls-files clients/web 2>/dev/null)
 
-.PHONY: demo install test lint
+.PHONY: demo install test lint recording
 
 demo: install
 	$(BIN)/leitai serve --demo
 
 install: .venv/installed
+
+recording: install
+	$(BIN)/python -m leitai_server.replays.demo_recording
 
 test: .venv/installed-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile

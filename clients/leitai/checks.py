@@ -8,13 +8,13 @@ from leitai_agents.footwork.weights import footwork_of, has_footwork
 from leitai_agents.graphs import authoring
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.store import graph_bytes, read_graph
-from leitai_agents.planner.budget import budget
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import BUILT_IN, Strategy, load_strategy
 from leitai_agents.training.transfer import shares_legs
 from leitai_combat.body import loading
 from leitai_combat.body.body import Roles
-from leitai_combat.body.mjcf import read_anatomy
+from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.errors import InputError
 from leitai_combat.files.settings import MAX_BYTES, decode_text, fold, read_table
 from leitai_combat.files.sources import Source
@@ -109,7 +109,7 @@ def _mjcf(path: Path) -> str:
     """An MJCF file by itself: list the names that its role map will need."""
     mjcf = decode_text(Source(path).read(MAX_BYTES), path)
     try:
-        _, model = read_anatomy(mjcf)
+        _, model = read_mjcf(mjcf)
     except ValueError as error:
         raise InputError(f"{path}:\n{indent(str(error), '  ')}") from None
     joints = ", ".join(model.joint(index).name for index in range(1, model.njnt))

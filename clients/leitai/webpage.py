@@ -17,7 +17,7 @@ from leitai.render.lineup import Lineup
 from leitai_combat.records.replay import Replay
 from leitai_combat.records.replay_scene import compile_replay_scene
 from leitai_server.network.pages import read_viewer
-from leitai_server.protocol.scene_tree import describe_stage
+from leitai_server.protocol.scene_tree import describe_scene_tree
 
 PACKING = 2
 """Raised whenever a script could not read the pages of another version."""
@@ -80,7 +80,7 @@ def _pack(replay: Replay, plans: bool) -> bytes:
         {
             "packing": PACKING,
             "scene": {"seats": seats, "rules": replay.scene.rules},
-            "stage": describe_stage(compile_replay_scene(replay)),
+            "stage": describe_scene_tree(compile_replay_scene(replay)),
             "events": replay.events,
             "boards": [(pose.round, pose.scores, pose.health) for pose in replay.poses],
             "steps_per_unit": STEPS_PER_UNIT,

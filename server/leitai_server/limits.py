@@ -1,8 +1,13 @@
 """What a server allows its clients."""
 
+from functools import cache
+
 import msgspec
 
+from leitai_combat.rules import Rules, load_rules
 from leitai_server.bout import MAX_SEATS
+
+_default_rules = cache(load_rules)
 
 
 class Limits(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,6 +45,12 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """The most that a bout's rules may let a fighter simulate for each second."""
     check_seconds: float = 20
     """To check one upload."""
+
+    def default_rules(self) -> Rules:
+        """With their planning cap lowered to `planning_steps`, if that is less."""
+        rules = _default_rules()
+        steps = min(rules.planning.steps_per_second, self.planning_steps)
+        return rules.changed(planning={"steps_per_second": steps})
 
 
 class Allowance:

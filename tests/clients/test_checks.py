@@ -50,7 +50,8 @@ def entries(draw):
         "attack": draw(some(blur=[0], depth=[0], sharpness=[0, 1000], half_life=[0.01, 1e12])),
         "style": draw(some(distance=[0, 10], sway=[1], caution=[0, 0.9], head=[0], body=[0])),
         "planner": {"rollouts_per_second": draw(st.sampled_from([0, 1, 120, 400]))}
-        | draw(some(period=[0.02, 0.2], horizon=[0.2, 2], detail=[0.02, 2], temperature=[0.001]))
+        | draw(some(period=[0.02, 0.2], horizon=[0.2, 2], temperature=[0.001]))
+        | draw(some(step=[0.005, 0.02], contact=[False, True]))
         | draw(some(strikes=[0, 1], defences=[0, 1], memories=[0, 1])),
         "sampler": draw(some(kind=["CEM", "mppi", "predictive"], keep=[1, 1000], batch=[1, 1000]))
         | draw(some(trees=[1, 32], uniform=[1], greedy=[0, 1], spread=[1e-300, 2])),

@@ -9,6 +9,7 @@ if os.environ.get("CI") != "true":
 
 from leitai.cli import main
 from leitai_agents.footwork.weights import load_footwork
+from leitai_agents.training.terrain.course import KINDS
 from leitai_agents.training.terrain.loop import train_terrain
 from leitai_agents.training.terrain.run import TINY, RunFolder
 from leitai_agents.training.terrain.tracker_stage import Machine
@@ -17,7 +18,9 @@ from leitai_combat.body.loading import boxer
 TRAIN = ["train", "terrain", "--tiny", "--workers", "1", "--out"]
 
 
-def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(tmp_path, capsys):
+def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(
+    tmp_path, capsys, monkeypatch
+):
     run = RunFolder(tmp_path / "run")
     for progress in train_terrain(boxer(), TINY, run, Machine(1, "cpu"), compare=False):
         if progress.stage == "fit 2":
@@ -31,6 +34,8 @@ def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(tmp
     assert (first.network.weights0 != last.network.weights0).any()
     assert Image.open(run.folder / "progress.png").width > 500
 
+    monkeypatch.setattr("leitai.bench.training.terrain.COURSES_PER_BOUT", 2 * len(KINDS))
+    monkeypatch.setattr("leitai_agents.training.terrain.course.TIME_LIMIT", 10.0)
     main(f"bench terrain --bouts 1 --seed 0 --workers 1 --json --weights {run.folder}".split())
     figures = {row["name"]: row["value"] for row in json.loads(capsys.readouterr().out)["figures"]}
     assert figures["no physics correction: distance left, generated"] > 0

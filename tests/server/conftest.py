@@ -14,8 +14,8 @@ from websockets.sync.client import connect
 from leitai_combat.records.events import Hit
 from leitai_combat.records.replay import Entrant, Events, Pose, Scene
 from leitai_server.network.server import open_server
-from leitai_server.network.tokens import Tokens
 from leitai_server.protocol.messages import SeatListing
+from leitai_server.protocol.tokens import Tokens
 from leitai_server.replays.tracks import items_of
 
 PATIENCE = 300  # seconds; a worker may have to compile first

@@ -95,11 +95,11 @@ def test_a_controller_that_raises_on_being_hit_loses(having, play, monkeypatch):
 def test_on_a_server_a_seat_whose_order_makes_its_controller_raise_loses(monkeypatch):
     monkeypatch.setattr(Reach, "update", divide)
     seats = (("ann", "guard"), ("bob", "guard"))
-    ringside = BoutRunner(pipe.Begin("bout", seats, load_rules(), 0, None, ()))
+    runner = BoutRunner(pipe.Begin("bout", seats, load_rules(), 0, None, ()))
     order = requests.Send(node="reach", message={"hand": "left_hand", "to": [0, 0, 1.5]})
-    ringside.obey(pipe.Obey(0, order))
-    result = ringside.advance(pipe.Advance(())).result
-    ringside.close()
+    runner.obey(pipe.Obey(0, order))
+    result = runner.advance(pipe.Advance(())).result
+    runner.close()
     assert (result.winner, result.reason) == (1, "failure")
 
 

@@ -9,7 +9,7 @@ from leitai_combat.errors import InputError
 
 if TYPE_CHECKING:
     from leitai_server.network.server import Server
-    from leitai_server.network.tokens import Tokens
+    from leitai_server.protocol.tokens import Tokens
 
 LOOPBACK = "127.0.0.1"
 
@@ -51,7 +51,8 @@ def serve(
         to hit, so allow any only among people who trust each other.
     planning_steps
         The most that a bout's rules may let each fighter simulate for a second of the bout.
-        A whole-body fighter needs far more than the default.
+        Below the default, it lowers the default rules' cap too. A whole-body fighter needs far more
+        than the default.
     replays
         The folder that bouts are saved in, by default one in the user's data folder.
     replay_megabytes
@@ -142,7 +143,7 @@ def _watch_file(path: Path) -> None:
 
 
 def _read_tokens(path: Path | None) -> "Tokens | None":
-    from leitai_server.network.tokens import Tokens, load_tokens
+    from leitai_server.protocol.tokens import Tokens, load_tokens
 
     tokens = None if path is None else load_tokens(path)
     if not (operator := os.environ.get("LEITAI_TOKEN")):

@@ -21,7 +21,7 @@ from leitai_server.bout import MAX_SEATS, MIN_SEATS
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import Mode, RequestError
 from leitai_server.protocol.messages import Bouts, Created, Listing, Message, Ok, Replays
-from leitai_server.workers.fighters import Source, as_upload
+from leitai_server.workers.strategies import Source, as_upload
 
 StrategySource: TypeAlias = Strategy | str | os.PathLike[str]
 """A built-in name, or a strategy or its file, which is uploaded with its graph and body."""

@@ -14,7 +14,7 @@ from leitai_server.protocol import requests
 from leitai_server.protocol.common import RequestError, Upload
 from leitai_server.protocol.messages import Applied, Message, Ok, Saved, Seated, Unseated
 from leitai_server.protocol.observation import SeatObservation
-from leitai_server.workers.fighters import open_source
+from leitai_server.workers.strategies import open_source
 
 
 class AsyncSeat(Following):

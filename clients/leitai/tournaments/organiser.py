@@ -22,7 +22,7 @@ from leitai_combat.errors import InputError
 from leitai_server.tournaments.director import Director
 from leitai_server.tournaments.entries.roster import enrol
 from leitai_server.tournaments.execution.cluster import Cluster, Tls
-from leitai_server.tournaments.execution.hosting import open_venue
+from leitai_server.tournaments.execution.hosting import open_tournament_server
 from leitai_server.tournaments.execution.jobs import Executor
 from leitai_server.tournaments.execution.pool import LocalExecutor, patience
 from leitai_server.tournaments.outcome import Outcome
@@ -52,7 +52,7 @@ class Hosting:
 
     @classmethod
     def take(cls, options: dict[str, Any]) -> Self:
-        """Remove its own from a command's or a call's options."""
+        """Remove its own from a command's options."""
         tls = Tls(**{file.name: options.pop(f"tls_{file.name}", None) for file in fields(Tls)})
         names = (options.keys() - {"tls"}) & cls.__annotations__.keys()
         return cls(tls=tls, **{name: options.pop(name) for name in names})
@@ -98,13 +98,15 @@ class Organiser:
             with open_store(self._folder) as store, self._workers() as executor:
                 board = Board(schedule, store) if hosting.serve else None
                 if board or schedule.roster.remotes:
-                    executor = venue = lasting.enter_context(
-                        open_venue(schedule, executor, hosting.host, hosting.port, board)
+                    executor = server = lasting.enter_context(
+                        open_tournament_server(
+                            schedule, executor, hosting.host, hosting.port, board
+                        )
                     )
                     if board:
-                        print(f"Watch at {venue.url}{STANDINGS}", file=sys.stderr, flush=True)
+                        _announce(f"Watch at {server.url}{STANDINGS}")
                     if schedule.roster.remotes:
-                        print(f"Remote entries connect to {venue.url}", file=sys.stderr, flush=True)
+                        _announce(f"Remote entries connect to {server.url}")
                 report = self.conduct(store, executor, progress, board)
             yield report
 
@@ -147,6 +149,10 @@ class Organiser:
         if hosting.cluster is not None:
             return Cluster(hosting.cluster, seconds, hosting.tls)
         return LocalExecutor(hosting.workers or usable_cores(), seconds)
+
+
+def _announce(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
 
 
 def _is_same(candidate: object, folder: Path) -> bool:

@@ -5,12 +5,27 @@ from typing import Any, Literal, overload
 from leitai.tournaments.estimate import Estimate
 from leitai.tournaments.organiser import Entries, Hosting, Organiser, Progress
 from leitai.tournaments.report import Report
+from leitai_server.tournaments.execution.cluster import Tls
 from leitai_server.tournaments.plan import Location
 
 
 @overload
 def tournament(
-    entries: Entries, out: Location | None = None, *, dry_run: Literal[True], **settings: Any
+    entries: Entries,
+    out: Location | None = None,
+    *,
+    dry_run: Literal[True],
+    workers: int | None = ...,
+    cluster: str | None = ...,
+    tls_ca_file: Location | None = ...,
+    tls_cert: Location | None = ...,
+    tls_key: Location | None = ...,
+    plans: bool = ...,
+    serve: bool = ...,
+    host: str = ...,
+    port: int = ...,
+    progress: Progress | None = ...,
+    **settings: Any,
 ) -> Estimate: ...
 @overload
 def tournament(
@@ -18,6 +33,16 @@ def tournament(
     out: Location | None = None,
     *,
     dry_run: Literal[False] = False,
+    workers: int | None = ...,
+    cluster: str | None = ...,
+    tls_ca_file: Location | None = ...,
+    tls_cert: Location | None = ...,
+    tls_key: Location | None = ...,
+    plans: bool = ...,
+    serve: bool = ...,
+    host: str = ...,
+    port: int = ...,
+    progress: Progress | None = ...,
     **settings: Any,
 ) -> Report: ...
 def tournament(
@@ -25,6 +50,15 @@ def tournament(
     out: Location | None = None,
     *,
     dry_run: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+    tls_ca_file: Location | None = None,
+    tls_cert: Location | None = None,
+    tls_key: Location | None = None,
+    plans: bool = False,
+    serve: bool = False,
+    host: str = Hosting.host,
+    port: int = Hosting.port,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Report | Estimate:
@@ -44,7 +78,15 @@ def tournament(
 
     If any bouts could not be played, the report counts them as `unplayed`, and has no `winner`.
     """
-    hosting = Hosting.take(settings)
+    hosting = Hosting(
+        workers=workers,
+        cluster=cluster,
+        tls=Tls(ca_file=tls_ca_file, cert=tls_cert, key=tls_key),
+        plans=plans,
+        serve=serve,
+        host=host,
+        port=port,
+    )
     organiser = Organiser(entries, out, settings, hosting)
     if dry_run:
         return organiser.estimate()

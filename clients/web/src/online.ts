@@ -1,9 +1,9 @@
 import { Lobby } from "./lobby/lobby.ts";
 import { Controls } from "./overlay/controls.ts";
 import { element } from "./overlay/dom.ts";
-import { showNotice } from "./overlay/notice.ts";
+import { markRecording, showNotice } from "./overlay/notice.ts";
 import { showError } from "./overlay/toast.ts";
-import { describeWait } from "./overlay/waits.ts";
+import { describeRecording, describeWait } from "./overlay/waits.ts";
 import { Pad } from "./pad/pad.ts";
 import { currentRoute, takeSecret } from "./route.ts";
 import { Session } from "./server/session.ts";
@@ -25,6 +25,7 @@ export function goOnline(viewer: Viewer): void {
     lobby.update(subscriber.inLobby);
     controls.update();
     showNotice(describeWait(session, subscriber));
+    markRecording(describeRecording(subscriber));
   }
 
   function arrive(): void {

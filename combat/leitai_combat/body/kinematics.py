@@ -18,7 +18,7 @@ QUAT = slice(3, ROOT_QPOS)
 
 def yaw(quaternions: Floats) -> Floats:
     """(...) from (..., 4): the direction of each x axis on the floor."""
-    w, x, y, z = np.moveaxis(quaternions, -1, 0)
+    w, x, y, z = (quaternions[..., axis] for axis in range(4))
     angles: Floats = np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
     return angles
 

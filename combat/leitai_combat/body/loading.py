@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from leitai_combat.body.body import VERSION, Body, Roles
-from leitai_combat.body.mjcf import read_anatomy
+from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.body.roles import match_names, role_faults
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name, default_name
@@ -91,7 +91,7 @@ class _UnfitError(Exception):
 @lru_cache(maxsize=32)
 def _assemble(encoded: bytes, mjcf: str, built_in: bool, footwork: bytes | None, path: str) -> Body:
     try:
-        plain, model = read_anatomy(mjcf)
+        plain, model = read_mjcf(mjcf)
     except ValueError as error:
         raise _UnfitError(str(error).splitlines(), in_mjcf=True) from None
     roles, faults = match_names(msgspec.msgpack.decode(encoded, type=Roles), model)

@@ -11,7 +11,7 @@ import mujoco
 import numpy as np
 
 from leitai_combat.body.limits import MASS_SETTINGS, number_faults, text_faults
-from leitai_combat.jit.kernels import link_mujoco
+from leitai_combat.mujoco_log import log_mujoco_warnings
 from leitai_combat.records.replay_scene import parse_mjcf
 
 _KEPT = {
@@ -38,9 +38,9 @@ _LEFT_OUT_ATTRIBUTES = {
 _SERVO = 'give each hinge <position joint="..." kp="..." forcerange="-F F"/>'
 
 
-def read_anatomy(mjcf: str) -> tuple[str, mujoco.MjModel]:
+def read_mjcf(mjcf: str) -> tuple[str, mujoco.MjModel]:
     """The plain MJCF and its model. A ValueError lists what is wrong, one thing to a line."""
-    link_mujoco()
+    log_mujoco_warnings()
     try:
         root = parse_mjcf(mjcf)
     except ElementTree.ParseError as error:

@@ -80,7 +80,7 @@ class Verdict(_Event, frozen=True):
     winner: int | None
     """The top scorer of the winning side."""
     reason: Reason
-    winners: tuple[int, ...] = ()
+    winners: tuple[int, ...]
     """Every seat of that side."""
 
 

@@ -33,7 +33,7 @@ class _Entry(msgspec.Struct, frozen=True, tag_field="channel", tag=str.lower):
     pass
 
 
-class Entrant(msgspec.Struct, frozen=True):
+class Entrant(msgspec.Struct, frozen=True, kw_only=True):
     strategy: str
     body: str
     strikers: tuple[str, ...]
@@ -41,8 +41,8 @@ class Entrant(msgspec.Struct, frozen=True):
     head: str = "head"
     chest: str = "thorax"
     feet: tuple[str, ...] = ("left_foot", "right_foot")
-    team: int = None  # type: ignore[assignment]  # no file or bout leaves it out
-    colour: str = ""
+    team: int
+    colour: str
     """Of its kit, as "#rrggbb"."""
 
 

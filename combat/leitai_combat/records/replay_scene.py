@@ -13,7 +13,7 @@ import numpy as np
 
 from leitai_combat.arrays import Floats, Singles
 from leitai_combat.errors import InputError
-from leitai_combat.jit.kernels import link_mujoco
+from leitai_combat.mujoco_log import log_mujoco_warnings
 from leitai_combat.records.replay import Replay
 
 MAX_CHARACTERS = 4 * 1024 * 1024
@@ -79,7 +79,7 @@ def compile_replay_scene(replay: Replay) -> mujoco.MjModel:
 
 def compile_scene(mjcf: str) -> mujoco.MjModel:
     """Compile untrusted MJCF for drawing, or raise `InputError`."""
-    link_mujoco()
+    log_mujoco_warnings()
     try:
         model = mujoco.MjModel.from_xml_string(_rewrite(mjcf))
     except (ValueError, ElementTree.ParseError, mujoco.FatalError) as error:

@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from leitai_combat.records.replay import Scene
-from leitai_server.network.outbox import Backlog, Outbox
 from leitai_server.protocol.common import encode
 from leitai_server.protocol.messages import Ended, Listing, Setup
+from leitai_server.protocol.outbox import Backlog, Outbox
 from leitai_server.protocol.scene_tree import SceneLink
 from leitai_server.replays.tracks import EVENTS, POSES, Item, Track, batches, pack, sort_items
 

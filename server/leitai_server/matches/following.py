@@ -28,12 +28,15 @@ class _ListedRules(msgspec.Struct):
     arena: str
 
 
-async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Listing:
+async def follow_replay(
+    lobby: Lobby, path: Path, patience: float = 120.0, *, recorded: bool = False
+) -> Listing:
     """List the bout in `path` as live, and show it at no more than real time, from its start.
 
     Returns its last listing once viewers have seen the verdict, or once the file has not grown for
     `patience` seconds; cancel it to end sooner. The file may be renamed or deleted after it is
     opened. Nobody gets the bout's notes or commands. Raises `InputError` if no scene appears.
+    Viewers are told if the bout is `recorded`, rather than being fought now.
     """
     async with aclosing(_entries(path, patience)) as entries:
         scene = await anext(entries)
@@ -50,7 +53,7 @@ async def follow_replay(lobby: Lobby, path: Path, patience: float = 120.0) -> Li
         ended = Ended(bout=bout, state="stopped", reason="it is no longer shown")
         try:
             broadcast.open(scene, scene_tree)
-            broadcast.relist(state="running", arena=rules.arena)
+            broadcast.relist(state="running", arena=rules.arena, recorded=recorded)
             verdict, ended = await _show(entries, broadcast), Ended(bout, "finished")
         except InputError as error:
             ended = Ended(bout=bout, state="failed", reason=str(error))

@@ -14,10 +14,10 @@ from leitai_server.limits import Limits
 from leitai_server.matches.broadcast import Broadcast
 from leitai_server.matches.match import Match
 from leitai_server.matches.seat import MatchSeat
-from leitai_server.network.outbox import Outbox
-from leitai_server.network.tokens import new_bout_id
 from leitai_server.protocol.common import RequestError, encode
 from leitai_server.protocol.messages import Bouts, Decision, Ended, Listing, Replays, SeatListing
+from leitai_server.protocol.outbox import Outbox
+from leitai_server.protocol.tokens import new_bout_id
 from leitai_server.replays.archive import Archive
 from leitai_server.replays.recording import Recording
 from leitai_server.workers.plans import BoutPlan, MatchOutcome

@@ -15,9 +15,9 @@ from leitai_server.protocol.common import RequestError
 from leitai_server.protocol.messages import Phase
 from leitai_server.result import Result
 from leitai_server.workers import pipe
-from leitai_server.workers.fighters import CheckedStrategy
 from leitai_server.workers.plans import BoutPlan, MatchOutcome
 from leitai_server.workers.pool import Worker, WorkerPool
+from leitai_server.workers.strategies import CheckedStrategy
 
 LEAD_TICKS = 50
 """How far a worker may run ahead while no client can give orders. This evens out replanning."""

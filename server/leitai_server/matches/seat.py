@@ -6,12 +6,12 @@ from typing import NamedTuple, Protocol
 
 from leitai_agents.agent import MAX_REQUESTS
 from leitai_combat.records.replay import Entrant
-from leitai_server.network.tokens import matches, new_token
 from leitai_server.protocol.common import Upload
 from leitai_server.protocol.messages import Access, SeatListing
+from leitai_server.protocol.tokens import matches, new_token
 from leitai_server.replays.recording import Lock, hash_token
-from leitai_server.workers.fighters import CheckedStrategy, check_own_strategy
 from leitai_server.workers.plans import SeatPlan
+from leitai_server.workers.strategies import CheckedStrategy, check_own_strategy
 
 
 class Occupant(Protocol):

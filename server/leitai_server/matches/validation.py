@@ -3,22 +3,19 @@
 import asyncio
 import secrets
 from collections.abc import Collection
-from functools import cache
 
 from leitai_agents.strategy.schema import BUILT_IN
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name
 from leitai_combat.files.settings import fold
-from leitai_combat.rules import MIN_SECONDS, Rules, load_rules
+from leitai_combat.rules import MIN_SECONDS, Rules
 from leitai_server.limits import Limits
 from leitai_server.protocol.messages import Offer
 from leitai_server.protocol.requests import MAX_SEED, Create
 from leitai_server.workers import pipe
-from leitai_server.workers.fighters import CheckedStrategy, Source, admit, built_in
 from leitai_server.workers.plans import BoutPlan, SeatPlan
 from leitai_server.workers.pool import WorkerPool
-
-_default_rules = cache(load_rules)
+from leitai_server.workers.strategies import CheckedStrategy, Source, admit, built_in
 
 
 class RequestValidator:
@@ -92,7 +89,7 @@ class RequestValidator:
         limits, fields = self._limits, Rules.__struct_fields__
         for key in request.rules.keys() - set(fields):
             raise InputError(f"rules: {unknown('field', key, fields)}")
-        rules = _default_rules().changed(**request.rules)
+        rules = limits.default_rules().changed(**request.rules)
         least, seconds = rules.rounds * MIN_SECONDS, request.seconds
         if seconds is None:
             seconds = rules.rounds * rules.round_seconds

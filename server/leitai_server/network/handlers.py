@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from leitai_server.matches.broadcast import Broadcast
 from leitai_server.matches.match import Match
-from leitai_server.network.outbox import Outbox
 from leitai_server.network.state import ServerState
 from leitai_server.protocol import messages, requests
 from leitai_server.protocol.common import RequestError, Upload, encode
 from leitai_server.protocol.observation import SeatObservation
+from leitai_server.protocol.outbox import Outbox
 from leitai_server.workers import pipe
-from leitai_server.workers.fighters import CheckedStrategy
+from leitai_server.workers.strategies import CheckedStrategy
 
 _NOT_YOURS = "only the client that brought this seat's strategy can do that"
 

@@ -20,7 +20,7 @@ from leitai_server.network.pages import MorePages, Pages, refusal
 from leitai_server.network.session import Session
 from leitai_server.network.state import ServerState
 from leitai_server.network.token_file import share_token
-from leitai_server.network.tokens import Tokens, new_token
+from leitai_server.protocol.tokens import Tokens, new_token
 from leitai_server.replays.archive import MEGABYTES, Archive
 
 OPEN_SECONDS = 60.0

@@ -12,11 +12,11 @@ from websockets.exceptions import ConnectionClosed
 from leitai_combat.errors import InputError
 from leitai_server.limits import Allowance
 from leitai_server.network.handlers import RequestHandler
-from leitai_server.network.outbox import Outbox
 from leitai_server.network.state import ServerState
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import RequestError, encode
 from leitai_server.protocol.messages import Error
+from leitai_server.protocol.outbox import Outbox
 
 SEND_BUFFER_BYTES = 32 * 1024
 """The kernel's own choice is megabytes: minutes of stale poses for a slow viewer."""

@@ -3,9 +3,9 @@
 from leitai_combat.world.ground import ARENAS
 from leitai_server.matches.lobby import Lobby
 from leitai_server.matches.validation import RequestValidator
-from leitai_server.network.tokens import Tokens, new_token
 from leitai_server.protocol.common import VERSION
 from leitai_server.protocol.messages import Access, Hello
+from leitai_server.protocol.tokens import Tokens, new_token
 
 
 class ServerState:

@@ -63,6 +63,8 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     seconds: float
     created: float
     owner: str | None = None
+    recorded: bool = False
+    """Whether it was fought earlier, and is shown while a demo's live bout compiles."""
     state: State
     verdict: Decision | None = None
     reason: str | None = None

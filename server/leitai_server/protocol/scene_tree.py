@@ -59,7 +59,7 @@ class SceneLink(msgspec.Struct, frozen=True):
     shapes: tuple[Shape, ...]
 
 
-def describe_stage(model: mujoco.MjModel) -> tuple[SceneLink, ...]:
+def describe_scene_tree(model: mujoco.MjModel) -> tuple[SceneLink, ...]:
     """One link per body. The first is the world, and parents come before their children."""
     return tuple(_link(model, body) for body in range(model.nbody))
 

@@ -15,11 +15,11 @@ from leitai_combat.errors import InputError
 from leitai_combat.records.events import Verdict
 from leitai_combat.records.replay import ReplayReader, Scene, load_replay
 from leitai_combat.records.replay_scene import compile_replay_scene, compile_scene
-from leitai_server.network.outbox import Backlog
-from leitai_server.network.tokens import new_bout_id
 from leitai_server.protocol.common import RequestError, encode
 from leitai_server.protocol.messages import Access, Decision, Ended, Listing, SeatListing, Setup
-from leitai_server.protocol.scene_tree import SceneLink, describe_stage
+from leitai_server.protocol.outbox import Backlog
+from leitai_server.protocol.scene_tree import SceneLink, describe_scene_tree
+from leitai_server.protocol.tokens import new_bout_id
 from leitai_server.replays.tracks import batches, items_of, sort_items
 
 
@@ -42,7 +42,7 @@ def hash_token(token: str) -> str:
 
 @lru_cache(maxsize=8)
 def scene_tree_of(mjcf: str) -> tuple[SceneLink, ...]:
-    return describe_stage(compile_scene(mjcf))
+    return describe_scene_tree(compile_scene(mjcf))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ _SERVER_SOURCES = (
     "tournaments/outcome.py",
     "tournaments/entries/own_code.py",
     "tournaments/execution/jobs.py",
-    "workers/fighters.py",  # these two play the bouts with a remote seat
+    "workers/strategies.py",  # these two play the bouts with a remote seat
     "workers/runner.py",
 )
 

@@ -14,16 +14,17 @@ from leitai_combat.errors import InputError
 from leitai_combat.files.names import MAX_NAME, check_name, printable
 from leitai_combat.files.settings import Settings, convert, overlay, read_table
 from leitai_combat.rules import Rules, check_rules, load_rules, read_changes
-from leitai_server.network.tokens import MAX_LENGTH as MAX_TOKEN
-from leitai_server.network.tokens import MIN_LENGTH as MIN_TOKEN
+from leitai_server.protocol.tokens import MAX_LENGTH as MAX_TOKEN
+from leitai_server.protocol.tokens import MIN_LENGTH as MIN_TOKEN
 from leitai_server.tournaments.entries.candidates import find_candidates
 
 VERSION = 1
 MAX_ENTRIES = 1000
 PRESETS: dict[str, dict[str, Any]] = {
-    "quick": {"bouts": 2, "seconds": 10, "rules": {"planning": {"steps_per_second": 4000}}},
-    "class": {"bouts": 2, "seconds": 20, "rules": {"planning": {"steps_per_second": 10_000}}},
+    "quick": {"bouts": 2, "seconds": 10, "rules": {"planning": {"steps_per_second": 6650}}},
+    "class": {"bouts": 2, "seconds": 20, "rules": {"planning": {"steps_per_second": 12_250}}},
 }
+"""Their caps allow 19 and 35 rollouts in a default replan: 3 forecasts, and whole packs of 16."""
 
 Format: TypeAlias = Literal["round_robin", "gauntlet", "swiss", "knockout", "compare"]
 Location: TypeAlias = str | os.PathLike[str]

@@ -14,7 +14,7 @@ from leitai_server.protocol.requests import Order
 from leitai_server.protocol.scene_tree import SceneLink
 from leitai_server.replays.tracks import Item
 from leitai_server.result import Result
-from leitai_server.workers.fighters import Profile, Source
+from leitai_server.workers.strategies import Profile, Source
 
 
 class _Message(msgspec.Struct, frozen=True, tag=True, array_like=True):

@@ -9,7 +9,7 @@ from leitai_combat.rules import Rules, load_rules
 from leitai_server.protocol.common import Mode
 from leitai_server.protocol.messages import Ending
 from leitai_server.result import Result
-from leitai_server.workers.fighters import CheckedStrategy
+from leitai_server.workers.strategies import CheckedStrategy
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ import psutil
 from leitai_combat.errors import InputError
 from leitai_combat.jit.kernels import on_compile
 from leitai_server.workers import pipe
-from leitai_server.workers.fighters import admit
 from leitai_server.workers.process import Send
 from leitai_server.workers.runner import BoutRunner
+from leitai_server.workers.strategies import admit
 
 NICENESS = 5
 """On a busy machine, the server's replies and streams go ahead of the bouts."""

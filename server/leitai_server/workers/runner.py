@@ -20,7 +20,7 @@ from leitai_server.protocol.observation import seat_observations
 from leitai_server.replays.recording import scene_tree_of
 from leitai_server.replays.tracks import items_of
 from leitai_server.workers import pipe
-from leitai_server.workers.fighters import as_upload, open_source
+from leitai_server.workers.strategies import as_upload, open_source
 
 ORDER_SECONDS, ORDER_RATE = 10.0, 2.0
 """The processor time for one seat's edits and saves: at the start, and for each second played."""

@@ -45,7 +45,7 @@ def replay():
     bodies = [load_body("giant"), boxer(), boxer(), boxer()]
     spec = compose(bodies, 4.8, make_ground("platform", 0, 4.8), TEAMS)
     seats = tuple(
-        Entrant(name, body.name, body.hands, team=team, colour=colour)
+        Entrant(strategy=name, body=body.name, strikers=body.hands, team=team, colour=colour)
         for name, body, team, colour in zip(NAMES, bodies, TEAMS, COLOURS, strict=True)
     )
     stances = [body.standing(0, seat - 1.5) for seat, body in enumerate(bodies)]

@@ -11,6 +11,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from leitai_combat.jit.kernels import COMPILING
+
 MARKUP = "<img src=x onerror=alert(1)><b>" + "long" * 8
 DROP = """(target, files) => {
     const dataTransfer = new DataTransfer();
@@ -232,15 +234,25 @@ def test_a_link_to_no_bout_says_so(visit, server):
     expect(button(page, "Fight")).to_be_visible()
 
 
-def test_a_demo_says_when_it_is_compiling_and_the_page_finds_a_restarted_server(
-    visit, serving, tmp_path
+def test_a_demo_shows_a_recording_while_it_compiles_and_the_page_finds_a_restarted_server(
+    visit, serving, tmp_path, check_fit
 ):
     serve = ("serve", "--replays", tmp_path / "replays", "--port")
     with ExitStack() as first:
         url = first.enter_context(serving(*serve, 0, "--demo", NUMBA_CACHE_DIR=str(tmp_path)))
         page = visit(url)
-        expect(page.locator("#notice")).to_contain_text("Compiling")
+        expect(page.locator("#recording")).to_contain_text(COMPILING)
+        expect(page.locator("#elapsed")).not_to_have_text(re.compile(r"^(0:00\.0)?$"))
+        expect(page.locator("#notice")).to_be_hidden()
+        expect(page.locator("#live")).to_be_hidden()
+        expect(button(page, "Time out")).to_be_hidden()
+        check_fit(page, "#recording")
+        page.get_by_role("link", name="Leitai").click()
+        expect(page.locator("#live-bouts")).to_contain_text("recording")
+        page.locator(".bout-row.compiling").click()
+        expect(page.locator("#notice")).to_contain_text(COMPILING)
     expect(page.locator("#notice")).to_contain_text("Reconnecting")
+    page.evaluate("location.hash = ''")
     with serving(*serve, urlsplit(url).port) as url:
         expect(page.get_by_label("Token")).to_be_visible()
         expect(page.locator("#notice")).to_be_hidden()

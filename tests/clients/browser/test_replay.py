@@ -116,8 +116,8 @@ def mjcf():
 def url(serving, mjcf, tmp_path_factory):
     path = tmp_path_factory.mktemp("replay") / "made-up.leitai"
     seats = tuple(
-        Entrant(name, "boxer", boxer().roles.strikers, team=team)
-        for team, name in enumerate((MARKUP, "bob"))
+        Entrant(strategy=name, body="boxer", strikers=boxer().roles.strikers, team=team, colour=kit)
+        for team, (name, kit) in enumerate([(MARKUP, "#cc1a1f"), ("bob", "#1a4cd1")])
     )
     events = (
         Hit(HIT_AT, 0, 1, "left_hand", "head", 5.0, 20.0, 900.0, overhead(HIT_AT), 4.0),
@@ -126,7 +126,7 @@ def url(serving, mjcf, tmp_path_factory):
         Restart(RESTART_AT, "fall", 1),
         Foul(FOUL_AT, 1, "flailing"),
         Hit(TAP_AT, 1, 0, "left_hand", "head", 2.0, 0.5, 90.0, overhead(TAP_AT), 0.1),
-        Verdict(END, 0, "forfeit"),
+        Verdict(END, 0, "forfeit", (0,)),
     )
     with ReplayWriter(path) as writer:
         writer.write([Scene(mjcf, seats, {}, 1, "test"), Events(events), *NOTES])

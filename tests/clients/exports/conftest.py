@@ -20,8 +20,9 @@ RESTART = Restart(3.0, "break", 1)
 def write_bout():
     """Write the bout, with other events, more entries, another scene or each pose changed."""
     body = boxer()
+    kits = ("#cc1a1f", "#1a4cd1")
     seats = tuple(
-        Entrant(name, body.name, body.hands, team=team)
+        Entrant(strategy=name, body=body.name, strikers=body.hands, team=team, colour=kits[team])
         for team, name in enumerate(("balanced", "guard"))
     )
     ring = compose([body, body], 4.8).to_xml()

@@ -34,7 +34,7 @@ def crowd(tmp_path_factory):
     spec = compose(bodies, 4.8, make_ground("platform", 0, 4.8), teams)
     mjcf = spec.to_xml().replace("1/kit", "1/cloth")
     seats = tuple(
-        Entrant(name, body.name, body.hands, team=team, colour=colour)
+        Entrant(strategy=name, body=body.name, strikers=body.hands, team=team, colour=colour)
         for name, body, team, colour in zip(
             ("ann", "bob", "cy"), bodies, teams, ("#cc1a1f", "#00ff00", "#1a4dd1"), strict=True
         )

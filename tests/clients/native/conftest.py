@@ -14,15 +14,16 @@ EVENTS = (
     Block(1.0, 0, 1, "left_hand", "right_hand", 7.0, 9.0, 900.0, (0.2, 0.0, 1.45)),
     Hit(2.0, 1, 0, "right_hand", "head", 6.0, 25.0, 1400.0, (-0.3, 0.0, 1.55), 3.0),
     Restart(3.0, "break", 1),
-    Verdict(4.0, 1, "points"),
+    Verdict(4.0, 1, "points", (1,)),
 )
 
 
 @pytest.fixture(scope="package")
 def scene():
     body = boxer()
+    kits = ("#cc1a1f", "#1a4cd1")
     seats = tuple(
-        Entrant(name, body.name, body.hands, team=team)
+        Entrant(strategy=name, body=body.name, strikers=body.hands, team=team, colour=kits[team])
         for team, name in enumerate(("ann", "Zoë\n"))
     )
     return Scene(compose([body, body], 4.8).to_xml(), seats, {}, 0, "test")

@@ -110,7 +110,10 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
 
 def test_the_words_give_a_teams_total_who_is_out_and_which_team_won():
     teams = {"ann": 0, "bob": 1, "cy": 1}
-    seats = tuple(Entrant(name, "boxer", (), team=team) for name, team in teams.items())
+    seats = tuple(
+        Entrant(strategy=name, body="boxer", strikers=(), team=team, colour="#808080")
+        for name, team in teams.items()
+    )
     buffer = BoutBuffer(Scene(compose([boxer()] * 3, 4.8).to_xml(), seats, {}, 0, "test"))
     qpos = np.tile(boxer().standing(), 3).astype("<f4").tobytes()
     buffer.add_poses(Pose(time, qpos, 1, 0.0, (1.0, 2.0, 4.0), (1, 0, 1)) for time in (0, 1))

@@ -9,7 +9,7 @@ import pytest
 
 from leitai_combat.body.body import solo_model
 from leitai_combat.body.loading import BUILT_IN, boxer, load_body
-from leitai_combat.body.mjcf import read_anatomy
+from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.errors import InputError
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.scene import TICK, compile_coarse, compose
@@ -170,7 +170,7 @@ def test_a_body_that_would_cheat_or_stall_a_bout_is_refused(edited, old, new, me
 def test_the_model_that_is_checked_is_the_one_that_fights_and_plans(edited, setting, mass):
     body = edited("xml", '<mujoco model="stick">', f"<mujoco><compiler {setting}/>")
     assert body.mass == pytest.approx(mass)
-    assert read_anatomy(body.mjcf)[0] == body.mjcf
+    assert read_mjcf(body.mjcf)[0] == body.mjcf
     pair = [body, boxer()]
     for model in (Arena(pair, 4.8).model, compile_coarse(compose(pair, 4.8), TICK)):
         for field in ("body_mass", "body_inertia", "body_ipos"):

@@ -18,7 +18,7 @@ def one_move(**move):
 
 def test_two_still_guards_draw_with_nothing_scored(new_bout, play):
     play(bout := new_bout(round_seconds=8))
-    assert bout.events == [Verdict(8.0, None, "draw")]
+    assert bout.events == [Verdict(8.0, None, "draw", ())]
 
 
 def test_lying_down_loses(new_bout, play):
@@ -97,7 +97,7 @@ def test_a_bout_in_which_both_bodies_diverge_is_a_no_contest(new_bout, play, tmp
     bout = new_bout()
     bout.arena.qvel[0][8] = bout.arena.qvel[1][8] = np.nan
     play(bout)
-    assert bout.events == [Verdict(0.02, None, "no_contest")]
+    assert bout.events == [Verdict(0.02, None, "no_contest", ())]
     assert list(tmp_path.iterdir()) == []
 
 

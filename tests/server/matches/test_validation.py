@@ -117,6 +117,15 @@ def test_an_uploads_rollouts_are_capped_by_the_rules(operator):
     assert 0 < rollouts[0] < rollouts[1] < 5000 * 0.2 / 4
 
 
+def test_a_lower_planning_limit_caps_the_default_rules(open_site, join):
+    client = join(open_site(limits=Limits(planning_steps=16_000)).operator_url)
+    assert client.see(client.create(), history=True)["state"] == "finished"
+    (setup,) = (message for message in client.heard if message["type"] == "setup")
+    assert setup["scene"]["rules"]["planning"]["steps_per_second"] == 16_000
+    refusal = client.create(rules={"planning": {"steps_per_second": 16_001}})
+    assert "the limit is 16000" in refusal["message"]
+
+
 @pytest.mark.parametrize(
     ("settings", "fault"),
     [

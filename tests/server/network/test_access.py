@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from leitai_combat.errors import InputError
-from leitai_server.network.tokens import load_tokens
+from leitai_server.protocol.tokens import load_tokens
 
 SECRET = {"name": "mine", "text": 'extends = "guard"\nweights.defence = 1.234'}
 ORDERS = {

@@ -14,9 +14,9 @@ import pytest
 
 from leitai.cli.serve import serve, watch
 from leitai_combat.errors import InputError
+from leitai_combat.jit.kernels import COMPILING
 from leitai_combat.records.replay import Entrant, Inspector, Pose, ReplayWriter, Scene, load_replay
 
-COMPILING = "Compiling for this machine. That happens once, and takes about a minute."
 BALL = '<mujoco><worldbody><body><freejoint/><geom size=".1"/></body></worldbody></mujoco>'
 
 
@@ -101,7 +101,7 @@ def test_the_demo_opens_a_browser_on_a_bout_and_sigterm_ends_it_cleanly(leitai, 
     assert "token" not in opened
     assert f"url={url}" in page.read_text()
     assert page.parent.stat().st_mode & 0o077 == 0
-    (listing,) = client.until(lambda message: message.get("bouts"))["bouts"]
+    listing = client.until(lambda message: message.get("bouts"))["bouts"][0]
     assert [seat["strategy"] for seat in listing["seats"]] == ["balanced", "balanced"]
     assert client.hello["featured"]
     client.ask("watch", bout=listing["bout"])
@@ -151,6 +151,18 @@ def test_a_worker_that_is_compiling_says_so_and_dies_with_a_killed_server(leitai
     client.listed(client.create()["bout"], state="compiling")
     process.kill()
     assert errors_once_all_have_exited(process) == f"{COMPILING}\n"
+
+
+def test_a_demo_with_a_cold_cache_streams_its_recording_while_it_compiles(leitai, join, tmp_path):
+    process = leitai("serve", "--demo", "--port", 0, NUMBA_CACHE_DIR=str(tmp_path))
+    client = join(url_of(process))
+    live, recording = client.until(lambda message: len(message.get("bouts", ())) == 2)["bouts"]
+    assert (live["recorded"], recording["recorded"]) == (False, True)
+    client.ask("watch", bout=recording["bout"])
+    client.until(lambda message: "poses" in message and message["poses"][-1]["time"] > 0.1)
+    process.terminate()
+    assert errors_once_all_have_exited(process) == f"balanced v balanced\n{COMPILING}\n"
+    assert process.returncode == 0
 
 
 def test_a_busy_port_gives_one_line(leitai):

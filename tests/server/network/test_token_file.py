@@ -5,7 +5,7 @@ import pytest
 from websockets.sync.server import serve
 
 import leitai
-from leitai_server.network.tokens import Tokens
+from leitai_server.protocol.tokens import Tokens
 
 
 @pytest.fixture

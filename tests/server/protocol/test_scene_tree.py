@@ -3,13 +3,13 @@ import pytest
 
 from leitai_combat.body.loading import boxer
 from leitai_combat.world.scene import KIT_COLOURS, compose
-from leitai_server.protocol.scene_tree import describe_stage
+from leitai_server.protocol.scene_tree import describe_scene_tree
 
 
 @pytest.fixture(scope="module")
 def scene_tree():
     mjcf = compose([boxer(), boxer()], 4.8).to_xml()
-    return describe_stage(mujoco.MjModel.from_xml_string(mjcf))
+    return describe_scene_tree(mujoco.MjModel.from_xml_string(mjcf))
 
 
 def test_gloves_wear_their_seats_colour(scene_tree):

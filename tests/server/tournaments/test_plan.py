@@ -1,5 +1,7 @@
 import pytest
 
+from leitai_agents.strategy.budget import budget
+from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.errors import InputError
 from leitai_server.tournaments.plan import load_plan
 
@@ -16,7 +18,7 @@ def test_the_caller_overrides_the_file_and_the_file_its_preset(tmp_path):
     (path := tmp_path / "cup.toml").write_text('Preset = "Class"\nseconds = 12\nbouts = 6')
     plan = load_plan(path, {"bouts": 8, "seed": None})
     assert (plan.name, plan.bouts, plan.rules.round_seconds) == ("cup", 8, 12)
-    assert plan.rules.planning.steps_per_second == 10_000
+    assert plan.rules.planning.steps_per_second == 12_250
 
 
 def test_a_title_may_be_pasted_from_anywhere():
@@ -55,3 +57,9 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, why):
     (path := tmp_path / "cup.toml").write_text(text)
     with pytest.raises(InputError, match=rf"cup\.toml: .*{why}"):
         load_plan(path, {})
+
+
+@pytest.mark.parametrize(("preset", "rollouts"), [("quick", 19), ("class", 35)])
+def test_a_preset_gives_the_default_fighter_whole_packs_of_rollouts(preset, rollouts):
+    rules = load_plan(["balanced", "guard"], {"preset": preset}).rules
+    assert budget(load_strategy("balanced"), rules).rollouts == rollouts

@@ -40,7 +40,8 @@ export function boutRow(listing: Listing): HTMLElement {
 }
 
 function outcome(listing: Listing, lineup: Lineup): string {
-  const { state, verdict } = listing;
+  const { state, verdict, recorded } = listing;
+  if (recorded) return "recording";
   if (isLive(listing) || !verdict) return state === "running" ? "live" : state;
   if (verdict.winner === null) {
     return verdict.reason === "no_contest" ? spaced(verdict.reason) : "draw";

@@ -23,7 +23,7 @@ export class Controls {
   update(): void {
     const { listing, seat, inLobby, buffer } = this.subscriber;
     const live = listing && isLive(listing) && this.session.ready ? listing : undefined;
-    const owned = live !== undefined && this.session.mayControl(live);
+    const owned = live !== undefined && !live.recorded && this.session.mayControl(live);
     const paused = live?.state === "paused";
     element("back").hidden = inLobby;
     element("paused").hidden = !paused;

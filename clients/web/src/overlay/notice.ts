@@ -25,6 +25,12 @@ export function showNotice(notice: Notice | undefined): void {
   refill(element("invitations"), invitations, () => invitations.map(invitation));
 }
 
+/** Mark the fight on screen as a recording, with `detail`, or take the mark off. */
+export function markRecording(detail: string | undefined): void {
+  element("recording").hidden = !detail;
+  setText(element("recording-detail"), detail ?? "");
+}
+
 function invitation({ corner, team, link }: Invitation): HTMLElement {
   const field = Object.assign(make("input", ""), { type: "text", value: link, readOnly: true });
   field.onfocus = () => field.select();

@@ -1,12 +1,14 @@
 import { Lineup } from "../bout/lineup.ts";
 import { address } from "../route.ts";
-import type { Listing } from "../server/protocol.ts";
+import { isLive, type Listing } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import type { Subscriber } from "../server/subscriber.ts";
 import { keysTo } from "../server/tokens.ts";
 import type { Notice } from "./notice.ts";
 
 const LIST = new Intl.ListFormat("en-GB");
+/** In the words of the server's log. */
+const COMPILING = "Compiling for this machine. That happens once, and takes about half a minute.";
 
 /** Why there is no fight on screen, if there is none. */
 export function describeWait({ status }: Session, subscriber: Subscriber): Notice | undefined {
@@ -24,6 +26,12 @@ export function describeWait({ status }: Session, subscriber: Subscriber): Notic
     return { title: "The bout never began", detail: ending.reason ?? "" };
   }
   return listing && beforeStart(listing);
+}
+
+/** What to say beside a recording, if that is what is on screen. */
+export function describeRecording({ listing }: Subscriber): string | undefined {
+  if (!listing?.recorded) return undefined;
+  return isLive(listing) ? `The live bout is next. ${COMPILING}` : "This bout was fought earlier.";
 }
 
 function beforeStart({ bout, seats, state }: Listing): Notice | undefined {
@@ -48,10 +56,7 @@ function beforeStart({ bout, seats, state }: Listing): Notice | undefined {
     case "starting":
       return wait(title, "The fighters are on their way to the ring.");
     case "compiling":
-      return wait(
-        "Compiling the fighters",
-        "This takes about a minute, and only happens the first time.",
-      );
+      return wait("The bout starts soon", COMPILING);
   }
 }
 

@@ -29,7 +29,7 @@ export class SceneView {
   #limiter: FrameLimiter;
   #scene = new THREE.Scene();
   #flashes = new Flashes();
-  #venue = new THREE.Group();
+  #surroundings = new THREE.Group();
   #ground = new Ground([]);
   #ring?: Ring;
   #links?: LinkTree;
@@ -48,7 +48,7 @@ export class SceneView {
     this.#resolution = new Resolution(this.#renderer, this.#limiter.software);
     this.camera = new FollowCamera(canvas);
     this.#scene.background = new THREE.Color(HAZE);
-    this.#scene.add(this.#venue, this.#flashes.root, this.rolloutPaths.root);
+    this.#scene.add(this.#surroundings, this.#flashes.root, this.rolloutPaths.root);
     canvas.addEventListener("webglcontextrestored", () => this.#stale = true);
     this.stage(undefined);
   }
@@ -64,13 +64,14 @@ export class SceneView {
     const plan = setup || !this.#ring ? measureRing(setup?.stage ?? [], ground) : this.#ring.plan;
     const layout = JSON.stringify([plan, ground.shapes]);
     if (layout !== JSON.stringify([this.#ring?.plan, this.#ground.shapes])) {
-      discard(this.#venue);
+      discard(this.#surroundings);
       [this.#ring, this.#ground] = [new Ring(plan, ground), ground];
-      this.#venue = new THREE.Group();
+      this.#surroundings = new THREE.Group();
       const lights = buildLights(plan.half, this.#limiter.software);
       lights.position.z = ground.under({ x: 0, y: 0 }).height;
-      this.#venue.add(this.#ring.root, buildStands(Math.max(plan.half, plan.edge - 1)), lights);
-      this.#scene.add(this.#venue);
+      const stands = buildStands(Math.max(plan.half, plan.edge - 1));
+      this.#surroundings.add(this.#ring.root, stands, lights);
+      this.#scene.add(this.#surroundings);
       this.#scene.fog = new THREE.Fog(HAZE, 2 * plan.half + 5, 2 * plan.half + 26);
     }
     if (this.#links) discard(this.#links.root);

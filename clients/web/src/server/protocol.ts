@@ -43,6 +43,8 @@ export interface Listing {
   seconds: number;
   created: number;
   owner: string | null;
+  /** Whether it is the recording that a demo shows while its live bout compiles. */
+  recorded: boolean;
   state: State;
   verdict: { winner: number | null; reason: string; scores: number[] } | null;
   reason: string | null;

@@ -124,9 +124,14 @@ export class Subscriber {
     this.onChange();
   }
 
-  /** Stay with a live bout. After it, move on only once there is something else to see. */
+  /**
+   * Stay with a live bout, unless a recording stands in for it. After it, move on only once there
+   * is something else to see.
+   */
   #feature(): string | undefined {
     const [current, { bouts }] = [this.listing, this.session];
+    const recording = bouts.find((listing) => listing.recorded && isLive(listing));
+    if (recording) return recording.bout;
     if (current && isLive(current)) return current.bout;
     return (bouts.findLast(isOn) ?? current ?? bouts.findLast(isLive) ?? bouts.at(-1))?.bout;
   }

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from leitai_agents.planner.budget import budget
+from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.bundles import Bundle, bundle_strategy
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import load_strategy

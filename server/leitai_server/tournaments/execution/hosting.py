@@ -14,7 +14,7 @@ from leitai_server.limits import Limits
 from leitai_server.network.launch import new_loop
 from leitai_server.network.pages import MorePages
 from leitai_server.network.server import Server, open_server
-from leitai_server.network.tokens import Tokens
+from leitai_server.protocol.tokens import Tokens
 from leitai_server.tournaments.execution.jobs import Executor, Job, Played
 from leitai_server.tournaments.execution.pool import patience
 from leitai_server.tournaments.execution.remote import ANSWER_SECONDS, RemoteBouts
@@ -57,7 +57,7 @@ class TournamentServer:
 
 
 @contextmanager
-def open_venue(
+def open_tournament_server(
     schedule: Schedule, workers: Executor, host: str, port: int, pages: MorePages | None
 ) -> Iterator[TournamentServer]:
     """With `pages`, it also shows the bouts that `workers` play. Clients start and stop none."""

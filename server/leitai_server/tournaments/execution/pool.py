@@ -17,8 +17,11 @@ from leitai_server.tournaments.execution.worker import JobWorker
 
 
 def patience(rules: Rules) -> float:
-    """Ten minutes to compile, and some forty times what a bout at the planning cap should take."""
-    return 600 + rules.rounds * rules.round_seconds * (2 + rules.planning.steps_per_second / 400)
+    """Ten minutes to start, and some hundred times what a bout at the planning cap should take.
+
+    An entry's own Python may be far slower than the compiled planner.
+    """
+    return 600 + rules.rounds * rules.round_seconds * (2 + rules.planning.steps_per_second / 800)
 
 
 class LocalExecutor:

@@ -13,8 +13,8 @@ from leitai_server.tournaments.execution.jobs import Job, Played, strategy_of
 from leitai_server.tournaments.execution.worker import WorkerError
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.plan import Remote
-from leitai_server.workers.fighters import check_own_strategy
 from leitai_server.workers.plans import BoutPlan, SeatPlan
+from leitai_server.workers.strategies import check_own_strategy
 
 ANSWER_SECONDS = 0.1
 """For each observation. A slower answer draws on the entry's `deadline`."""

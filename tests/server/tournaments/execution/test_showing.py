@@ -3,7 +3,7 @@ from concurrent.futures import Future
 
 import leitai
 from leitai_server.tournaments.entries.roster import enrol
-from leitai_server.tournaments.execution.hosting import open_venue
+from leitai_server.tournaments.execution.hosting import open_tournament_server
 from leitai_server.tournaments.execution.jobs import Played
 from leitai_server.tournaments.outcome import unfought
 from leitai_server.tournaments.plan import load_plan
@@ -22,7 +22,9 @@ def test_a_clusters_bout_is_shown_once_it_has_ended_without_its_plans(hold, samp
             return future
 
     replay, plan = samples / "replay-1.leitai", load_plan(["guard", "scripted"], {})
-    with open_venue(Schedule(plan, enrol(plan)), Distant(), "127.0.0.1", 0, {}.get) as hosted:
+    with open_tournament_server(
+        Schedule(plan, enrol(plan)), Distant(), "127.0.0.1", 0, {}.get
+    ) as hosted:
         bouts = hold(plan.entries, hosted, tmp_path, replays="none").bouts
         with leitai.connect(hosted.url) as server:
             deadline = time.monotonic() + 300
