@@ -8,6 +8,8 @@ REDONE = {
     "strength",
     "player.seam",
     "footwork.stray",
+    "footwork.reference",
+    "footwork.lifts",
     *(f"command.{name}" for name in ("forward", "left", "facing", "crouch")),
 }
 """Stored fields that are worked out afresh before they are read."""

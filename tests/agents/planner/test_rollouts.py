@@ -18,9 +18,9 @@ def new_rollouts(fighters=1, step=0.01, ground=RING):
     return Rollouts([MovePlans(BODY, GRAPH)] * fighters, arena_surface(ground, 4.8), 20, step)
 
 
-def start(x=0.0, facing=0.0, ground=RING):
+def start(x=0.0, facing=0.0, ground=RING, focus=10):
     (controls,) = new_rollouts().controls
-    controls.orders["focus"][0, 0] = 10 * np.cos(facing)
+    controls.orders["focus"][0, 0] = focus * np.cos(facing)
     return Start(stand_on(ground.terrain, BODY, x, 0, facing), np.zeros(31), controls.memory)
 
 
@@ -59,13 +59,13 @@ def test_a_diverged_rollout_is_marked_and_spoils_no_other():
 @pytest.mark.parametrize(("step", "metres"), [(0.005, 0.005), (0.01, 0.02), (0.02, 0.05)])
 @pytest.mark.parametrize("move", ["jab", "cross"])
 def test_a_rollout_foretells_the_bout(new_bout, play, move, step, metres):
-    strategy = new_bout().agents[0].strategy.changed(style={"distance": 9})
+    strategy = new_bout().agents[0].strategy.changed(blend={"gaze": {"weight": 0}})
     bout, rollouts = new_bout(strategy, kicks=False), new_rollouts(step=step)
     bout.corners()[0].request(move)
     bout.corners()[0].steer(*GRAPH.moves[GRAPH.index(move)].step)
     hand = GRAPH.moves[GRAPH.index(move)].striker
     play(bout, 0.2)
-    rollouts.run([start(-0.75)], [plans(move)])
+    rollouts.run([start(-0.75, focus=0.75)], [plans(move)])
     foretold = path(rollouts.paths[0], hand)[0, 10]
     assert np.linalg.norm(bout.observations[0].me.place(hand) - foretold) < metres
 
