@@ -29,8 +29,13 @@ RIVALS: dict[str, dict[str, Any]] = {
     },
 }
 """The other samplers, with the settings that tuning chose."""
-BUDGETS = (125, 250, 500, 1000, 2000)
-"""Rollouts a second."""
+AT_EQUAL_COST: dict[str, dict[str, Any]] = {
+    "20 ms steps": {"step": 0.02, "rollouts_per_second": 1240},
+    "the opponent in contact": {"contact": True, "rollouts_per_second": 440},
+}
+"""Other rollouts, in as many whole packs as the default's CPU time buys."""
+BUDGETS = (240, 440, 840, 1640, 3240)
+"""Rollouts a second: one pack in each replan, two, four and so on."""
 
 
 def measure_planner(series: Series) -> Iterator[Figure]:
@@ -40,9 +45,13 @@ def measure_planner(series: Series) -> Iterator[Figure]:
 
 
 def measure_shortcuts(series: Series) -> Iterator[Figure]:
-    """`balanced` against itself with rollouts at the bout's own step, as many of them."""
+    """`balanced` against itself with rollouts at the bout's own step, as many of them; and
+    against the other kinds of rollout."""
     logs = series.play_paired(load_strategy(), load_strategy().changed(planner={"step": STEP}))
     yield from compare("of the fast planner", logs, (">=", 47))
+    for name, changes in AT_EQUAL_COST.items():
+        logs = series.play_paired(load_strategy(), load_strategy().changed(planner=changes))
+        yield from compare(f"against {name}", logs, None)
 
 
 def measure_samplers(series: Series) -> Iterator[Figure]:
