@@ -153,7 +153,7 @@ class Agent:
             if (plan := self.kind.unplanned(seen, move, self.strategy.style.distance)) is not None:
                 self._follow(plan)
             return False
-        if move.whole_body or round(seen.time / TICK) % planner.budget.ticks:
+        if move.whole_body or round(seen.time / TICK) % planner.budget.period:
             if counters.steering:
                 self._follow(control.plan, control.age)
             return False

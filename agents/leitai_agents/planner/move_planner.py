@@ -25,7 +25,7 @@ class MovePlanner(Planner):
         self._memory = Memory(sum(map(len, self._watched)) + 1, len(kind.rest))
 
     def _read_opponent(self) -> Forecaster:
-        (strategy, _, surface, other, random), ticks = self._matchup, self.budget.steps
+        (strategy, _, surface, other, random), ticks = self._matchup, self.budget.horizon
         if not has_footwork(other.body):
             return Extrapolator(other.body, ticks)
         return MoveReader(other.body, surface, ticks, strategy.style.caution, random)

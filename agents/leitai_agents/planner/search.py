@@ -10,7 +10,7 @@ from leitai_agents.control.plans import PlanKind
 from leitai_agents.physics.surface import Surface
 from leitai_agents.planner.notes import RolloutScores
 from leitai_agents.planner.objective.drift import Preferences, drift
-from leitai_agents.planner.objective.own_terms import describe_rollouts
+from leitai_agents.planner.objective.own_terms import FeatureReader
 from leitai_agents.planner.objective.scoring import (
     CIRCLING,
     CROWD,
@@ -77,6 +77,7 @@ class Planner(ABC):
             together=bool(met),
         )
         self._objective = build_objective(strategy, rules, surface, self._bodies, tilts)
+        self._features = FeatureReader(self._objective, self._encounter, self._bodies)
         self._wanted = Preferences(distance=strategy.style.distance)
         self._scores = RolloutScores(kind, ticks, most)
         self.weigh(strategy.weights)
@@ -143,7 +144,7 @@ class Planner(ABC):
     def _update_objective(self, seen: Observation, steered: bool) -> None:
         """While steered it has no say in where it goes, or it would lean to spoil each step."""
         me, objective, style = seen.me, self._objective, self._matchup.strategy.style
-        seconds, rates = self.budget.ticks * TICK, me.rates[objective.free]
+        seconds, rates = self.budget.period * TICK, me.rates[objective.free]
         self._wanted = drift(self._wanted, style, rates, seconds, self._random)
         objective.weights[:] = self._weights
         if steered:
@@ -164,9 +165,7 @@ class Planner(ABC):
         self._score()
         scores.enter(rows, self._objective, self._encounter)
         if self._own_weights:
-            features = describe_rollouts(
-                self._objective, self._encounter, self._bodies, scores.terms[rows]
-            )
+            features = self._features.read(scores.terms[rows])
             for name, weight in self._own_weights.items():
                 scores.own_terms[name][rows] = values = weight * evaluate_term(name, features)
                 scores.totals[rows] += values

@@ -29,7 +29,7 @@ class SplinePlanner(Planner):
         self._flung = _masks(body, *arms) + _masks(body, body.trunk) / 2
 
     def _read_opponent(self) -> Forecaster:
-        return Extrapolator(self._matchup.opponent.body, self.budget.steps)
+        return Extrapolator(self._matchup.opponent.body, self.budget.horizon)
 
     def _score(self) -> None:
         """With no tracker to keep the fighter up, `balance` is the whole of that task."""

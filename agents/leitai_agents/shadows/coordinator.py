@@ -3,7 +3,7 @@
 The tree is linear, so each tick it comes down to a mix: for every joint, a weight on each compiled
 shadow and a constant, which holds all that the Python controllers wrote. The compiled control step
 applies the mix until the next tick, and rollouts hold it. There are two mixes: the second is for
-whole-body moves, during which footwork lets go of the legs.
+moves that drive the legs, of which footwork then lets go.
 """
 
 from dataclasses import dataclass
@@ -70,7 +70,7 @@ def _weigh(mix: Floats, shadows: Floats, angles: Floats) -> None:
 def _lay_over(
     mix: Floats, over: Floats, slider: float, joints: Floats, added: bool, legs: bool, laid: Floats
 ) -> None:
-    """A residual is `added` to its input. What drives the `legs` lets go in whole-body moves."""
+    """A residual is `added` to its input. What drives the `legs` lets go when a move does."""
     for mode, row, joint in np.ndindex(mix.shape):
         share = 0.0 if legs and mode == LEGS_ON_GRAPH else slider * joints[joint]
         under = mix[mode, row, joint]
@@ -140,7 +140,7 @@ class Coordinator:
             if stage.controller is not None:
                 stage.controller.receive(hit)
 
-    def update(self, observation: Observation, shadows: Floats, whole_body: bool) -> Floats:
+    def update(self, observation: Observation, shadows: Floats, legs_on_graph: bool) -> Floats:
         """Advance sliders and controllers by a tick, given the compiled shadows.
 
         Return the mix, which the next call overwrites.
@@ -156,7 +156,7 @@ class Coordinator:
                 stage.slider += min(max(wanted - stage.slider, -most), most)
             mix = mixes[stage.feeds[0]]
             if stage.slider > 1e-9 and stage.controller is not None:
-                mix = self._run(stage, stage.controller, observation, mix, shadows, whole_body)
+                mix = self._run(stage, stage.controller, observation, mix, shadows, legs_on_graph)
             elif stage.slider > 1e-9:
                 mix = self._lay(stage, mix, mixes[stage.feeds[-1]])
             mixes[name] = mix
@@ -175,9 +175,9 @@ class Coordinator:
         seen: Observation,
         mix: Floats,
         shadows: Floats,
-        whole_body: bool,
+        legs_on_graph: bool,
     ) -> Floats:
-        _weigh(mix[int(whole_body)], shadows, self._given)
+        _weigh(mix[int(legs_on_graph)], shadows, self._given)
         shadow = Shadow(self._body, self._given.copy())
         controller.update(seen, shadow)
         written = (shadow.angles, shadow.written, self._given, controller.modifies)

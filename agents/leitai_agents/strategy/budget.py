@@ -11,10 +11,10 @@ MIN_ROLLOUTS = 8
 
 
 class Budget(NamedTuple):
-    ticks: int
-    """Between replans."""
-    steps: int
-    """In a rollout."""
+    period: int
+    """Ticks between replans."""
+    horizon: int
+    """Ticks in a rollout."""
     rollouts: int
     """In a replan, forecasts of the opponent included."""
 
@@ -22,7 +22,7 @@ class Budget(NamedTuple):
 def budget(strategy: Strategy, rules: Rules) -> Budget:
     """The rules cap steps, so at the cap a longer horizon means fewer rollouts."""
     wish = strategy.planner
-    ticks, steps = round(wish.period / TICK), round(wish.horizon / TICK)
-    per_second = min(wish.rollouts_per_second, rules.planning.steps_per_second / steps)
-    rollouts = int(per_second * ticks * TICK + 1e-6)
-    return Budget(ticks, steps, rollouts if rollouts >= MIN_ROLLOUTS else 0)
+    period, horizon = round(wish.period / TICK), round(wish.horizon / TICK)
+    per_second = min(wish.rollouts_per_second, rules.planning.steps_per_second / horizon)
+    rollouts = int(per_second * period * TICK + 1e-6)
+    return Budget(period, horizon, rollouts if rollouts >= MIN_ROLLOUTS else 0)

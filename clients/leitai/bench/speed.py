@@ -35,7 +35,7 @@ def measure_speed(series: Series) -> Iterator[Figure]:
     seconds = sum(result.seconds for result in results)
     rollouts = sum(card.rollouts for result in results for card in result.fighters)
     yield Figure("rollouts by each fighter", rollouts / 2 / seconds, "a second", (">=", 500))
-    yield Figure("horizon", budget(balanced, series.rules).steps * TICK, "s", (">=", 0.4))
+    yield Figure("horizon", budget(balanced, series.rules).horizon * TICK, "s", (">=", 0.4))
     pace = seconds / sum(result.wall_seconds for result in results)
     yield Figure("pace on two threads", pace, "x real time", (">=", 2))
     slowest = min(result.seconds / result.wall_seconds for result in results)

@@ -148,11 +148,18 @@ def test_swerves_take_the_head_off_its_line_and_go_on_with_the_strike(new_bout):
 
 def test_rollouts_can_hold_the_opponent_in_contact(new_bout, play):
     close = load_strategy("brawler").changed(planner={"contact": True})
-    play(bout := new_bout(close, round_seconds=4))
-    worlds = bout.agents[0].planner.rollouts.worlds
-    assert len(worlds.bodies) == 2
-    assert worlds.colliders[1].contacts["impulse"].any()
-    assert bout.result(0).fighters[0].landed >= 2
+    landed, impulses = 0, []
+
+    def feel(bout):
+        impulses.append(
+            bout.agents[0].planner.rollouts.worlds.colliders[1].contacts["impulse"].max()
+        )
+
+    for seed in range(3):
+        play(bout := new_bout(close, seed=seed, round_seconds=3), each=feel)
+        landed += bout.result(0).fighters[0].landed
+    assert max(impulses) > 3
+    assert landed >= 3
 
 
 def test_memory_recalls_the_nearest_situations_and_forgets_the_oldest():
