@@ -15,6 +15,22 @@ from leitai_server.workers.pool import WorkerPool
 from leitai_server.workers.runner import BoutRunner
 
 
+@pytest.fixture
+def runner():
+    runner = BoutRunner(
+        Begin(
+            bout="a",
+            strategies=(("guard", "guard"),) * 2,
+            rules=leitai.load_rules(),
+            seed=1,
+            replay=None,
+            observed=(),
+        )
+    )
+    yield runner
+    runner.close()
+
+
 def until_pose(client, time):
     client.until(lambda got: "poses" in got and got["poses"][-1]["time"] > time - 0.001)
 
@@ -59,44 +75,22 @@ def test_a_bout_is_stopped_past_its_limit_of_processor_time(operator, limit):
     assert (ended["state"], "more processor time" in ended["reason"]) == ("stopped", True)
 
 
-def test_one_seat_cannot_spend_the_bouts_processor_time(monkeypatch):
+def test_one_seat_cannot_spend_the_bouts_processor_time(runner, monkeypatch):
     monkeypatch.setattr("leitai_server.workers.runner.ORDER_SECONDS", 0)
-    runner = BoutRunner(
-        Begin(
-            bout="a",
-            strategies=(("guard", "guard"),) * 2,
-            rules=leitai.load_rules(),
-            seed=1,
-            replay=None,
-            observed=(),
-        )
-    )
     runner.obey(Obey(0, Weigh({"defence": 2})))
     with pytest.raises(leitai.InputError, match="limit of processor time"):
         runner.obey(Obey(0, Weigh({"defence": 3})))
     runner.obey(Obey(1, Weigh({"defence": 3})))
     assert runner.export(Export((0,), last=True)).strategies[0].text
-    runner.close()
 
 
-def test_a_seat_whose_own_controller_fails_loses_a_served_bout(monkeypatch):
+def test_a_seat_whose_own_controller_fails_loses_a_served_bout(runner, monkeypatch):
     def fail(seen):
         raise leitai.InputError("its controller has no answer")
 
-    runner = BoutRunner(
-        Begin(
-            bout="a",
-            strategies=(("guard", "guard"),) * 2,
-            rules=leitai.load_rules(),
-            seed=1,
-            replay=None,
-            observed=(),
-        )
-    )
     monkeypatch.setattr(runner._bout.agents[0], "prepare", fail)
     result = runner.advance(Advance(())).result
     assert (result.winner, result.reason) == (1, "failure")
-    runner.close()
 
 
 def test_one_player_holds_at_most_half_of_the_workers(warm_site, enter, monkeypatch):
