@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from leitai_agents.control.checkpoint import restore_control, store_control
 from leitai_agents.control.live import LiveControl
-from leitai_agents.control.move_plans import MovePlans, check_range
+from leitai_agents.control.move_plans import MovePlans, number_between
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.control.spline_plans import SplinePlans
 from leitai_agents.graphs.conditions import SenseReader
@@ -75,7 +75,7 @@ class Agent:
         surface = arena_surface(ground, rules.ring_size)
         self.control = LiveControl(kind, surface)
         self.act, self.targets = self.control.act, self.control.targets
-        alike = dict.fromkeys(opponents.values() if budget(strategy, rules).rollouts else ())
+        planned_for = opponents if budget(strategy, rules).rollouts else {}
         made = {
             other: _PLANNERS[type(kind)](
                 kind,
@@ -83,11 +83,9 @@ class Agent:
                     strategy=strategy, rules=rules, surface=surface, opponent=other, random=random
                 ),
             )
-            for other in alike
+            for other in dict.fromkeys(planned_for.values())
         }
-        self._planners: dict[int, Planner] = {
-            seat: made[one] for seat, one in opponents.items() if made
-        }
+        self._planners: dict[int, Planner] = {seat: made[one] for seat, one in planned_for.items()}
         self.planner = next(iter(self._planners.values()), None)
         """The one for the opponent of the moment. Opponents that are alike share one."""
         self._counters = _Counters()
@@ -124,7 +122,7 @@ class Agent:
     def steer(self, forward: float, left: float, crouch: float, seconds: float) -> None:
         """Take the footwork from the planner and the graph for a while."""
         steering = self.kind.check_steering(forward, left, crouch)
-        ticks = round(check_range("seconds", seconds, 0, MAX_STEER_SECONDS) / TICK)
+        ticks = round(number_between("seconds", seconds, 0, MAX_STEER_SECONDS) / TICK)
         self._counters.steering, self._counters.steering_ticks = steering, ticks
 
     def weigh(self, weights: dict[str, float]) -> None:

@@ -20,7 +20,7 @@ from leitai.recording import record_replay
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.cores import usable_cores
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, check_range
 from leitai_combat.files.outputs import writing
 from leitai_combat.records.replay import Entry, Events, Replay, load_replay
 from leitai_combat.rules import MAX_SECONDS, MIN_SECONDS, check_rules
@@ -77,8 +77,8 @@ def fork(
     seconds = None if seconds is None else as_float("seconds", seconds)
     workers = usable_cores() if workers is None else as_int("workers", workers)
     check_callback("progress", progress)
-    if seconds is not None and not MIN_SECONDS <= seconds <= MAX_SECONDS:
-        raise InputError(f"seconds: must be from {MIN_SECONDS} to {MAX_SECONDS}, not {seconds}")
+    if seconds is not None:
+        check_range("seconds", seconds, MIN_SECONDS, MAX_SECONDS)
     if workers < 1:
         raise InputError(f"workers: must be 1 or more, not {workers}")
     try:

@@ -10,6 +10,11 @@ class InputError(ValueError):
     """A file, name or argument that cannot be used. The message says which one, and why."""
 
 
+def check_range(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{name}: must be from {low} to {high}, not {value}")
+
+
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     """Say that `name` is no known `kind`, with the nearest match and the valid choices."""
     choices, name = list(valid), str(name)[:80]

@@ -55,7 +55,7 @@ def residuals(plans: Floats) -> Floats:
     return plans[:, RESIDUAL:].reshape(len(plans), STAGES, (plans.shape[1] - RESIDUAL) // STAGES)
 
 
-def check_range(name: str, value: float, low: float, high: float) -> float:
+def number_between(name: str, value: float, low: float, high: float) -> float:
     if not (isinstance(value, Real) and low <= value <= high):
         raise InputError(f"{name}: must be from {low} to {high}, not {value!r:.40}")
     return float(value)
@@ -106,9 +106,9 @@ class MovePlans(PlanKind):
 
     def check_steering(self, forward: float, left: float, crouch: float) -> tuple[float, ...]:
         return (
-            check_range("forward", forward, -TOP_SPEED, TOP_SPEED),
-            check_range("left", left, -TOP_SPEED, TOP_SPEED),
-            check_range("crouch", crouch, 0, MAX_CROUCH),
+            number_between("forward", forward, -TOP_SPEED, TOP_SPEED),
+            number_between("left", left, -TOP_SPEED, TOP_SPEED),
+            number_between("crouch", crouch, 0, MAX_CROUCH),
         )
 
     def steer(self, plans: Floats, steering: Sequence[float]) -> None:

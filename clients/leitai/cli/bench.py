@@ -6,7 +6,7 @@ from typing import Literal
 
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, check_range
 
 
 def bench(
@@ -86,10 +86,10 @@ def bench(
     from leitai.bench.series import Series
 
     workers = usable_cores() if workers is None else workers
-    limits = (("bouts", bouts, 1, 10_000), ("seconds", seconds, 1, 3600))
-    for flag, value, low, high in (*limits, ("workers", workers, 1, 256), ("seed", seed, 0, 2**62)):
-        if not low <= value <= high:
-            raise InputError(f"{flag}: must be from {low} to {high}, not {value}")
+    check_range("bouts", bouts, 1, 10_000)
+    check_range("seconds", seconds, 1, 3600)
+    check_range("workers", workers, 1, 256)
+    check_range("seed", seed, 0, 2**62)
     if weights is not None and name not in ("footwork", "terrain", "rl"):
         raise InputError("weights: only the footwork, terrain and rl benchmarks take them")
     if body is not None and name not in ("footwork", "terrain"):

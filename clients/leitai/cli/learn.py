@@ -4,7 +4,7 @@ from pathlib import Path
 
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, check_range
 from leitai_combat.files.kinds import FileKind
 from leitai_combat.files.outputs import check_writable
 
@@ -34,8 +34,8 @@ def learn(
     workers = usable_cores() if workers is None else workers
     limits = (("iterations", iterations, 1, 1000), ("workers", workers, 1, 256))
     for name, value, low, high in (*limits, ("seed", seed, 0, 2**62)):
-        if value is not None and not low <= value <= high:
-            raise InputError(f"{name}: must be from {low} to {high}, not {value}")
+        if value is not None:
+            check_range(name, value, low, high)
     if out.suffix.lower() != ".npz":
         raise InputError(f"{out}: a learned graph's name must end in .npz")
     picture = out.with_suffix(".filmstrip.png")

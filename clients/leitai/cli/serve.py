@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, check_range
 
 if TYPE_CHECKING:
     from leitai_server.network.server import Server
@@ -71,14 +71,10 @@ def serve(
     from leitai_server.network.launch import run_server
     from leitai_server.network.server import open_server
 
-    for flag, value, least, most in (
-        ("bouts", bouts, 1, 256),
-        ("seats", seats, MIN_SEATS, MAX_SEATS),
-        ("planning-steps", planning_steps, 16_000, 1_000_000),
-        ("replay-megabytes", replay_megabytes, 1, 10**9),
-    ):
-        if not least <= value <= most:
-            raise InputError(f"{flag}: must be from {least} to {most}, not {value}")
+    check_range("bouts", bouts, 1, 256)
+    check_range("seats", seats, MIN_SEATS, MAX_SEATS)
+    check_range("planning-steps", planning_steps, 16_000, 1_000_000)
+    check_range("replay-megabytes", replay_megabytes, 1, 10**9)
     given = _read_tokens(tokens)
     folder = replays or platformdirs.user_data_path("leitai") / "replays"
     logging.basicConfig(format="%(asctime)s %(message)s" if verbose else "%(message)s")

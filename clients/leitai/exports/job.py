@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias, TypedDict
 import numpy as np
 
 from leitai.render.footage import SLACK, Footage
-from leitai.render.style import THEMES, PictureStyle, Theme, check_range
+from leitai.render.style import THEMES, PictureStyle, Theme
 from leitai_combat.arrays import Floats
-from leitai_combat.errors import InputError, unknown
+from leitai_combat.errors import InputError, check_range, unknown
 from leitai_combat.records.replay import Replay
 
 Progress: TypeAlias = Callable[[int, int], None]
@@ -98,13 +98,13 @@ class ExportJob:
     def rate(self, default: float) -> float:
         """Frames a second of the output."""
         fps = self.options.get("fps", default)
-        check_range("fps", fps, RATES)
+        check_range("fps", fps, *RATES)
         return float(fps)
 
     def speed(self) -> float:
         """Seconds of the recording to a second of the output."""
         speed = self.options.get("speed", 1.0)
-        check_range("speed", speed, SPEEDS)
+        check_range("speed", speed, *SPEEDS)
         return float(speed)
 
 

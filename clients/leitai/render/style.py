@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, check_range
 
 Colour: TypeAlias = tuple[int, int, int]
 
@@ -83,17 +83,12 @@ class PictureStyle:
         if self.azimuth is not None and not math.isfinite(self.azimuth):
             raise InputError(f"azimuth: must be a finite number of degrees, not {self.azimuth}")
         if self.elevation is not None:
-            check_range("elevation", self.elevation, ELEVATIONS)
-        check_range("zoom", self.zoom, ZOOMS)
-        check_range("trails", self.trails, TRAILS)
-
-
-def check_range(name: str, value: float, limits: tuple[float, float]) -> None:
-    if not limits[0] <= value <= limits[1]:
-        raise InputError(f"{name}: must be from {limits[0]:g} to {limits[1]:g}, not {value}")
+            check_range("elevation", self.elevation, *ELEVATIONS)
+        check_range("zoom", self.zoom, *ZOOMS)
+        check_range("trails", self.trails, *TRAILS)
 
 
 def check_count(name: str, value: float, limits: tuple[int, int]) -> None:
     if not isinstance(value, Integral):
         raise InputError(f"{name}: must be a whole number, not {value!r}")
-    check_range(name, value, limits)
+    check_range(name, value, *limits)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from leitai_combat.errors import InputError, unknown
+from leitai_combat.errors import InputError, check_range, unknown
 from leitai_combat.world.heights import Terrain, flat
 
 ARENAS = ("ring", "slope", "steps", "rough", "platform")
@@ -21,7 +21,7 @@ APRON = 0.6
 """Metres by which the ground reaches past the ropes, where a foot may stray."""
 CELL = 0.025
 """The side of a cell of the height grid. Every edge lies between two cells."""
-SIZES = (1.0, 100.0)
+SIZES = (1, 100)
 FLOOR_SOLREF = np.array([0.01, 1.0])
 """How softly the ground pushes back, as MuJoCo's `solref`."""
 
@@ -91,9 +91,8 @@ def make_ground(name: str, seed: int, size: float, severity: float = 1.0) -> Gro
         raise InputError(unknown("arena", name, ARENAS))
     if seed < 0:
         raise InputError(f"seed: must be 0 or more, not {seed}")
-    for field, value, (low, high) in (("size", size, SIZES), ("severity", severity, (0, 1))):
-        if not low <= value <= high:
-            raise InputError(f"{field}: must be from {low:g} to {high:g}, not {value}")
+    check_range("size", size, *SIZES)
+    check_range("severity", severity, 0, 1)
     if name == "ring":
         return Ground(name)
     if name == "platform":
