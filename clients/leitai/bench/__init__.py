@@ -13,6 +13,7 @@ _MODULES = {
     "engine": ("engine",),
     "fighting.blending": ("blending",),
     "fighting.boxing": ("boxing", "defence", "principles"),
+    "fighting.form": ("form",),
     "fighting.repertoire": ("graph", "kicks"),
     "fighting.research": ("bodies", "whole_body", "teams", "terms"),
     "fighting.strength": ("planner", "samplers", "shortcuts", "budgets"),

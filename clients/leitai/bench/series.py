@@ -79,6 +79,9 @@ class Series:
         """One bout for each seed, each on one thread, timed without its start-up."""
         return self._run(_timed_result, [(strategies, rules, seed) for seed in self.seeds])
 
+    def for_each_seed(self, play: Callable[[Rules, int], _Played]) -> list[_Played]:
+        return self._run(play, [(self.rules, seed) for seed in self.seeds])
+
     def _run(self, play: Callable[..., _Played], bouts: list[tuple[Any, ...]]) -> list[_Played]:
         played = []
         with ProcessPoolExecutor(self.workers, multiprocessing.get_context("spawn")) as pool:

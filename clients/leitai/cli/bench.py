@@ -7,12 +7,14 @@ from typing import Literal
 from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError, check_range
+from leitai_combat.files.names import printable
 
 
 def bench(
     name: Literal[
         "footwork",
         "boxing",
+        "form",
         "defence",
         "principles",
         "graph",
@@ -72,7 +74,8 @@ def bench(
     weights
         A file of weights to measure instead of the usual ones, for footwork, terrain and rl.
     clips
-        The folder of the motion-capture clips that the clips benchmark learns.
+        A folder of motion-capture clips: those that the clips benchmark learns, or any .bvh and
+        retargeted .npz files for the form benchmark to measure beside its bouts.
     plot
         The SVG file in which the budgets benchmark draws its ratings.
     json
@@ -81,6 +84,7 @@ def bench(
     from rich import box
     from rich.console import Console
     from rich.table import Table
+    from rich.text import Text
 
     from leitai.bench import measure
     from leitai.bench.series import Series
@@ -96,8 +100,10 @@ def bench(
         raise InputError("body: only the footwork and terrain benchmarks take one")
     if plot is not None and name != "budgets":
         raise InputError("plot: only the budgets benchmark draws one")
-    if (clips is None) == (name == "clips"):
-        raise InputError("clips: the clips benchmark needs this folder, and no other takes it")
+    if clips is None and name == "clips":
+        raise InputError("clips: the clips benchmark needs this folder")
+    if clips is not None and name not in ("clips", "form"):
+        raise InputError("clips: only the clips and form benchmarks take them")
     with progress_bar(f"Measuring {name}") as progress:
         series = Series(range(seed, seed + bouts), seconds, workers, progress, body or "boxer")
         figures = measure(name.replace("-", "_"), series, weights or clips or plot)
@@ -114,5 +120,5 @@ def bench(
     for figure in figures:
         goal = "" if figure.goal is None else f"{figure.goal[0]} {figure.goal[1]:g}"
         mark = {None: "", True: "[green]met", False: "[red]missed"}[figure.met]
-        table.add_row(figure.name, f"{figure.value:.4g} {figure.unit}", goal, mark)
+        table.add_row(Text(printable(figure.name)), f"{figure.value:.4g} {figure.unit}", goal, mark)
     Console().print(table)
