@@ -1,16 +1,14 @@
 """`leitai tournament`: from a folder of strategies to standings."""
 
-import bisect
-import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from leitai.cli.progress import bout_progress, interrupted_by_sigterm
 from leitai_combat.errors import InputError
 from leitai_combat.files.names import printable
 
@@ -21,10 +19,6 @@ UNPLAYED = 1
 """The exit status when bouts could not be played."""
 
 _SETTINGS = ("format", "opponents", "preset", "bouts", "seconds", "seed", "rules", "replays")
-_LOG_SECONDS = 30
-"""Between lines of progress, when standard error is no terminal."""
-_ENOUGH = 4
-"""Bouts from which to tell the time remaining."""
 
 
 def tournament(
@@ -116,9 +110,8 @@ def tournament(
         print(msgspec.json.encode(estimate).decode() if json else estimate)
         return
     with ExitStack() as stack:
-        usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # leave as tidily
-        stack.callback(signal.signal, signal.SIGTERM, usual)
-        with _progress() as progress:
+        stack.enter_context(interrupted_by_sigterm())
+        with bout_progress() as progress:
             report = stack.enter_context(organiser.run(progress))
         if json:
             sys.stdout.flush()
@@ -144,39 +137,3 @@ def _print_tables(report: "Report", out: Path | None) -> None:
     console.print(as_tables(report))
     footer = f"{len(report.bouts)} bouts, {report.played} played now. Open {out}/site/index.html"
     console.print(printable(footer), style="dim", soft_wrap=True)
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float, float], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
-
-    from leitai.tournaments.estimate import duration
-
-    console = Console(stderr=True, highlight=False)
-    columns = (SpinnerColumn(), BarColumn(), TextColumn("{task.description}"))
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("Starting", total=None)
-    logged = time.monotonic()
-    times: list[float] = []
-
-    def show(done: float, total: float) -> None:
-        nonlocal logged
-        times.append(now := time.monotonic())
-        text = f"{done:.0f} of {total:.0f} bouts"
-        if len(times) > _ENOUGH:
-            text += f", about {duration((total - done) * _pace(times))} left"
-        bar.update(task, completed=done, total=total, description=text)
-        if not console.is_terminal and now - logged >= _LOG_SECONDS:
-            logged = now
-            console.print(text)
-
-    with bar:
-        yield show
-
-
-def _pace(times: list[float]) -> float:
-    """Seconds for each bout, from the start and each bout's end. Workers are slow at first."""
-    lately = 0.75 * (times[-1] - times[0])
-    return lately / (len(times) - bisect.bisect_left(times, times[-1] - lately))

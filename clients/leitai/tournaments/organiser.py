@@ -19,6 +19,7 @@ from leitai.tournaments.site import RESULTS, SITE, Site, publisher
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
+from leitai_combat.rules import Rules
 from leitai_server.tournaments.director import Director
 from leitai_server.tournaments.entries.roster import enrol
 from leitai_server.tournaments.execution.cluster import Cluster, Tls
@@ -66,6 +67,11 @@ class Hosting:
             raise InputError(f"workers: must be from 1 to {MAX_WORKERS}, not {self.workers!r}")
         if self.cluster is not None:
             raise InputError("workers: counts local processes, so it does not go with a cluster")
+
+    def executor(self, rules: Rules) -> AbstractContextManager[Executor]:
+        if self.cluster is not None:
+            return Cluster(self.cluster, patience(rules), self.tls)
+        return LocalExecutor(self.workers or usable_cores(), patience(rules))
 
 
 class Organiser:
@@ -145,10 +151,7 @@ class Organiser:
         return report
 
     def _workers(self) -> AbstractContextManager[Executor]:
-        hosting, seconds = self._hosting, patience(self.schedule.plan.rules)
-        if hosting.cluster is not None:
-            return Cluster(hosting.cluster, seconds, hosting.tls)
-        return LocalExecutor(hosting.workers or usable_cores(), seconds)
+        return self._hosting.executor(self.schedule.plan.rules)
 
 
 def _announce(line: str) -> None:
@@ -163,9 +166,11 @@ def _check_folder(folder: Path, candidates: Iterable[object]) -> None:
     """Nothing is overwritten but what a tournament wrote."""
     if any(isinstance(one, Path) and _is_same(one.parent, folder) for one in candidates):
         raise InputError(f"{folder}: holds the entries; give the results a folder of their own")
-    if not os.path.lexists(folder / DATABASE):
-        for name in (RESULTS, SITE, *sheets.NAMES):
-            if os.path.lexists(folder / name):
-                raise InputError(
-                    f"{folder / name}: exists, and is no tournament's; use another folder"
-                )
+    check_unused(folder, (RESULTS, SITE, *sheets.NAMES), "tournament")
+
+
+def check_unused(folder: Path, outputs: Iterable[str], writer: str) -> None:
+    """In a folder with no store, files with the names of `outputs` are somebody else's."""
+    for name in () if os.path.lexists(folder / DATABASE) else outputs:
+        if os.path.lexists(folder / name):
+            raise InputError(f"{folder / name}: exists, and is no {writer}'s; use another folder")

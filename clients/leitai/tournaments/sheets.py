@@ -17,7 +17,7 @@ NAMES = ("standings.csv", "payoff.csv", "bouts.csv")
 
 def sheets(report: Report) -> dict[str, bytes]:
     tables = (_standings(report), _payoff(report), _bouts(report))
-    return dict(zip(NAMES, map(_encode, tables), strict=True))
+    return dict(zip(NAMES, map(encode_csv, tables), strict=True))
 
 
 def _standings(report: Report) -> Iterable[Iterable[object]]:
@@ -44,11 +44,11 @@ def _bouts(report: Report) -> Iterable[Iterable[object]]:
             yield number, seat, *astuple(card), bout.names[1 - seat], points, *common
 
 
-def _encode(rows: Iterable[Iterable[object]]) -> bytes:
-    """Excel reads UTF-8 only after a byte-order mark."""
+def encode_csv(rows: Iterable[Iterable[object]], *, continued: bool = False) -> bytes:
+    """Excel reads UTF-8 only after a byte-order mark, which `continued` rows do not repeat."""
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_inert, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8" if continued else "utf-8-sig")
 
 
 def _inert(cell: object) -> object:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Reason
 from leitai_combat.records.replay import Replay
-from leitai_server.tournaments.engine import engine_digest
-from leitai_server.tournaments.entries.roster import Entry, Roster, content_hash
+from leitai_server.tournaments.dispatcher import make_job
+from leitai_server.tournaments.entries.roster import Roster
 from leitai_server.tournaments.execution.jobs import Job
 from leitai_server.tournaments.formats import FORMATS, Pairing
 from leitai_server.tournaments.outcome import Outcome, unfought
 from leitai_server.tournaments.plan import Plan
-from leitai_server.tournaments.store import Origin, Store
+from leitai_server.tournaments.store import Store
 
 MAX_BOUTS = 100_000
 
@@ -36,7 +36,6 @@ class Schedule:
         self, plan: Plan, roster: Roster, publish: Callable[[Replay], bytes] | None = None
     ) -> None:
         self.plan, self.roster, self._publish = plan, roster, publish
-        self._rules = content_hash(plan.rules)
         count = len(roster.entries)
         if plan.format == "compare" and count != 2:
             raise InputError(f"entries: a comparison takes two that can fight, not {count}")
@@ -52,23 +51,13 @@ class Schedule:
 
     def jobs(self, pairings: Sequence[Pairing]) -> list[Job]:
         """Every pairing plays the same seeds, from both corners."""
+        plan, publish = self.plan, self._publish
         return [
-            Job(
-                key=content_hash(self._origin(entries, seed)),
-                entries=entries,
-                rules=self.plan.rules,
-                seed=seed,
-                engine=engine_digest(),
-                record=self.plan.keeps_replay(seed),
-                publish=self._publish,
-            )
+            make_job(entries, plan.rules, seed, record=plan.keeps_replay(seed), publish=publish)
             for pairing in pairings
-            for seed in self.plan.seeds
+            for seed in plan.seeds
             for entries in (pairing, pairing[::-1])
         ]
-
-    def origin(self, job: Job) -> Origin:
-        return self._origin(job.entries, job.seed)
 
     def forecast(self, store: Store) -> BoutCount:
         """Run through the format without playing."""
@@ -89,7 +78,3 @@ class Schedule:
 
         FORMATS[self.plan.format](self.plan, self.roster, pretend)
         return BoutCount(stored, missing)
-
-    def _origin(self, entries: Sequence[Entry], seed: int) -> Origin:
-        digests = tuple(entry.digest for entry in entries)
-        return Origin(entries=digests, rules=self._rules, engine=engine_digest(), seed=seed)

@@ -2,8 +2,8 @@ from concurrent.futures import Future
 
 import pytest
 
-from leitai_server.tournaments import schedule
-from leitai_server.tournaments.director import ATTEMPTS
+from leitai_server.tournaments import dispatcher
+from leitai_server.tournaments.dispatcher import ATTEMPTS
 from leitai_server.tournaments.execution.jobs import Played
 from leitai_server.tournaments.outcome import unfought
 
@@ -69,7 +69,7 @@ def test_a_rerun_plays_only_what_has_changed(hold, field, tmp_path, monkeypatch)
     assert sorted(edited) == [("0", "2"), ("1", "2"), ("2", "0"), ("2", "1")]
     assert len(played([first, second], bouts=4)) == 2
     assert len(played([first, second], rules={"ring_size": 5})) == 2
-    monkeypatch.setattr(schedule, "engine_digest", lambda: "another")
+    monkeypatch.setattr(dispatcher, "engine_digest", lambda: "another")
     assert len(played([first, second])) == 2
 
 

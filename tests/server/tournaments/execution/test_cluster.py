@@ -19,7 +19,7 @@ import leitai_combat
 from leitai.cli import main
 from leitai_combat.errors import InputError
 from leitai_combat.records.replay import load_replay
-from leitai_server.tournaments import director
+from leitai_server.tournaments import dispatcher
 from leitai_server.tournaments.execution import cluster
 from leitai_server.tournaments.execution.cluster import Cluster, Tls
 from leitai_server.tournaments.execution.pool import LocalExecutor
@@ -108,7 +108,7 @@ def test_a_hung_bout_is_stopped_and_only_those_with_the_key_are_let_in(
 ):
     worker = dask.add_worker()
     monkeypatch.setattr("leitai.tournaments.organiser.patience", lambda _: 0.05)
-    monkeypatch.setattr(director, "ATTEMPTS", 2)
+    monkeypatch.setattr(dispatcher, "ATTEMPTS", 2)
     (cup := tmp_path / "cup.toml").write_text('entries = ["guard", "scripted"]\nbouts = 2')
     command = ["tournament", str(cup), "--out", str(tmp_path / "out"), "--cluster", dask.address]
     with pytest.raises(SystemExit, match="1"):
