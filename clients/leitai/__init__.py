@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from leitai.exports import export
     from leitai.forks import Branch, fork
     from leitai.rl import EnvStep, gym_env, parallel_env
+    from leitai.studies.reporting import report
     from leitai.tournaments import tournament
     from leitai_agents.graphs.authoring import load_graph, make_graph
     from leitai_agents.graphs.graph import ControlGraph
@@ -77,6 +78,7 @@ __all__ = [
     "register_controller",
     "register_sampler",
     "register_term",
+    "report",
     "tournament",
 ]
 

@@ -12,7 +12,7 @@ def test_the_public_names_are_these():
         "InputError Observation Out Pose Replay Restart Result Rules Sampler Scorecard Shadow "
         "Strategy Verdict connect connect_async export fight fork gym_env load_body load_graph "
         "load_replay load_rules load_strategy make_graph parallel_env register_controller "
-        "register_sampler register_term tournament"
+        "register_sampler register_term report tournament"
     )
     assert dir(leitai) == leitai.__all__
 

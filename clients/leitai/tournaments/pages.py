@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from leitai.tournaments.accounts import entry_account, without_own_names
 from leitai.tournaments.plots import Axis, scatter
 from leitai.tournaments.report import Report, tally
 from leitai_server.tournaments.entries.roster import content_hash
@@ -16,9 +17,12 @@ from leitai_server.tournaments.plan import Plan
 
 
 def site_pages(
-    report: Report, plan: Plan, replays: Mapping[tuple[str, tuple[str, ...]], str]
+    report: Report, plan: Plan, replays: Mapping[tuple[str, tuple[str, ...]], str], plans: bool
 ) -> Iterator[tuple[str, bytes]]:
-    """Each page with its path. `replays` has the paths of replays, by bout key and names."""
+    """Each page with its path. `replays` has the paths of replays, by bout key and names.
+
+    Only with `plans` do they show what entrants called their own moves.
+    """
     names = [standing.strategy for standing in report.standings]
     bouts_of: dict[str, dict[str, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
     stages: dict[int, dict[frozenset[str], tuple[str, ...]]] = defaultdict(dict)
@@ -58,8 +62,16 @@ def site_pages(
     yield "site.css", asset("site.css")
     for standing in report.standings:
         own = bouts_of[standing.strategy]
+        fought = [bout for against in own.values() for bout in against]
+        account = entry_account(standing.strategy, fought)
         page = render(
-            "entry.html", root="../", standing=standing, bouts=own, replay_of=replay_of, **shared
+            "entry.html",
+            root="../",
+            standing=standing,
+            bouts=own,
+            replay_of=replay_of,
+            account=account if plans else without_own_names(account),
+            **shared,
         )
         yield f"entries/{content_hash(standing.strategy)[:16]}.html", page
 

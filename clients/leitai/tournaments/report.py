@@ -8,7 +8,7 @@ import numpy as np
 from leitai.tournaments.cycles import find_cycles
 from leitai.tournaments.findings import Findings, Standing
 from leitai.tournaments.punches import count_punches
-from leitai.tournaments.terminal import as_text
+from leitai.tournaments.terminal import as_tables, as_text
 from leitai_combat.arrays import Floats
 from leitai_server.tournaments.formats import Conclusion
 from leitai_server.tournaments.outcome import Outcome
@@ -20,7 +20,7 @@ class Report(Findings):
     """Findings that print as tables."""
 
     def __str__(self) -> str:
-        return as_text(self)
+        return as_text(as_tables(self))
 
 
 def make_report(

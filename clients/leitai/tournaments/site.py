@@ -34,7 +34,7 @@ def publisher(plans: bool) -> Callable[[Replay], bytes]:
 
 class Site:
     def __init__(self, out: Path, plans: bool) -> None:
-        self._out, self._folder = out, out / SITE
+        self._out, self._folder, self._plans = out, out / SITE, plans
         try:
             self._viewer = viewer_files()
         except InputError as error:
@@ -68,7 +68,8 @@ class Site:
         for name, content in tables.items():
             replace_file(self._out / name, content)
         viewer = {f"viewer/{name}": content for name, content in self._viewer.items()}
-        for name, content in chain((viewer | tables).items(), site_pages(report, plan, replays)):
+        pages = site_pages(report, plan, replays, self._plans)
+        for name, content in chain((viewer | tables).items(), pages):
             replace_file(self._folder / name, content)
             wanted.add(name)
         for folder in _OWN_FOLDERS:

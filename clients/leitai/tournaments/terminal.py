@@ -28,10 +28,10 @@ def as_tables(report: Findings) -> Group:
     return Group(*parts)
 
 
-def as_text(report: Findings) -> str:
+def as_text(tables: RenderableType) -> str:
     console = Console(width=100, color_system=None)
     with console.capture() as captured:
-        console.print(as_tables(report))
+        console.print(tables)
     return "\n".join(line.rstrip() for line in captured.get().splitlines())
 
 

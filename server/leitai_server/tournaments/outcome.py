@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from leitai_combat.records.events import Reason
+from leitai_server.breakdown import Breakdown
 from leitai_server.result import Result, Scorecard
 
 
@@ -15,6 +16,8 @@ class Outcome(Result, frozen=True):
     """Its replay's path from the tournament's folder, if one was kept."""
     note: str = ""
     """Why it was not fought to a verdict."""
+    breakdowns: tuple[Breakdown, ...] = ()
+    """By seat, if it was fought."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from leitai_combat.records.replay import Replay, ReplayWriter, load_replay
 from leitai_combat.rules import Rules
 from leitai_server.blame import account_of
 from leitai_server.bout import Bout
+from leitai_server.breakdown import MoveLog, break_down
 from leitai_server.tournaments.engine import engine_digest
 from leitai_server.tournaments.entries.roster import Entry
 from leitai_server.tournaments.outcome import Outcome, unfought
@@ -113,13 +114,15 @@ def _packed(job: Job, outcome: Outcome, replay: Path) -> Played:
 
 
 def _fight(bout: Bout, write: Callable[[list[ReplayEntry]], None]) -> Outcome:
-    began = time.perf_counter()
+    began, moves = time.perf_counter(), MoveLog()
     write([bout.scene, bout.pose()])
     while not bout.over:
-        write(bout.tick())
+        write(entries := bout.tick())
+        moves.add(entries)
     result = bout.result(round(time.perf_counter() - began, 2))
     diverged = "the simulation diverged" if result.reason == "no_contest" else ""
-    return Outcome(**asdict(result), note=_note(bout.failures) or diverged)
+    breakdowns = break_down(bout.scene, bout.events, moves, result.seconds)
+    return Outcome(**asdict(result), note=_note(bout.failures) or diverged, breakdowns=breakdowns)
 
 
 def _note(failures: Mapping[int, str]) -> str:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from leitai_combat.records.replay import load_replay
+from leitai_server.breakdown import break_down_replay
 from leitai_server.matches.lobby import Lobby
+from leitai_server.result import Result
 from leitai_server.tournaments.entries.roster import Entry
 from leitai_server.tournaments.execution.jobs import Job, Played, strategy_of
 from leitai_server.tournaments.execution.worker import WorkerError
@@ -48,7 +51,7 @@ class RemoteBouts:
                     mode="lockstep",
                     deadline=ANSWER_SECONDS,
                     wait=wait,
-                    replay=replay if job.record else None,
+                    replay=replay,
                 )
             )
             try:
@@ -63,7 +66,7 @@ class RemoteBouts:
             return Played(unfought(job.names, job.seed, winner, "forfeit", note))
         if ending.result is None:
             raise WorkerError(ending.reason)
-        return Played(Outcome(**asdict(ending.result)), replay.read_bytes() if job.record else None)
+        return await asyncio.to_thread(_played, job, ending.result, replay)
 
     @asynccontextmanager
     async def _engaged(self, clients: set[str]) -> AsyncIterator[None]:
@@ -76,6 +79,14 @@ class RemoteBouts:
             async with self._freed:
                 self._busy -= clients
                 self._freed.notify_all()
+
+
+def _played(job: Job, result: Result, replay: Path) -> Played:
+    outcome = Outcome(**asdict(result), breakdowns=break_down_replay(load_replay(replay)))
+    if job.record:
+        return Played(outcome, replay.read_bytes())
+    replay.unlink()
+    return Played(outcome)
 
 
 def _seat(entry: Entry) -> SeatPlan:

@@ -1,0 +1,1 @@
+"""The commands that study strategies over many bouts."""

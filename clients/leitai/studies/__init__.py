@@ -1,0 +1,1 @@
+"""Finding out what wins: tuning, ablations and reports."""
