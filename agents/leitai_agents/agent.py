@@ -88,6 +88,8 @@ class Agent:
         self._planners: dict[int, Planner] = {seat: made[one] for seat, one in planned_for.items()}
         self.planner = next(iter(self._planners.values()), None)
         """The one for the opponent of the moment. Opponents that are alike share one."""
+        self.rises = False
+        """Whether it gets up by itself, while it is down and has strength."""
         self._counters = _Counters()
         self._rules = [
             rule

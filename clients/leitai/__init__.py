@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from leitai_combat.body.body import Body
     from leitai_combat.body.loading import load_body
     from leitai_combat.errors import InputError
-    from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
+    from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Rise, Verdict
     from leitai_combat.records.replay import Pose, Replay, load_replay
     from leitai_combat.rules import Rules, load_rules
     from leitai_combat.world.observation import Observation
@@ -56,6 +56,7 @@ __all__ = [
     "Replay",
     "Restart",
     "Result",
+    "Rise",
     "Rules",
     "Sampler",
     "Scorecard",

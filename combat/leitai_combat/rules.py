@@ -49,6 +49,7 @@ class Damage(Settings, frozen=True):
 class Falls(Settings, frozen=True):
     hit_seconds: _Seconds
     count_seconds: _Seconds
+    rise_seconds: Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
     knockdown_points: _Amount
     slip_points: _Amount
     limit: _Count

@@ -85,7 +85,6 @@ class Bout:
         shown = [Contender(one.spec.body, one if rules.planning.joint else None) for one in kinds]
         self.rules = rules
         self.arena = Arena(bodies, rules.ring_size, ground, teams)
-        self.referee = Referee(self.arena, rules)
         self._blame = Blame(strategies, contest)
 
         def make_agent(seat: int, strategy: Strategy) -> Agent:
@@ -96,6 +95,8 @@ class Bout:
             return Agent(_stand_in(strategy), rules, ground, kinds[seat], others, random)
 
         self.agents = [make_agent(seat, strategy) for seat, strategy in enumerate(strategies)]
+        risers = [seat for seat, agent in enumerate(self.agents) if agent.rises]
+        self.referee = Referee(self.arena, rules, risers)
         self.observations = self.referee.observe()
         self.events: list[Event] = []
         self._commands: list[Command] = []

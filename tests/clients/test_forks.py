@@ -159,3 +159,8 @@ def test_a_replay_without_checkpoints_says_so(recorded):
 def test_a_checkpoint_of_format_1_can_be_forked(samples):
     (branch,) = leitai.fork(samples / "checkpoints-1.leitai", at=1, seeds=1)
     assert (branch.strategy, branch.time, branch.results[0].seconds) == ("scripted", 1, 1.2)
+
+
+def test_a_fork_in_the_middle_of_a_count_sees_the_fighter_rise(samples, tmp_path):
+    (branch,) = leitai.fork(samples / "replay-2.leitai", at=1, seeds=1, replays=tmp_path)
+    assert leitai.Rise(1.14, 1) in leitai.load_replay(branch.replays[0]).events

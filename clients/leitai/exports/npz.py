@@ -14,7 +14,7 @@ from leitai.exports.contacts import contact_arrays
 from leitai.exports.job import ExportJob
 from leitai.render.footage import Footage
 from leitai_combat.errors import InputError
-from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Verdict
+from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Rise, Verdict
 from leitai_combat.records.replay import Replay
 
 VERSION = 1
@@ -35,6 +35,7 @@ _EVENTS: dict[type, dict[str, str]] = {
     Hit: _BLOW | {"points": "f8"},
     Block: _BLOW,
     Fall: {"seat": "i4", "by": "i4", "off": "?"},
+    Rise: {"seat": "i4"},
     Foul: {"seat": "i4", "offence": "U"},
     Out: {"seat": "i4", "reason": "U"},
     Restart: {"cause": "U", "round": "i4"},

@@ -9,7 +9,7 @@ from leitai.native.buffer import BoutBuffer
 from leitai.native.playhead import HELP, Playhead
 from leitai.render.lineup import Lineup, out_seats
 from leitai.render.style import DARK
-from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Out, Verdict
+from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Out, Rise, Verdict
 from leitai_combat.records.replay_scene import MAX_METRES
 
 MARK_SECONDS = 0.25
@@ -84,6 +84,8 @@ def _call(event: Event, names: list[str], lineup: Lineup) -> str | None:
             return f"{who(event.seat)} is off the platform"
         case Fall():
             return f"{who(event.seat)} {'slips' if event.by is None else 'is down'}"
+        case Rise():
+            return f"{who(event.seat)} is up"
         case Foul():
             return f"{who(event.seat)}: a foul for {event.offence}"
         case Out():

@@ -57,6 +57,12 @@ class Fall(_Event, frozen=True):
     """Whether it was off the platform, which loses the round."""
 
 
+class Rise(_Event, frozen=True):
+    """A fallen fighter got up by itself. Once nobody is down, boxing goes on with no restart."""
+
+    seat: int
+
+
 class Foul(_Event, frozen=True):
     seat: int
     offence: Offence
@@ -84,4 +90,4 @@ class Verdict(_Event, frozen=True):
     """Every seat of that side."""
 
 
-Event: TypeAlias = Hit | Block | Fall | Foul | Out | Restart | Verdict
+Event: TypeAlias = Hit | Block | Fall | Rise | Foul | Out | Restart | Verdict

@@ -24,7 +24,7 @@ from leitai_combat.records.events import Event
 from leitai_combat.records.migrations import migrate_entry
 
 SIGNATURE = REPLAY_SIGNATURE
-VERSION = 1
+VERSION = 2
 MAX_ENTRY_BYTES = 16 * 1024 * 1024
 _PIECE_BYTES = 64 * 1024
 

@@ -145,7 +145,7 @@ class Judge:
                 limb.impacts = []
 
     def forget(self) -> None:
-        """Drop all motion in progress, because the fighters were moved by hand."""
+        """Drop all motion in progress, because boxing has stopped."""
         self.strikers = [
             Striker(seat=h.seat, name=h.name, geom=h.geom, is_foot=h.is_foot, thrown=h.thrown)
             for h in self.strikers

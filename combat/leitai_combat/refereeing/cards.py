@@ -5,6 +5,20 @@ import msgspec
 from leitai_combat.records.events import Verdict
 
 
+class Count(msgspec.Struct):
+    """The count over one fallen fighter."""
+
+    ends: float
+    """The time at which the referee steps in."""
+    limp_ticks: int | None = None
+    """Until it may try to rise; None if it may not."""
+    upright_ticks: int = 0
+
+    @property
+    def limp(self) -> bool:
+        return self.limp_ticks != 0
+
+
 class Card(msgspec.Struct):
     """One fighter's account with the referee."""
 
@@ -15,7 +29,8 @@ class Card(msgspec.Struct):
     falls: int = 0
     round_falls: int = 0
     fouls: int = 0
-    down: bool = False
+    count: Count | None = None
+    """While the fighter is down."""
     stopped: bool = False
     """Out for the rest of the bout."""
     off: bool = False
@@ -44,5 +59,8 @@ class Tally(msgspec.Struct):
     bell: int
     """The step at which the round ends."""
     round: int = 1
-    count_ends: float | None = None
     verdict: Verdict | None = None
+
+    @property
+    def counting(self) -> bool:
+        return any(card.count is not None for card in self.cards)

@@ -5,21 +5,32 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import msgspec
-import numpy as np
 
-from leitai_combat.arrays import Ints
-from leitai_combat.records.events import Block, Event, Fall, Hit, Out, Reason, Restart, Verdict
+from leitai_combat.records.events import (
+    Block,
+    Event,
+    Fall,
+    Hit,
+    Out,
+    Reason,
+    Restart,
+    Rise,
+    Verdict,
+)
 from leitai_combat.refereeing.blows import Judge, Striker
-from leitai_combat.refereeing.cards import Card, Tally
+from leitai_combat.refereeing.cards import Card, Count, Tally
 from leitai_combat.refereeing.fouls import call_fouls
 from leitai_combat.refereeing.pairing import first_opponent, pair_off
+from leitai_combat.refereeing.postures import Postures
 from leitai_combat.rules import Rules
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.observation import Fighter, Observation
 from leitai_combat.world.scene import STEP, TICK
 
-_DOWN_HEIGHT = 0.5  # of the stance's root height
-_NOBODY = -1
+LIMP_TICKS = 20
+"""A fighter that may rise first lies limp for 0.4 s."""
+UPRIGHT_TICKS = 20
+"""It is up once it has stood for 0.4 s."""
 
 
 class _Saved(msgspec.Struct):
@@ -28,18 +39,21 @@ class _Saved(msgspec.Struct):
 
 
 class Referee:
-    """Call `judge.feel` after each step of the arena, and `review` after each tick."""
+    """Call `judge.feel` after each step of the arena, and `review` after each tick.
 
-    def __init__(self, arena: Arena, rules: Rules) -> None:
+    `risers` are the seats that can get up by themselves.
+    """
+
+    def __init__(self, arena: Arena, rules: Rules, risers: Collection[int] = ()) -> None:
         self._arena, self._rules = arena, rules
+        self._risers = frozenset(risers if rules.falls.rise_seconds else ())
         self.judge = Judge(arena, rules.hits)
         self._round_steps = round(rules.round_seconds / TICK) * round(TICK / STEP)
         cards = [Card(first_opponent(arena.teams, seat.index)) for seat in arena.seats]
         self.standing = Tally(cards, self._round_steps)
         self._chests = [int(seat.geoms([seat.body.roles.chest])[0]) for seat in arena.seats]
-        self._floor = arena.model.geom("floor").id
-        self._fallers = _find_fallers(arena)
         arena.place(rules.start_distance)
+        self._postures = Postures(arena)
 
     @property
     def clock(self) -> float:
@@ -49,7 +63,7 @@ class Referee:
     def strength(self, seat: int) -> float:
         """From 1 when fresh down to 0, at which the fighter collapses."""
         card, weakest = self.standing.cards[seat], self._rules.damage.weakest
-        if card.health <= 0 or card.down or card.out:
+        if card.health <= 0 or card.out or (card.count is not None and card.count.limp):
             return 0.0
         return (weakest + (1 - weakest) * card.health) * max(0.0, 1 - card.daze)
 
@@ -65,12 +79,13 @@ class Referee:
                 strength=self.strength(seat),
                 layout=arena.layout(seat),
                 team=arena.teams[seat],
+                down=card.count is not None,
                 out=card.out,
                 ground=arena.footing(seat),
             )
             for seat, card in enumerate(cards)
         )
-        boxing = self.standing.count_ends is None
+        boxing = not self.standing.counting
         return [
             Observation(
                 time=arena.time,
@@ -87,7 +102,7 @@ class Referee:
 
         They are stopped, as is a seat that made the simulation diverge.
         """
-        cards, boxing = self.standing.cards, self.standing.count_ends is None
+        cards, boxing = self.standing.cards, not self.standing.counting
         diverged = self._arena.diverged
         if culprits := [seat for seat in (*failed, *(diverged or ())) if not cards[seat].stopped]:
             return self.rule_out(culprits, "failure")
@@ -99,7 +114,11 @@ class Referee:
             card.daze *= math.exp(-TICK / self._rules.damage.recovery_seconds)
         if boxing:
             events += [self._score(blow) for blow in self.judge.decide(bell=self.clock <= 0)]
-        events += self._falls()
+        else:
+            self.judge.forget()
+        grounded = self._postures.grounded()
+        events += self._rises(grounded)
+        events += self._falls(grounded)
         if boxing:
             limbs = self.judge.strikers
             throws = [sum(one.thrown for one in limbs if one.seat == s) for s in range(len(cards))]
@@ -154,43 +173,57 @@ class Referee:
             victim.daze += self._rules.damage.daze * damage
         return blow
 
-    def _falls(self) -> Iterator[Fall]:
-        """A fighter is down when anything but a foot meets the ground, or the hips sink low."""
-        arena, rules, cards = self._arena, self._rules.falls, self.standing.cards
-        pairs, platform = arena.data.contact.geom, arena.ground.name == "platform"
-        fallen = self._fallers[pairs[:, 0], pairs[:, 1]].tolist()
-        for seat, qpos, card in zip(arena.seats, arena.qpos, cards, strict=True):
-            under = arena.height_at(qpos)
-            low = qpos[2] - under < _DOWN_HEIGHT * seat.body.roles.stance.height
-            if card.out or not (low or seat.index in fallen):
+    def _falls(self, grounded: list[bool]) -> Iterator[Fall]:
+        time, rules, cards = self._arena.time, self._rules.falls, self.standing.cards
+        for seat, card in enumerate(cards):
+            if card.out or not grounded[seat]:
                 continue
-            card.off = platform and (under == 0 or self._is_on_floor(seat.index))
-            if card.down and not card.off:
+            card.off = self._postures.is_off(seat)
+            if card.count is not None and not card.off:
                 continue
             by = None
-            if card.struck and (
-                arena.time - card.struck[0] <= rules.hit_seconds or not card.health
-            ):
+            if card.struck and (time - card.struck[0] <= rules.hit_seconds or not card.health):
                 by = card.struck[1]
-            if not card.down:  # one who falls and then rolls off is charged once
-                card.down, card.falls, card.round_falls = True, card.falls + 1, card.round_falls + 1
+            if card.count is not None:  # one who falls and then rolls off is charged once
+                card.count = Count(ends=min(card.count.ends, time + rules.count_seconds))
+            else:
+                card.falls, card.round_falls = card.falls + 1, card.round_falls + 1
                 if by is None:
                     card.score -= rules.slip_points
                 else:
                     cards[by].score += rules.knockdown_points
-            if self.standing.count_ends is None:
-                self.standing.count_ends = arena.time + rules.count_seconds
-            yield Fall(time=arena.time, seat=seat.index, by=by, off=card.off)
+                self._begin_count(seat, card)
+            yield Fall(time=time, seat=seat, by=by, off=card.off)
 
-    def _is_on_floor(self, seat: int) -> bool:
-        touched = self._arena.data.contact.geom
-        return seat in self._fallers[self._floor, touched[touched[:, 0] == self._floor, 1]]
+    def _begin_count(self, seat: int, card: Card) -> None:
+        time, rules = self._arena.time, self._rules.falls
+        beaten = card.health <= 0 or card.off or card.round_falls >= rules.limit
+        if seat in self._risers and not beaten:
+            card.count = Count(ends=round(time + rules.rise_seconds, 3), limp_ticks=LIMP_TICKS)
+        else:
+            card.count = Count(ends=time + rules.count_seconds)
+        card.daze = 0.0
+
+    def _rises(self, grounded: list[bool]) -> Iterator[Rise]:
+        cards = self.standing.cards
+        for seat, card in enumerate(cards):
+            count = card.count
+            if count is None or count.limp_ticks is None:
+                continue
+            standing = not (count.limp or grounded[seat]) and self._postures.is_upright(seat)
+            count.limp_ticks = max(0, count.limp_ticks - 1)
+            count.upright_ticks = count.upright_ticks + 1 if standing else 0
+            if count.upright_ticks >= UPRIGHT_TICKS:
+                card.count = card.struck = None
+                for one in cards:
+                    one.pressure = one.hugging = 0.0
+                yield Rise(time=self._arena.time, seat=seat)
 
     def _calls(self) -> Iterator[Event]:
         standing, rules, cards = self.standing, self._rules, self.standing.cards
         bell = self.clock <= 0
-        counted = standing.count_ends is not None and (
-            bell or self._arena.time >= standing.count_ends
+        counted = any(
+            card.count and (bell or self._arena.time >= card.count.ends) for card in cards
         )
         stopped: dict[int, Reason] = {}
         for seat, card in enumerate(cards):
@@ -204,7 +237,7 @@ class Referee:
                 stopped[seat] = "disqualification"
         if stopped or bell or counted:
             yield from self._move_on(stopped)
-        elif standing.count_ends is None and any(
+        elif not standing.counting and any(
             card.hugging >= rules.fouls.hug_seconds for card in cards
         ):
             yield self._restart(Restart(self._arena.time, "break", standing.round))
@@ -267,32 +300,8 @@ class Referee:
         self._arena.place(self._rules.start_distance, self._out())
         self.judge.forget()
         self.judge.exclude(self._out())
-        self.standing.count_ends = None
         for card in self.standing.cards:
-            card.down, card.struck = False, None
+            card.count = card.struck = None
             card.daze = card.pressure = card.hugging = 0.0
         pair_off(self._arena, self.standing.cards)
         return restart
-
-
-def _find_fallers(arena: Arena) -> Ints:
-    """For each pair of geoms, whose fall their contact is.
-
-    Feet may touch the ground, unless it is the floor below a platform; shins may knock on a step.
-    """
-    model, platform = arena.model, arena.ground.name == "platform"
-    fallers = np.full((model.ngeom, model.ngeom), _NOBODY)
-    slabs = [model.geom(f"floor_{index}").id for index in range(len(arena.ground.slabs))]
-    floor = model.geom("floor").id
-    for seat in arena.seats:
-        legs = seat.body.roles.legs
-        feet = set(model.geom_bodyid[seat.geoms([leg.foot for leg in legs])].tolist())
-        for link, parent in enumerate(model.body_parentid.tolist()):
-            feet |= {link} if parent in feet else set()
-        roots = model.body_rootid[model.geom_bodyid]
-        own = roots == model.body_rootid[min(feet)]
-        above = own & ~np.isin(model.geom_bodyid, list(feet))
-        fallers[floor, own if platform else above] = seat.index
-        above[seat.geoms([leg.shin for leg in legs])] = platform
-        fallers[np.ix_(slabs, np.flatnonzero(above))] = seat.index
-    return np.maximum(fallers, fallers.T)

@@ -33,6 +33,8 @@ class Fighter:
     strength: float
     layout: PartPoses
     team: int
+    down: bool
+    """Whether the referee is counting over it. It may get up while it has strength."""
     out: bool
     """Whether it has been stopped, or has left the platform, while the others go on."""
     ground: float

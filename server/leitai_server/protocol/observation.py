@@ -30,6 +30,8 @@ class ObservedFighter(msgspec.Struct, frozen=True):
     """Whether it has been stopped, or has left the platform, while the others go on."""
     ground: float
     """The height of the ground under its feet."""
+    down: bool = False
+    """Whether the referee is counting over it."""
 
 
 class SeatObservation(msgspec.Struct, frozen=True, tag="observation"):
@@ -91,6 +93,7 @@ def _fighter(fighter: Fighter) -> ObservedFighter:
         places={part: tuple(fighter.place(part).tolist()) for part in parts},
         velocities={part: tuple(fighter.velocity(part).tolist()) for part in parts},
         team=fighter.team,
+        down=fighter.down,
         out=fighter.out,
         ground=float(fighter.ground),
     )

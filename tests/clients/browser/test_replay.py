@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from leitai_combat.body.loading import boxer
-from leitai_combat.records.events import Block, Fall, Foul, Hit, Restart, Verdict
+from leitai_combat.records.events import Block, Fall, Foul, Hit, Restart, Rise, Verdict
 from leitai_combat.records.replay import (
     Command,
     Entrant,
@@ -122,6 +122,7 @@ def url(serving, mjcf, tmp_path_factory):
     events = (
         Hit(HIT_AT, 0, 1, "left_hand", "head", 5.0, 20.0, 900.0, overhead(HIT_AT), 4.0),
         Fall(FALL_AT, 1, 0),
+        Rise(2.8, 1),
         Block(BLOCK_AT, 0, 1, "left_hand", "left_forearm", 5.0, 20.0, 900.0, overhead(BLOCK_AT)),
         Restart(RESTART_AT, "fall", 1),
         Foul(FOUL_AT, 1, "flailing"),
@@ -174,6 +175,8 @@ def test_scrubbing_moves_the_score_the_clock_and_the_banner(page):
     page.get_by_label("Time").fill("2.5")
     expect(page.locator("#banner")).to_contain_text("Knockdown")
     expect(page.locator(".score")).to_have_text(["4.0", "0.0"])
+    page.get_by_label("Time").fill("2.9")
+    expect(page.locator("#banner-detail")).to_have_text("Blue corner is up")
     page.get_by_label("Time").fill("4.2")
     expect(page.locator("#banner-detail")).to_have_text("Blue corner · flailing")
     page.get_by_label("Time").fill("1")

@@ -62,6 +62,12 @@ def test_blows_are_listed_and_label_the_first_frame_that_shows_them(arrays):
     assert arrays["restart_frame"].tolist() == [150]
 
 
+def test_a_rise_is_listed_with_no_restart(samples, tmp_path):
+    arrays = arrays_of(samples / "replay-2.leitai", tmp_path)
+    listed = [arrays[name].tolist() for name in ("rise_seat", "rise_frame", "restart_frame")]
+    assert listed == [[1], [57], []]
+
+
 def test_a_table_with_no_rows_keeps_its_columns(write_bout, tmp_path, arrays):
     quiet = arrays_of(write_bout(tmp_path / "a.leitai", [Fall(1.0, 1, None)]), tmp_path)
     assert quiet.keys() == arrays.keys()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from leitai_combat.errors import InputError
-from leitai_combat.records.events import Hit, Verdict
+from leitai_combat.records.events import Fall, Hit, Rise, Verdict
 from leitai_combat.records.replay import SIGNATURE, Pose, ReplayReader, ReplayWriter, load_replay
 from leitai_combat.records.replay_scene import compile_replay_scene
 
@@ -48,7 +48,7 @@ def test_a_channel_from_a_later_release_is_skipped(recorded, tmp_path):
     ("content", "message"),
     [
         (b"", "not a Leitai replay"),
-        (SIGNATURE + msgpack.packb(2) + b"\xc1", "format 2 needs a newer Leitai"),
+        (SIGNATURE + msgpack.packb(3) + b"\xc1", "format 3 needs a newer Leitai"),
         (SIGNATURE + msgpack.packb(1), "ends before its first pose"),
         (SIGNATURE + b"\x01\xc1", "damaged"),
         (SIGNATURE + b"\x01" + msgpack.packb([1]), "damaged"),
@@ -69,6 +69,11 @@ def test_a_replay_of_format_1_opens_whole(samples):
     assert isinstance(replay.events[-1], Verdict)
     assert replay.inspector[0].notes["terms"]
     assert replay.commands[0].order == "request"
+
+
+def test_a_replay_of_format_2_opens_with_its_rise(samples):
+    replay = load_replay(samples / "replay-2.leitai")
+    assert replay.events[:2] == (Fall(0.72, 1, None), Rise(1.14, 1))
 
 
 def test_a_replay_from_before_teams_gets_all_that_a_new_one_has(samples, recorded):

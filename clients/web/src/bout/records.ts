@@ -72,6 +72,7 @@ export type BoutEvent =
   | Hit
   | Blow & { kind: "block" }
   | Fall
+  | { kind: "rise"; time: number; seat: number }
   | Out
   | { kind: "foul"; time: number; seat: number; offence: string }
   | { kind: "restart"; time: number; cause: "round" | "fall" | "break" | "out"; round: number }

@@ -46,6 +46,8 @@ function announce(event: BoutEvent, buffer: BoutBuffer): Call | undefined {
     case "fall":
       if (event.off) return call("Over the edge", event.seat, "is off the platform");
       return call(event.by === null ? "Slip" : "Knockdown", event.seat, "is down");
+    case "rise":
+      return call("Beats the count", event.seat, "is up");
     case "foul":
       return call("Foul", event.seat, `· ${event.offence}`);
     case "out":
