@@ -36,14 +36,14 @@ def export(
     plans: Annotated[bool | None, _DATA, Parameter(negative="--no-plans")] = None,
     seat: Annotated[int | None, _DATA] = None,
 ) -> None:
-    """Write a replay as a filmstrip, a GIF, a video, a web page, arrays or BVH. Or draw a graph.
+    """Write a replay as pictures, a video, a web page, arrays, BVH or glTF. Or draw a graph.
 
     Parameters
     ----------
     replay
         A replay file, a reference motion's .npz file, or a control graph's name or file.
     out
-        The file to write: .png, .gif, .mp4, .html, .npz or .bvh.
+        The file to write: .png, .gif, .mp4, .html, .npz, .bvh or .glb.
     times
         The seconds that a filmstrip shows, such as --times 1.2 1.3 1.4.
     start
@@ -53,7 +53,7 @@ def export(
     frames
         How many frames a filmstrip has: by default 6 of a blow, or 12 of a range.
     fps
-        Frames a second: by default 25, or the recording's own in a BVH.
+        Frames a second: by default 25, or the recording's own in a BVH or a GLB.
     speed
         How fast a GIF or a video plays: 0.25 is slow motion, and 1 real time.
     width

@@ -7,6 +7,7 @@ from typing import NamedTuple, Unpack
 
 from leitai.arguments import as_path, check_callback
 from leitai.exports import bvh, gif, mp4, npz, png
+from leitai.exports.gltf import scene as gltf
 from leitai.exports.job import STYLE_OPTIONS, ExportJob, ExportOptions, Progress, chosen_theme
 from leitai.exports.sources import Source, load_source
 from leitai.render.diagram import diagram
@@ -32,6 +33,7 @@ _STILLS = ("times", "start", "end", "frames", "columns", *STYLE_OPTIONS)
 _MOVING = ("start", "end", "fps", "speed", *STYLE_OPTIONS)
 _PLANS = ("plans",)
 _BVH = ("start", "end", "fps", "seat")
+_GLB = ("start", "end", "fps", "marks")
 FORMATS = {
     ".png": Format(name="a filmstrip", kind=FileKind.PNG, write=png.write, options=_STILLS),
     ".gif": Format(name="a GIF", kind=FileKind.GIF, write=gif.write, options=_MOVING),
@@ -39,6 +41,7 @@ FORMATS = {
     ".html": Format(name="a web page", kind=FileKind.REPLAY_PAGE, write=_web_page, options=_PLANS),
     ".npz": Format(name="an NPZ", kind=FileKind.ARRAYS, write=npz.write, options=_PLANS),
     ".bvh": Format(name="a BVH", kind=FileKind.BVH, write=bvh.write, options=_BVH),
+    ".glb": Format(name="a GLB", kind=FileKind.GLB, write=gltf.write, options=_GLB),
 }
 
 
@@ -56,8 +59,9 @@ def export(
       best blow, in rows of `columns`. Of a control graph, or the name or file of one, a diagram.
     - `.gif`, `.mp4`: from `start` to `end`, at `fps` frames a second and `speed` times real time.
     - `.html`: the browser viewer with the replay in it. `plans=False` leaves strategies out.
-    - `.npz`: poses, contacts, hits and, unless `plans=False`, replans, as plain arrays.
+    - `.npz`: poses, skeletons, moves, contacts, hits and, unless `plans=False`, replans.
     - `.bvh`: the motion of one `seat`, from `start` to `end`, at `fps` frames a second.
+    - `.glb`: the same of every fighter, as skinned meshes in the arena, with blows as `marks`.
 
     Pictures take each frame's `width` and `height` in pixels, the camera's `azimuth`, `elevation`
     and `zoom`, the seconds of hand `trails`, a `theme` of "dark" or "light", and `labels=False`

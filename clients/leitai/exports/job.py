@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict
 
+import mujoco
 import numpy as np
 
-from leitai.render.footage import SLACK, Footage
+from leitai.exports.motion.skeleton import Skeleton
+from leitai.render.footage import SLACK, Footage, root_bodies
 from leitai.render.style import THEMES, PictureStyle, Theme
 from leitai_combat.arrays import Floats
 from leitai_combat.errors import InputError, check_range, unknown
 from leitai_combat.records.replay import Replay
+from leitai_combat.world.scene import TICK
 
 Progress: TypeAlias = Callable[[int, int], None]
 
@@ -62,6 +65,32 @@ class ExportJob:
     @property
     def has_span(self) -> bool:
         return "start" in self.options or "end" in self.options
+
+    @property
+    def own_rate(self) -> float:
+        """Frames a second of the recording."""
+        steps = np.diff(self.footage.times)
+        return float(np.clip(1 / np.median(steps[steps > 0]) if steps.any() else 1 / TICK, *RATES))
+
+    def roots(self) -> list[int]:
+        """Each fighter's free body, of which there is at least one."""
+        if not (roots := root_bodies(self.footage.model)):
+            raise InputError(f"{self.source}: the scene has no fighter")
+        return roots
+
+    def skeleton(self, root: int, holder: str) -> Skeleton:
+        """Of a fighter whose bones only turn, since `holder` animates nothing else."""
+        model, kinds = self.footage.model, mujoco.mjtJoint
+        hinged = model.jnt_type == int(kinds.mjJNT_HINGE)
+        lone = model.body_jntnum[model.jnt_bodyid] == 1
+        turning = hinged | (lone & (model.jnt_type == int(kinds.mjJNT_BALL)))
+        own = (model.body_rootid[model.jnt_bodyid] == root) & (model.jnt_bodyid != root)
+        for joint in np.flatnonzero(own & ~turning):
+            raise InputError(
+                f"{self.source}: {holder} cannot hold the joint {model.joint(joint).name[:80]!r}, "
+                "which is neither a hinge nor its body's only ball"
+            )
+        return Skeleton(model, root)
 
     def style(self, height: int, aspect: float | None = None) -> PictureStyle:
         """The style that was asked for. With an `aspect`, one side gives the other, made even."""

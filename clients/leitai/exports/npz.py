@@ -3,7 +3,7 @@
 import io
 import itertools
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import msgspec
 import mujoco
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from leitai.exports.contacts import contact_arrays
 from leitai.exports.job import ExportJob
+from leitai.exports.motion.arrays import Arrays, motion_arrays
 from leitai.render.footage import Footage
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Rise, Verdict
@@ -22,8 +23,6 @@ NOBODY = -1
 MAX_NAME = 200
 MAX_COLUMNS = 64
 """The limit on seats, on objective terms and on strikers."""
-
-Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 _BLOW = {"by": "i4", "on": "i4", "striker": "U", "part": "U"} | {
     "speed": "f8",
@@ -55,11 +54,12 @@ class _Replan(msgspec.Struct):
 
 
 def write(job: ExportJob) -> bytes:
-    replay, footage = job.replay, job.footage
+    replay, footage, plans = job.replay, job.footage, job.options.get("plans", True)
     try:
         arrays = _bout(replay) | contact_arrays(footage) | _events(replay, footage)
         arrays |= _seats(footage.model)
-        arrays |= _labels(arrays) | _replans(replay, footage, job.options.get("plans", True))
+        arrays |= _labels(arrays) | _replans(replay, footage, plans)
+        arrays |= motion_arrays(replay, footage, plans)
     except (ValueError, OverflowError, mujoco.FatalError) as error:
         raise InputError(f"{job.source}: cannot be made into arrays: {error}") from None
     file = io.BytesIO()

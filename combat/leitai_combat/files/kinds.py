@@ -27,6 +27,7 @@ class FileKind(Enum):
     MP4 = "an MP4"
     SVG = "an SVG picture"
     BVH = "a BVH clip"
+    GLB = "a glTF scene"
     REPLAY_PAGE = "a replay's web page"
     PAGE = "a web page"
     JSON = "a JSON file"
@@ -41,6 +42,7 @@ _OPENINGS = {
     FileKind.MP4: rb"\x00...ftyp",
     FileKind.SVG: rb"<svg ",
     FileKind.BVH: rb"HIERARCHY\s",
+    FileKind.GLB: rb"glTF\x02\x00\x00\x00",
     FileKind.REPLAY_PAGE: rb'<!DOCTYPE html>.*<script id="replay"',
     FileKind.PAGE: rb"(?i)<!DOCTYPE html>",
     FileKind.JSON: rb"\{",

@@ -1,0 +1,1 @@
+"""Fighters as animated skeletons: their own joints, SMPL's, and the move in each frame."""
