@@ -14,6 +14,7 @@ _MODULES = {
     "fighting.blending": ("blending",),
     "fighting.boxing": ("boxing", "defence", "principles"),
     "fighting.form": ("form",),
+    "fighting.motion": ("motion",),
     "fighting.repertoire": ("graph", "kicks"),
     "fighting.research": ("bodies", "whole_body", "teams", "terms"),
     "fighting.strength": ("planner", "samplers", "shortcuts", "budgets"),

@@ -25,6 +25,7 @@ def bench(
         "startup",
         "walk",
         "clips",
+        "motion",
         "server",
         "tournament",
         "ratings",
@@ -75,7 +76,8 @@ def bench(
         A file of weights to measure instead of the usual ones, for footwork, terrain and rl.
     clips
         A folder of motion-capture clips: those that the clips benchmark learns, or any .bvh and
-        retargeted .npz files for the form benchmark to measure beside its bouts.
+        retargeted .npz files for the form benchmark to measure beside its bouts. The motion
+        benchmark does the same with .bvh files.
     plot
         The SVG file in which the budgets benchmark draws its ratings.
     json
@@ -102,8 +104,8 @@ def bench(
         raise InputError("plot: only the budgets benchmark draws one")
     if clips is None and name == "clips":
         raise InputError("clips: the clips benchmark needs this folder")
-    if clips is not None and name not in ("clips", "form"):
-        raise InputError("clips: only the clips and form benchmarks take them")
+    if clips is not None and name not in ("clips", "form", "motion"):
+        raise InputError("clips: only the clips, form and motion benchmarks take them")
     with progress_bar(f"Measuring {name}") as progress:
         series = Series(range(seed, seed + bouts), seconds, workers, progress, body or "boxer")
         figures = measure(name.replace("-", "_"), series, weights or clips or plot)
