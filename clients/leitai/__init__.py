@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from leitai.client import connect, connect_async
     from leitai.exports import export
     from leitai.forks import Branch, fork
+    from leitai.replays import Replay, load_replay
     from leitai.rl import EnvStep, gym_env, parallel_env
     from leitai.studies.reporting import report
     from leitai.tournaments import tournament
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from leitai_combat.body.loading import load_body
     from leitai_combat.errors import InputError
     from leitai_combat.records.events import Block, Fall, Foul, Hit, Out, Restart, Rise, Verdict
-    from leitai_combat.records.replay import Pose, Replay, load_replay
+    from leitai_combat.records.replay import Pose
     from leitai_combat.rules import Rules, load_rules
     from leitai_combat.world.observation import Observation
     from leitai_server.corner import Corner

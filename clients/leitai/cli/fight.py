@@ -2,7 +2,6 @@
 
 from json import dumps
 from pathlib import Path
-from statistics import median
 from typing import TYPE_CHECKING
 
 import leitai
@@ -10,8 +9,6 @@ from leitai.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from leitai_server.result import Result
-
-_COLOURS = ("red", "blue", "green", "yellow")
 
 
 def fight(
@@ -77,32 +74,15 @@ def _print_scorecard(result: "Result") -> None:
     from rich.table import Table
     from rich.text import Text
 
-    cards = result.fighters
-    hits = [[hit for hit in result.hits if hit.by == seat] for seat in range(len(cards))]
-    table = Table("", box=box.SIMPLE_HEAD)
-    colours = [_COLOURS[card.team] for card in cards]
-    for card, colour in zip(cards, colours, strict=True):
-        table.add_column(Text(card.strategy, colour), justify="right")
-    rows = {
-        "score": [f"{card.score:.2f}" for card in cards],
-        "landed / thrown": [f"{card.landed} / {card.thrown + card.kicks}" for card in cards],
-        "median speed": [f"{median(h.speed for h in own):.1f} m/s" if own else "-" for own in hits],
-        "blocks": [str(card.blocks) for card in cards],
-        "falls": [str(card.falls) for card in cards],
-        "fouls": [str(card.fouls) for card in cards],
-        "health": [f"{card.health:.0%}" for card in cards],
-    }
-    for label, cells in rows.items():
-        table.add_row(label, *cells)
+    from leitai_server.result import COLOURS, scorecard_rows, verdict
 
-    reason = result.reason.replace("_", " ")
-    verdict = reason.capitalize()
-    if result.winner is not None:
-        names = " and ".join(cards[seat].strategy for seat in result.winners)
-        wins, by = "win" + "s" * (len(result.winners) == 1), "on" if reason == "points" else "by"
-        verdict = f"{names} ({colours[result.winner]}) {wins} {by} {reason}"
+    table = Table("", box=box.SIMPLE_HEAD)
+    for card in result.fighters:
+        table.add_column(Text(card.strategy, COLOURS[card.team]), justify="right")
+    for label, cells in scorecard_rows(result).items():
+        table.add_row(label, *cells)
     console = Console(highlight=False)
     console.print(table)
-    console.print(Text(f"{verdict} after {result.seconds:g} s.", "bold"))
+    console.print(Text(f"{verdict(result)}.", "bold"))
     footer = f"Seed {result.seed}, played in {result.wall_seconds:g} s, digest {result.digest[:16]}"
     console.print(footer, style="dim")

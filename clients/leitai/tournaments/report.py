@@ -10,6 +10,7 @@ from leitai.tournaments.findings import Findings, Standing
 from leitai.tournaments.punches import count_punches
 from leitai.tournaments.terminal import as_tables, as_text
 from leitai_combat.arrays import Floats
+from leitai_combat.files.names import printable
 from leitai_server.tournaments.formats import Conclusion
 from leitai_server.tournaments.outcome import Outcome
 from leitai_server.tournaments.ratings import RESAMPLES, rate
@@ -21,6 +22,17 @@ class Report(Findings):
 
     def __str__(self) -> str:
         return as_text(as_tables(self))
+
+    def __repr__(self) -> str:
+        size = f"{len(self.standings)} entries, {len(self.bouts)} bouts"
+        winner = "no winner" if self.winner is None else f"won by {self.winner}"
+        return printable(f"<Report of {self.name}: {size}, {winner}>")
+
+    def _repr_html_(self) -> str:
+        """The standings, for Jupyter."""
+        from leitai.tournaments.pages import render  # which imports this module
+
+        return render("notebook.html", report=self).decode()
 
 
 def make_report(
