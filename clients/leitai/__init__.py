@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from leitai.forks import Branch, fork
     from leitai.replays import Replay, load_replay
     from leitai.rl import EnvStep, gym_env, parallel_env
+    from leitai.studies.ablation import ablate
     from leitai.studies.reporting import report
+    from leitai.studies.tuning import tune
     from leitai.tournaments import tournament
     from leitai_agents.graphs.authoring import load_graph, make_graph
     from leitai_agents.graphs.graph import ControlGraph
@@ -64,6 +66,7 @@ __all__ = [
     "Shadow",
     "Strategy",
     "Verdict",
+    "ablate",
     "connect",
     "connect_async",
     "export",
@@ -82,6 +85,7 @@ __all__ = [
     "register_term",
     "report",
     "tournament",
+    "tune",
 ]
 
 

@@ -29,6 +29,7 @@ def bench(
         "server",
         "tournament",
         "ratings",
+        "tuning",
         "bodies",
         "whole-body",
         "terms",
