@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from leitai_combat.files.names import MAX_KEY
-from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Restart
+from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Restart, Rise
 from leitai_combat.records.replay import Entry, Inspector, Replay, Scene
 
 UNKNOWN = "unknown"
@@ -181,6 +181,8 @@ def _rulings(
     for event in events:
         if isinstance(event, Restart):
             down.clear()
+        elif isinstance(event, Rise):
+            down.discard(event.seat)
         elif isinstance(event, Foul) and event.seat == seat:
             yield penalty(event.time, event.offence, _reason(event, fouls), foul)
         elif isinstance(event, Fall) and event.seat not in down:

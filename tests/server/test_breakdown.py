@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from leitai_agents.strategy.schema import load_strategy
-from leitai_combat.records.events import Block, Fall, Foul, Hit, Offence, Restart
+from leitai_combat.records.events import Block, Fall, Foul, Hit, Offence, Restart, Rise
 from leitai_combat.records.replay import Inspector
 from leitai_server.breakdown import MoveLog, MoveTally, Opening, break_down, combine
 
@@ -55,6 +55,11 @@ def test_a_fall_is_charged_once_though_the_fighter_then_rolls_off(scene):
         (4, "slip", "unknown")
     ]
     assert red.penalties == ()
+
+
+def test_a_fighter_that_got_up_is_charged_for_its_next_fall(scene):
+    red, _ = break_down(scene, [Fall(1, 1, 0), Rise(4, 1), Fall(6, 1, 0)], log(), 7.0)
+    assert red.knockdowns_won == 2 * scene.rules["falls"]["knockdown_points"]
 
 
 @pytest.mark.parametrize("offence", get_args(Offence))
