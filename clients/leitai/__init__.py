@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from leitai.bouts import fight
     from leitai.client import connect, connect_async
+    from leitai.datasets.making import dataset
     from leitai.exports import export
     from leitai.forks import Branch, fork
     from leitai.replays import Replay, load_replay
@@ -69,6 +70,7 @@ __all__ = [
     "ablate",
     "connect",
     "connect_async",
+    "dataset",
     "export",
     "fight",
     "fork",

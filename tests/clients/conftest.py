@@ -3,12 +3,17 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager, nullcontext
+from types import SimpleNamespace
 
 import mujoco
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from leitai.tournaments.organiser import Hosting
+from leitai_server.tournaments.execution.jobs import play
 
 PATIENCE_MS = 300_000  # a worker may have to compile, and Chromium draws without a GPU
 # Chromium's own address bar is a web page, which costs more to load than the viewer.
@@ -86,3 +91,15 @@ def first_seed():
         pytest.fail("no seed gave such a bout")
 
     return search
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Play the bouts of studies and data sets in this process, which saves starting another."""
+
+    def submit(job):
+        (future := Future()).set_result(play(job))
+        return future
+
+    executor = SimpleNamespace(is_local=True, slots=1, submit=submit)
+    monkeypatch.setattr(Hosting, "executor", lambda *_: nullcontext(executor))

@@ -22,7 +22,7 @@ _MODULES = {
     "server.summary": ("server",),
     "speed": ("speed", "scaling"),
     "startup": ("startup",),
-    "studies": ("tuning",),
+    "studies": ("tuning", "dataset"),
     "tournament": ("tournament", "ratings"),
     "training.footwork": ("footwork",),
     "training.learning": ("walk", "clips"),

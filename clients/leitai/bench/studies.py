@@ -1,10 +1,15 @@
-"""What tuning gains, and at what cost."""
+"""What tuning gains, and what it and a data set cost."""
 
 import os
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
 
 from leitai.bench.figure import Figure, Goal
 from leitai.bench.series import Series
+from leitai.datasets.making import dataset
 from leitai.studies.shares import Interval
 from leitai.studies.tuning import tune
 from leitai_agents.strategy.schema import load_strategy
@@ -39,6 +44,34 @@ def measure_tuning(series: Series) -> Iterator[Figure]:
     yield _share("gain", tuning.gain, (">=", 15))
     yield Figure("bouts played", tuning.played)
     yield Figure("time", (_core_seconds() - began) / 60, "core-minutes", ("<=", 30))
+
+
+def measure_dataset(series: Series) -> Iterator[Figure]:
+    """The default data set, of the series' length. Memory is that of all its processes."""
+    megabytes = []
+
+    def note(done: float, total: float) -> None:
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        megabytes.append(sum(process.memory_info().rss for process in processes) / 1e6)
+        series.progress(done, total)
+
+    began = _core_seconds()
+    with tempfile.TemporaryDirectory() as out:
+        made = dataset(
+            out=out,
+            bouts=len(series.seeds),
+            rules=series.rules,
+            seed=series.seeds[0],
+            workers=series.workers,
+            progress=note,
+        )
+        size = sum(path.stat().st_size for path in Path(out).rglob("*") if path.is_file())
+    hours = sum(bout.seconds for bout in made.bouts) / 3600
+    minutes = (_core_seconds() - began) / 60
+    yield Figure("an hour of motion takes", minutes / hours, "core-minutes", ("<=", 20))
+    yield Figure("and fills", size / 1e6 / hours, "MB")
+    yield Figure("most memory in the first half", max(megabytes[: len(megabytes) // 2 + 1]), "MB")
+    yield Figure("most memory in the second half", max(megabytes[len(megabytes) // 2 :]), "MB")
 
 
 def _share(name: str, share: Interval, goal: Goal = None) -> Figure:

@@ -16,6 +16,7 @@ from leitai.cli.learn import learn
 from leitai.cli.retarget import retarget
 from leitai.cli.serve import serve, watch
 from leitai.cli.studies.ablate import ablate
+from leitai.cli.studies.dataset import dataset
 from leitai.cli.studies.report import report
 from leitai.cli.studies.tune import tune
 from leitai.cli.tournament import tournament
@@ -43,7 +44,7 @@ app = App(
 )
 for command in (fight, serve, watch, export, fork, new, check, retarget, learn, tournament, bench):
     app.command(command, help_format="markdown")  # which rewraps their docstrings
-for study in (report, ablate, tune):
+for study in (report, ablate, tune, dataset):
     app.command(study, help_format="markdown")
 app.command(train)
 

@@ -30,6 +30,7 @@ def bench(
         "tournament",
         "ratings",
         "tuning",
+        "dataset",
         "bodies",
         "whole-body",
         "terms",

@@ -17,13 +17,16 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class Printable:
-    """A result that prints as tables. A field marked `json=False` stays out of its JSON."""
+    """A result that prints as tables, in Jupyter too. Its JSON has no field marked `json=False`."""
 
     def __rich__(self) -> RenderableType:
         raise NotImplementedError
 
     def __str__(self) -> str:
         return as_text(self.__rich__())
+
+    def _repr_pretty_(self, printer: Any, _is_cycle: bool) -> None:
+        printer.text(str(self))
 
     def to_json(self) -> bytes:
         names = (one.name for one in fields(self) if one.metadata.get("json", True))

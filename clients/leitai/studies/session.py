@@ -100,11 +100,13 @@ def as_entrant(source: object) -> Strategy:
     return as_strategy(source)
 
 
-def enter_all(name: str, sources: Entrant | Iterable[Entrant], rules: Rules) -> list[Entry]:
+def enter_all(
+    name: str, sources: Entrant | Iterable[Entrant], rules: Rules, most: int = MAX_ENTRIES
+) -> list[Entry]:
     is_one = isinstance(sources, str | os.PathLike | Strategy) or not isinstance(sources, Iterable)
     listed = [sources] if is_one else list(sources)  # type: ignore[arg-type]
-    if not 1 <= len(listed) <= MAX_ENTRIES:
-        raise InputError(f"{name}: takes from 1 to {MAX_ENTRIES} strategies, not {len(listed)}")
+    if not 1 <= len(listed) <= most:
+        raise InputError(f"{name}: takes from 1 to {most} strategies, not {len(listed)}")
     return [enter(as_entrant(source), rules) for source in listed]
 
 

@@ -57,7 +57,7 @@ def test_a_rerun_plays_only_new_variations_and_its_files_keep_names_as_text(
     assert (len(dots), dots[1] < dots[0]) == (3 + 2, True)
 
 
-def test_the_command_plays_the_bouts_that_fight_would(tmp_path, capsys, first_seed):
+def test_the_command_plays_the_bouts_that_fight_would(tmp_path, capsys, first_seed, no_workers):
     def scores(seed):
         bouts = [
             leitai.fight(*corners, seed=one, seconds=3)

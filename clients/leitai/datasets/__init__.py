@@ -1,0 +1,1 @@
+"""Many bouts as motion data, with a manifest, splits and a table of strikes."""
