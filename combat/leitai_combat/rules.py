@@ -29,6 +29,7 @@ BUILT_IN = {"unlimited": {"planning": {"steps_per_second": 1_000_000}}}
 
 _Amount = Annotated[float, Meta(ge=0, le=1000)]
 _Seconds = Annotated[float, Meta(ge=MIN_SECONDS, le=MAX_SECONDS)]
+_Radians = Annotated[float, Meta(ge=0, le=1.5)]
 _Count = Annotated[int, Meta(ge=1, le=100)]
 
 
@@ -44,6 +45,14 @@ class Damage(Settings, frozen=True):
     weakest: Annotated[float, Meta(ge=0, le=1)]
     daze: _Amount
     recovery_seconds: _Seconds
+
+
+class Reactions(Settings, frozen=True):
+    full_impulse: Annotated[float, Meta(ge=1, le=1000)]
+    seconds: _Seconds
+    snap: _Radians
+    fold: _Radians
+    stagger: _Radians
 
 
 class Falls(Settings, frozen=True):
@@ -86,6 +95,7 @@ class Rules(Settings, frozen=True, kw_only=True):
     kicks: bool
     hits: Hits
     damage: Damage
+    reactions: Reactions
     falls: Falls
     fouls: Fouls
     planning: Planning

@@ -141,7 +141,7 @@ class Bout:
         seats = list(zip(acts, arena.qpos, arena.qvel, strict=True))
         for _ in range(STEPS_PER_TICK):
             arena.step([act(qpos, qvel) for act, qpos, qvel in seats], strengths)
-            self.referee.judge.feel()
+            self.referee.feel()
         for seat, log in enumerate(self._logs):
             if notes := log.take(replans.get(seat, {})):
                 entries.append(Inspector(began, seat, notes))

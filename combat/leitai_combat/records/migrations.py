@@ -1,8 +1,8 @@
 """Bringing stored records up to date as they are read, so that no other code knows older ones.
 
-The first release had two fighters, in a ring, with no teams, and one count for all who were down.
-Each function takes plain data, as decoded, and adds in place what that release left out. What it
-does not recognise is left for the reader's own checks.
+The first release had two fighters, in a ring, with no teams and no flinches, and one count for all
+who were down. Each function takes plain data, as decoded, and adds in place what that release left
+out. What it does not recognise is left for the reader's own checks.
 """
 
 _KITS = ("#cc1a1f", "#1a4cd1")
@@ -19,10 +19,11 @@ def migrate_entry(entry: object) -> object:
         case {"channel": "events", "events": list(events)}:
             for event in events:
                 _add_winners(event)
-        case {"referee": {"standing": {"count_ends": float(ends), "cards": list(cards)}}}:
+        case {"referee": {"standing": {"cards": list(cards)} as standing} as referee}:
+            _fill(referee, flinches=[{} for _ in cards])
             for card in cards:
                 if isinstance(card, dict) and card.get("down"):
-                    _fill(card, count={"ends": ends})
+                    _fill(card, count={"ends": standing.get("count_ends")})
     return entry
 
 

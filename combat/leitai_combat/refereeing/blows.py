@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import mujoco
@@ -36,6 +36,18 @@ class _Impact(msgspec.Struct):
     position: tuple[float, float, float]
     impulse: float = 0.0
     peak_force: float = 0.0
+
+
+class Landing(NamedTuple):
+    """A blow on a critical part, while its force still counts."""
+
+    on: int
+    part: str
+    step: int
+    """Of its first contact."""
+    impulse: float
+    """So far."""
+    direction: Floats
 
 
 class Striker(msgspec.Struct):
@@ -117,12 +129,13 @@ class Judge:
             for limb in self.strikers
         }
 
-    def feel(self) -> None:
+    def feel(self) -> list[Landing]:
         """Add the last step's contacts to the blows that they belong to."""
         data = self._arena.data
+        landings: list[Landing] = []
         pairs = data.contact.geom
         if not _any_of(self._matters, pairs):
-            return
+            return landings
         for index in self._matters[pairs[:, 0], pairs[:, 1]].nonzero()[0].tolist():
             force = np.empty(6)
             mujoco.mj_contactForce(self._arena.model, data, index, force)
@@ -130,9 +143,10 @@ class Judge:
             normal, position = data.contact.frame[index, :3], data.contact.pos[index]
             for limb in self.strikers if force[0] > 0 else ():
                 if limb.geom == first and self._strikes[first, second]:
-                    self._press(limb, second, normal, position, float(force[0]))
+                    landings += self._press(limb, second, normal, position, float(force[0]))
                 elif limb.geom == second and self._strikes[second, first]:
-                    self._press(limb, first, -normal, position, float(force[0]))
+                    landings += self._press(limb, first, -normal, position, float(force[0]))
+        return landings
 
     def decide(self, *, bell: bool = False) -> Iterator[Hit | Block]:
         """Count throws, and yield the blows that have settled; at the `bell`, all of them."""
@@ -151,7 +165,9 @@ class Judge:
             for h in self.strikers
         ]
 
-    def _press(self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float) -> None:
+    def _press(
+        self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float
+    ) -> Iterator[Landing]:
         step = self._arena.steps - 1
         impact = next((impact for impact in limb.impacts if impact.geom == geom), None)
         if impact is None:
@@ -168,6 +184,11 @@ class Judge:
         if step < impact.step + IMPACT_STEPS:
             impact.impulse += force * STEP
             impact.peak_force = max(impact.peak_force, force)
+            if part := self._critical.get(geom):
+                on = int(self._owner[geom])
+                yield Landing(
+                    on=on, part=part, step=impact.step, impulse=impact.impulse, direction=normal
+                )
 
     def _velocity(self, geom: int, point: Floats) -> Floats:
         model, data, twist = self._arena.model, self._arena.data, np.empty(6)

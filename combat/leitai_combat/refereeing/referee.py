@@ -22,6 +22,7 @@ from leitai_combat.refereeing.cards import Card, Count, Tally
 from leitai_combat.refereeing.fouls import call_fouls
 from leitai_combat.refereeing.pairing import first_opponent, pair_off
 from leitai_combat.refereeing.postures import Postures
+from leitai_combat.refereeing.reactions import Flinch, Reactor
 from leitai_combat.rules import Rules
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.observation import Fighter, Observation
@@ -36,10 +37,11 @@ UPRIGHT_TICKS = 20
 class _Saved(msgspec.Struct):
     standing: Tally
     strikers: list[Striker]
+    flinches: list[dict[str, Flinch]]
 
 
 class Referee:
-    """Call `judge.feel` after each step of the arena, and `review` after each tick.
+    """Call `feel` after each step of the arena, and `review` after each tick.
 
     `risers` are the seats that can get up by themselves.
     """
@@ -54,6 +56,7 @@ class Referee:
         self._chests = [int(seat.geoms([seat.body.roles.chest])[0]) for seat in arena.seats]
         arena.place(rules.start_distance)
         self._postures = Postures(arena)
+        self._reactors = [Reactor(arena, seat.index, rules.reactions) for seat in arena.seats]
 
     @property
     def clock(self) -> float:
@@ -97,6 +100,13 @@ class Referee:
             for seat, card in enumerate(cards)
         ]
 
+    def feel(self) -> None:
+        """Note the last step's contacts. A fighter reacts to a blow before it is judged."""
+        for landing in self.judge.feel():
+            if not self.standing.counting:
+                self._reactors[landing.on].take(landing)
+                self._reactors[landing.on].update(self.standing.cards[landing.on].daze)
+
     def review(self, failed: Collection[int] = ()) -> list[Event]:
         """Rule on the tick that has just been simulated, in which the seats `failed` broke down.
 
@@ -126,6 +136,7 @@ class Referee:
         events += self._calls()
         if len(cards) > 2:
             pair_off(self._arena, cards)
+        self._update_reactions()
         return events
 
     def rule_out(self, seats: Collection[int], reason: Reason) -> list[Event]:
@@ -141,7 +152,9 @@ class Referee:
         return self._decide(self._teams([not card.stopped for card in self.standing.cards]))
 
     def save(self) -> dict[str, Any]:
-        saved: dict[str, Any] = msgspec.to_builtins(_Saved(self.standing, self.judge.strikers))
+        flinches = [reactor.flinches for reactor in self._reactors]
+        kept = _Saved(standing=self.standing, strikers=self.judge.strikers, flinches=flinches)
+        saved: dict[str, Any] = msgspec.to_builtins(kept)
         return saved
 
     def restore(self, saved: dict[str, Any]) -> None:
@@ -161,6 +174,13 @@ class Referee:
             old.geom = new.geom
         self.standing, self.judge.strikers = standing, kept.strikers
         self.judge.exclude(self._out())
+        for reactor, flinches in zip(self._reactors, kept.flinches, strict=True):
+            reactor.restore(flinches)
+        self._update_reactions()
+
+    def _update_reactions(self) -> None:
+        for reactor, card in zip(self._reactors, self.standing.cards, strict=True):
+            reactor.update(card.daze)
 
     def _score(self, blow: Hit | Block) -> Hit | Block:
         victim = self.standing.cards[blow.on]
@@ -303,5 +323,8 @@ class Referee:
         for card in self.standing.cards:
             card.count = card.struck = None
             card.daze = card.pressure = card.hugging = 0.0
+        for reactor in self._reactors:
+            reactor.flinches.clear()
+        self._update_reactions()
         pair_off(self._arena, self.standing.cards)
         return restart

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
@@ -31,6 +32,32 @@ def weaken(qpos: Floats, target: Floats, strength: float, ctrl: Floats) -> None:
         ctrl[joint] = angle + strength * (target[joint] - angle)
 
 
+class Reaction(NamedTuple):
+    """What blows are doing to a fighter's targets, joint by joint."""
+
+    offset: Floats
+    """Radians that are added."""
+    hold: Floats
+    """The share of each target that is then taken from `angles` instead."""
+    angles: Floats
+
+
+@kernel
+def _react(
+    qpos: Floats,
+    target: Floats,
+    strength: float,
+    ctrl: Floats,
+    offset: Floats,
+    hold: Floats,
+    angles: Floats,
+) -> None:
+    for joint in range(len(ctrl)):
+        own = target[joint] + offset[joint]
+        ctrl[joint] = own + hold[joint] * (angles[joint] - own)
+    weaken(qpos, ctrl, strength, ctrl)
+
+
 class Arena:
     """MuJoCo, compiled once from `mjcf` and stepped under each seat's joint targets."""
 
@@ -47,6 +74,8 @@ class Arena:
         self.model = mujoco.MjModel.from_xml_string(self.mjcf)
         self.data = mujoco.MjData(self.model)
         self.seats = find_seats(self.model, bodies)
+        self.reactions: dict[int, Reaction] = {}
+        """By seat. The referee keeps them up to date."""
         self.steps = 0
         self.digest = b""
         """A running hash of every pose so far."""
@@ -88,7 +117,10 @@ class Arena:
         Afterwards contacts, forces and positions in `data` all describe the step's start.
         """
         for seat, target in enumerate(targets):
-            weaken(self.qpos[seat], target, strengths[seat], self._ctrl[seat])
+            if reaction := self.reactions.get(seat):
+                _react(self.qpos[seat], target, strengths[seat], self._ctrl[seat], *reaction)
+            else:
+                weaken(self.qpos[seat], target, strengths[seat], self._ctrl[seat])
         if self.trace is not None:
             self.trace.record(self.time, self.data)
         before = self.data.qpos.copy(), self.data.qvel.copy()  # MuJoCo resets a bad state
