@@ -30,7 +30,7 @@ def fight(
     coach: Callable[[list[Corner]], None] | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Result:
-    """Play a bout between two to four strategies: built-in names, TOML files or `Strategy` objects.
+    """Play a bout between two to four: built-in names, TOML files, bots or `Strategy` objects.
 
     `seconds` is the length of the whole bout, shared evenly among the rules' rounds. `arena` and
     `teams`, such as "steps" and "2v2", replace the rules' own. `workers`

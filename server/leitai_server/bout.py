@@ -1,6 +1,6 @@
 """The bout loop, which joins agents to the arena. It knows no socket and no clock."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any, Self
@@ -13,7 +13,7 @@ from leitai_agents.agent import Agent, plan_kind
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.planner.search import Contender
 from leitai_agents.strategy.eligibility import check_entrant
-from leitai_agents.strategy.schema import Strategy, load_strategy
+from leitai_agents.strategy.schema import Bot, Strategy, load_strategy
 from leitai_combat.body.body import Body, kicking
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Block, Event, Fall, Hit, Reason, Restart
@@ -36,8 +36,9 @@ from leitai_combat.world.scene import MAX_SEATS as MAX_SEATS
 from leitai_combat.world.scene import MIN_SEATS as MIN_SEATS
 from leitai_combat.world.scene import STEPS_PER_TICK, kit_colours
 from leitai_server.blame import Blame
+from leitai_server.bot import Act, ScriptRunner
 from leitai_server.checkpoints import Checkpoints
-from leitai_server.corner import Corner
+from leitai_server.corner import Corner, corner_random
 from leitai_server.inspection import InspectorLog
 from leitai_server.result import Result, Scorecard
 
@@ -56,7 +57,8 @@ class Bout:
 
     `workers` counts planning threads; each fighter can use one. `seed` shapes the ground too,
     unless that has its own. In a `contest`, a seat whose own controller, term or sampler raises
-    loses by "failure"; otherwise the exception reaches the caller.
+    loses by "failure"; otherwise the exception reaches the caller. A `Bot` runs in this process,
+    unless `bots` says what acts for each seat.
     """
 
     def __init__(
@@ -68,6 +70,7 @@ class Bout:
         ground_seed: int | None = None,
         *,
         contest: bool = False,
+        bots: Mapping[int, Act] | None = None,
     ) -> None:
         if not MIN_SEATS <= len(strategies) <= MAX_SEATS:
             raise InputError(
@@ -100,7 +103,10 @@ class Bout:
         self.observations = self.referee.observe()
         self.events: list[Event] = []
         self._commands: list[Command] = []
-        self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed)
+        own = {at: ScriptRunner(s.script) for at, s in enumerate(strategies) if isinstance(s, Bot)}
+        self._bots = bots = own if bots is None else bots
+        self._randoms = [corner_random(seed, seat) for seat in range(len(strategies))]
+        self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed, bots)
         self._logs = [InspectorLog(agent) for agent in self.agents]
         entrants = tuple(map(_announce, strategies, bodies, teams, kit_colours(teams)))
         engine = f"leitai {version('leitai')}, mujoco {version('mujoco')}"
@@ -125,12 +131,15 @@ class Bout:
 
     def corners(self) -> list[Corner]:
         """Each seat's corner, for orders before the next tick."""
-        pairs = zip(self.agents, self.observations, strict=True)
-        return [Corner(agent, seen, self._commands) for agent, seen in pairs]
+        seats = zip(self.agents, self.observations, self._randoms, strict=True)
+        return [Corner(agent, seen, self._commands, random) for agent, seen, random in seats]
 
     def tick(self) -> list[Entry]:
         """Play 20 ms, and return what a replay should be told of them."""
         arena = self.arena
+        for seat in sorted(self._bots.keys() - self.failures):
+            with self._blame.on(seat):
+                self._bots[seat](self.corners()[seat])
         entries: list[Entry] = [*self._commands]
         self._commands.clear()
         entries += self._checkpoints.due(len(self.events))

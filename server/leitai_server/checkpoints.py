@@ -1,6 +1,6 @@
 """Checkpoints: the moments in a replay from which a bout can be forked."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
@@ -23,10 +23,16 @@ MAX_STRATEGY_BYTES = MAX_ENTRY_BYTES // (MAX_SEATS + 1)
 
 class Checkpoints:
     def __init__(
-        self, referee: Referee, arena: Arena, agents: Sequence[Agent], ground_seed: int
+        self,
+        referee: Referee,
+        arena: Arena,
+        agents: Sequence[Agent],
+        ground_seed: int,
+        bots: Collection[int],
     ) -> None:
         self._referee, self._arena, self._agents = referee, arena, agents
         self._ground_seed, self._next = ground_seed, 0.0
+        self._bots = bots
         self._noted: list[object] = [None] * len(agents)
 
     def due(self, events: int) -> list[Checkpoint]:
@@ -62,14 +68,17 @@ class Checkpoints:
             bundle = bundle_strategy(agent.edited_strategy)
             fits = sum(map(len, bundle.files.values())) <= MAX_STRATEGY_BYTES
             notes["strategy"] = msgspec.structs.asdict(bundle) if fits else None
+            notes |= {"bot": True} if seat in self._bots else {}
         return notes
 
 
 def recorded_strategy(checkpoints: Sequence[Checkpoint], seat: int, name: str) -> Strategy:
     """A seat's strategy as it stood at the last of `checkpoints`."""
     noted = (one.seats[seat] for one in reversed(checkpoints) if seat < len(one.seats))
-    bundle = next((notes["strategy"] for notes in noted if "strategy" in notes), None)
-    if bundle is None:
+    notes = next((notes for notes in noted if "strategy" in notes), {})
+    if notes.get("bot"):
+        raise InputError(f"seat {seat} was a bot, whose code and memory a replay does not hold")
+    if (bundle := notes.get("strategy")) is None:
         raise InputError(f"the strategy of seat {seat} was not recorded")
     try:
         return open_bundle(msgspec.convert(bundle, Bundle), name)

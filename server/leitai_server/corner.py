@@ -1,30 +1,63 @@
-"""A fighter's corner: the way in for whoever directs it from outside."""
+"""A fighter's corner: the way in for whoever directs it from outside.
+
+A bot's process starts for each bout and imports this, so it leaves the simulation unloaded.
+"""
 
 import reprlib
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 
-from leitai_agents.agent import Agent
-from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.files.settings import fold
 from leitai_combat.records.replay import MAX_ENTRY_BYTES, Command
-from leitai_combat.world.observation import Observation
+from leitai_combat.world.observation import CornerObservation, Observation
+
+if TYPE_CHECKING:
+    from leitai_agents.agent import Agent
+    from leitai_agents.graphs.rules import Sense
+    from leitai_agents.strategy.schema import Strategy
 
 MAX_MESSAGE_BYTES = MAX_ENTRY_BYTES - 2**20
 """As msgpack. It leaves room for the rest of a replay's entry."""
 MAX_MESSAGE_DEPTH = 64
 
+_SENSES: "tuple[Sense, ...]" = ("distance", "incoming_speed", "incoming_height", "incoming_left")
+
+
+def corner_random(seed: int, seat: int) -> np.random.Generator:
+    """A stream of its own, apart from the agent's."""
+    return np.random.default_rng([seed, seat, 1])
+
 
 class Corner:
     """Watch one fighter and give it orders. They take effect at once, and replays log them."""
 
-    def __init__(self, agent: Agent, observation: Observation, log: list[Command]) -> None:
-        self._agent, self._log = agent, log
-        self.observation = observation
+    def __init__(
+        self, agent: "Agent", seen: Observation, log: list[Command], random: np.random.Generator
+    ) -> None:
+        self._agent, self._seen, self._log = agent, seen, log
+        self.random = random
+        """Seeded by the bout and the seat, and the same at every tick."""
+
+    @cached_property
+    def observation(self) -> CornerObservation:
+        from leitai_agents.graphs.conditions import SenseReader
+        from leitai_combat.world.scene import TICK
+
+        seen, sense = self._seen, SenseReader(self._seen, idle=0.0)
+        return CornerObservation(
+            **vars(seen),
+            tick=round(seen.time / TICK),
+            move=self.move,
+            senses={name: sense(name) for name in _SENSES},
+            weights=dict(self._agent.strategy.weights),
+            blend=self.blend,
+        )
 
     @property
     def move(self) -> str:
@@ -42,12 +75,14 @@ class Corner:
         return self._agent.coordinator.weights
 
     @property
-    def strategy(self) -> Strategy:
+    def strategy(self) -> "Strategy":
         """Its strategy, with all that `weigh` and `fade` have changed."""
         return self._agent.edited_strategy
 
     def request(self, *moves: str) -> None:
         """Play these moves in order, ahead of the graph's rules and the planner's choice."""
+        for move in (move for move in moves if not isinstance(move, str)):
+            raise InputError(f'moves go by name, as in request("jab", "cross"), not {move!r:.60}')
         self._agent.request(moves)
         self._note("request", *map(str, moves))
 
@@ -58,7 +93,7 @@ class Corner:
 
     def weigh(self, /, **weights: float) -> None:
         """Change terms' weights in the objective, as in `corner.weigh(defence=2)`."""
-        changed = self._agent.strategy.changed(weights=_plain(weights, "weights")).weights
+        changed = self._agent.strategy.changed(weights=plain_data(weights, "weights")).weights
         self._agent.weigh(changed)
         self._note("weigh", {term: changed[term] for term in map(fold, weights)})
 
@@ -73,16 +108,16 @@ class Corner:
 
     def send(self, node: str, message: Any) -> None:
         """Send plain data, or NumPy arrays, to the controller at a node of the blend tree."""
-        plain = _plain(message, node)
+        plain = plain_data(message, node)
         _check_recordable(plain, node)
-        self._agent.coordinator.send(node, _plain(plain, node))  # a copy, which it may change
+        self._agent.coordinator.send(node, plain_data(plain, node))  # a copy, which it may change
         self._note("send", str(node), plain)
 
     def _note(self, order: str, *arguments: Any) -> None:
-        self._log.append(Command(self.observation.time, self.observation.seat, order, arguments))
+        self._log.append(Command(self._seen.time, self._seen.seat, order, arguments))
 
 
-def _plain(value: Any, where: str) -> Any:
+def plain_data(value: Any, where: str) -> Any:
     try:
         return msgspec.to_builtins(value, enc_hook=lambda array: array.tolist())
     except (AttributeError, TypeError, RecursionError):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
 from leitai_agents.graphs.authoring import find_graph, load_graph, stance_graph
@@ -24,17 +24,27 @@ from leitai_agents.sampler.interface import SAMPLERS, SamplerSettings, register_
 from leitai_agents.sampler.smc import KdSampler
 from leitai_agents.shadows.controller import REGISTER
 from leitai_agents.shadows.tree import Node, order, source_of
+from leitai_agents.strategy import scripts
 from leitai_agents.terms import OWN_TERMS, TERMS
 from leitai_combat.body.body import Body
 from leitai_combat.body.loading import find_body
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name, default_name
-from leitai_combat.files.settings import Settings, convert, fold, overlay, plain_table, read_table
+from leitai_combat.files.settings import (
+    MAX_BYTES,
+    Settings,
+    convert,
+    fold,
+    overlay,
+    plain_table,
+    read_table,
+)
 from leitai_combat.files.sources import Source
 from leitai_combat.world.scene import STEP, TICK
 
 VERSION = 2
 DEFAULT = "balanced"
+BEHIND_BOTS = "guard"
 MAX_EXTENDS = 8
 FOLDER = Path(__file__).parents[1] / "strategies"
 BUILT_IN = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
@@ -51,7 +61,7 @@ _OTHER_FILES = {
     ".zip": "a zip is an entry for a tournament; unpack it",
     ".leitai": "this is a replay, which `leitai watch` and `leitai fork` take",
     ".bvh": "this is a clip, from which `leitai retarget` and `leitai learn` make a graph",
-    ".py": "Python code is never run from a file's name; run the script itself",
+    ".py": "this is a bot, which no file can name",
 }
 
 _Weight = Annotated[float, Meta(ge=0, le=1000)]
@@ -144,10 +154,23 @@ class Strategy(Settings, frozen=True, kw_only=True):
         return _checked(table, self.name, Source())
 
 
+class Bot(Strategy, frozen=True, kw_only=True):
+    """A strategy, and the script that gives it orders. Tables and bundles leave the script out."""
+
+    script: scripts.Script
+
+    def changed(self, **changes: Any) -> "Bot":
+        return Bot(**asdict(Strategy.changed(self, **changes)), script=self.script)
+
+
+def without_script(strategy: Strategy) -> Strategy:
+    return Strategy(**{field: getattr(strategy, field) for field in Strategy.__struct_fields__})
+
+
 def as_table(strategy: Strategy) -> dict[str, Any]:
     """The values as a TOML file would give them, except that a loaded body or graph stays one."""
     table: dict[str, Any] = msgspec.to_builtins(
-        replace(strategy, body="", graph=replace(strategy.graph, source=""))
+        replace(without_script(strategy), body="", graph=replace(strategy.graph, source=""))
     )
     table["body"] = strategy.body.name if strategy.body.built_in else strategy.body
     table["graph"]["source"] = strategy.graph.source
@@ -155,8 +178,27 @@ def as_table(strategy: Strategy) -> dict[str, Any]:
 
 
 def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:
-    """A built-in strategy by its name, or the strategy in a TOML file."""
+    """A built-in strategy by its name, the strategy in a TOML file, or the bot in a Python file.
+
+    No code is run until a bout begins.
+    """
+    if (file := Source() / source).path.suffix.lower() == scripts.SUFFIX:
+        return read_bot(file, default_name(file.path.stem))
     return _load(_locate(source, Source()), ())
+
+
+def read_bot(file: Source, name: str) -> Bot:
+    """It sits behind the strategy that it names, or else its namesake beside it, or else guards."""
+    script, behind = scripts.read_script(file.read(MAX_BYTES), str(file))
+    if behind is None:
+        beside = f"{file.path.stem}.toml"
+        behind = beside if (file.parent / beside).exists() else BEHIND_BOTS
+    try:
+        strategy = _load(_locate(behind, file.parent), ())
+        strategy = replace(strategy, name=check_name(name, "name"))
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    return Bot(**asdict(strategy), script=script)
 
 
 def read_strategy(

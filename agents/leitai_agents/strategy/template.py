@@ -1,4 +1,4 @@
-"""Writing a strategy out as a commented TOML file."""
+"""Writing a strategy out as a commented TOML file, and a first bot."""
 
 import json
 import os
@@ -7,8 +7,17 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from leitai_agents.strategy.schema import DEFAULT, FOLDER, VERSION, Strategy, as_table
+from leitai_agents.strategy.schema import (
+    BEHIND_BOTS,
+    BUILT_IN,
+    DEFAULT,
+    FOLDER,
+    VERSION,
+    Strategy,
+    as_table,
+)
 from leitai_agents.terms import TERMS
+from leitai_combat.files.settings import fold
 
 _SETTING = re.compile(r"(\w+) = (\S+)(.*)")
 _TREE = "[blend]"
@@ -24,6 +33,15 @@ def starting_point(strategy: Strategy, folder: Path) -> str:
         else os.path.relpath(strategy.body.path, folder)
     )
     return write_out(strategy, named, {"description": f"Based on {strategy.name}.", "body": body})
+
+
+def first_bot(behind: str | None, folder: Path) -> str:
+    """A script to be edited and saved in `folder`, from which it names any strategy file."""
+    text = Path(__file__).with_name("first_bot.py.txt").read_text(encoding="utf-8")
+    if behind is None:
+        return text
+    named = fold(behind) if fold(behind) in BUILT_IN else os.path.relpath(behind.strip(), folder)
+    return text.replace(f'# STRATEGY = "{BEHIND_BOTS}"', f"STRATEGY = {_toml(named)}")
 
 
 def write_out(strategy: Strategy, graph: str, about: dict[str, str]) -> str:

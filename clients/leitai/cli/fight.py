@@ -1,5 +1,7 @@
 """`leitai fight`: one headless bout."""
 
+import sys
+from contextlib import redirect_stdout
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,8 +30,8 @@ def fight(
     Parameters
     ----------
     fighters
-        Two to four strategies: TOML files, or balanced, brawler, counter, defender, giant, guard,
-        kickboxer, poster, scripted or whole_body.
+        Two to four: TOML files, bots' .py files, or balanced, brawler, counter, defender, giant,
+        guard, kickboxer, poster, scripted or whole_body.
     seed
         The same seed gives the same bout.
     seconds
@@ -49,7 +51,8 @@ def fight(
     json
         Print the result as JSON, and nothing else.
     """
-    with progress_bar("Boxing") as progress:
+    prints = sys.stderr if json else sys.stdout  # of a bot
+    with redirect_stdout(prints), progress_bar("Boxing") as progress:
         result = leitai.fight(
             *fighters,
             seed=seed,
@@ -65,10 +68,10 @@ def fight(
     if json:
         print(dumps(result.to_dict()))
     else:
-        _print_scorecard(result)
+        print_scorecard(result)
 
 
-def _print_scorecard(result: "Result") -> None:
+def print_scorecard(result: "Result") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table

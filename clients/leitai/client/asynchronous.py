@@ -56,6 +56,10 @@ class AsyncClient:
         await self._ask(requests.Leave(), Ok)  # the list comes before the reply
         return self._bouts
 
+    async def player(self) -> str | None:
+        """Whose token it connected with, if a player's."""
+        return (await self._connection()).access.player
+
     async def replays(self, before: str | None = None, count: int = 50) -> tuple[Listing, ...]:
         """Saved bouts, newest first, from the one after `before`."""
         return (await self._ask(requests.List(before, count), Replays)).replays
@@ -145,7 +149,7 @@ class AsyncClient:
     ) -> AsyncGenerator[AsyncSeat, None]:
         """Take each seat that is kept for this player, one at a time, until the server closes."""
         source = None if strategy is None else _source(strategy)
-        if (player := (await self._connection()).access.player) is None:
+        if (player := await self.player()) is None:
             raise RequestError("forbidden", "seats are kept for players: connect with your token")
         tried: set[tuple[str, int]] = set()
         while True:

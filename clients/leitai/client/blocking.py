@@ -14,8 +14,8 @@ from leitai.client.seat import AsyncSeat
 from leitai.client.stream import AsyncStream, StreamItem
 from leitai_combat.records.events import Event
 from leitai_combat.records.replay import Scene
+from leitai_combat.world.observation import CornerObservation
 from leitai_server.protocol.messages import Ended
-from leitai_server.protocol.observation import SeatObservation
 from leitai_server.result import Result
 
 _P = ParamSpec("_P")
@@ -101,7 +101,7 @@ class Seat(_Bout[AsyncSeat]):
     send = _blocking(AsyncSeat.send)
     strategy = _blocking(AsyncSeat.strategy)
 
-    def __iter__(self) -> Iterator[SeatObservation]:
+    def __iter__(self) -> Iterator[CornerObservation]:
         return self._iterate(self._inner)
 
 
@@ -109,6 +109,7 @@ class Client(_Blocking[AsyncClient]):
     """An `AsyncClient` that blocks."""
 
     bouts = _blocking(AsyncClient.bouts)
+    player = _blocking(AsyncClient.player)
     replays = _blocking(AsyncClient.replays)
     create = _blocking(AsyncClient.create)
     pause = _blocking(AsyncClient.pause)

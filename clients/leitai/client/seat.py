@@ -10,10 +10,11 @@ from leitai.client.address import Address
 from leitai.client.channel import Channel, DisconnectedError
 from leitai.client.following import Following
 from leitai_agents.strategy.schema import Strategy
+from leitai_combat.world.observation import CornerObservation
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import RequestError, Upload
-from leitai_server.protocol.messages import Applied, Message, Ok, Saved, Seated, Unseated
-from leitai_server.protocol.observation import SeatObservation
+from leitai_server.protocol.messages import Applied, Bodies, Message, Ok, Saved, Seated, Unseated
+from leitai_server.protocol.observation import ObservationReader, SeatObservation
 from leitai_server.workers.strategies import open_source
 
 
@@ -35,6 +36,7 @@ class AsyncSeat(Following):
         self.joints: tuple[str, ...] = ()
         self._request, self._lockstep, self._unseated = request, False, False
         self._observation: SeatObservation | None = None
+        self._reader: ObservationReader | None = None
         self._tick = -1
         """Of the last observation that was yielded."""
         self._answered: tuple[Channel | None, int] = (None, -1)
@@ -42,7 +44,7 @@ class AsyncSeat(Following):
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> SeatObservation:
+    async def __anext__(self) -> CornerObservation:
         while True:
             if self._owes_ready():
                 self._answered = (self._channel, self._tick)
@@ -53,8 +55,10 @@ class AsyncSeat(Following):
             if self.ended is not None:
                 raise StopAsyncIteration
             if observation := self._news():
+                if self._reader is None:
+                    raise DisconnectedError("the server sent an observation without its bodies")
                 self._tick = observation.tick
-                return observation
+                return self._reader.read(observation)
 
     async def request(self, *moves: str) -> float | None:
         """Play these moves in order, ahead of the graph's rules and the planner's choice."""
@@ -96,7 +100,7 @@ class AsyncSeat(Following):
             raise RequestError("forbidden", f"another connection took seat {self.seat}")
         try:
             receipt = self._receipts.get((self.bout, self.seat))
-            seated = await channel.ask(replace(self._request, receipt=receipt), Seated)
+            seated = await channel.ask(replace(self._request, receipt=receipt, parts=True), Seated)
         except RequestError as error:
             if error.code != "wrong_state" or self._channel is None:
                 raise
@@ -112,6 +116,8 @@ class AsyncSeat(Following):
         super()._receive(message)
         if isinstance(message, SeatObservation):
             self._observation = message
+        elif isinstance(message, Bodies):
+            self._reader = self._reader or ObservationReader(message.bodies)
         self._unseated |= isinstance(message, Unseated)
 
     def _news(self) -> SeatObservation | None:

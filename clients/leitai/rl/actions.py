@@ -11,7 +11,7 @@ from leitai.rl.options import Actions
 from leitai_agents.agent import Agent
 from leitai_agents.control.move_plans import TOP_SPEED
 from leitai_agents.footwork.gait import MAX_CROUCH
-from leitai_agents.strategy.schema import Strategy, load_strategy
+from leitai_agents.strategy.schema import Bot, Strategy, load_strategy
 from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
 from leitai_server.corner import Corner
@@ -52,6 +52,8 @@ class Controls(Protocol):
 
 def passive(strategy: Strategy, actions: Actions) -> Strategy:
     """The strategy with no planner and no rules. Joint targets bypass its blend tree too."""
+    if isinstance(strategy, Bot):
+        raise InputError(f"{strategy.name}: a policy cannot take over a bot; make it an opponent")
     if strategy.planner.whole_body:
         raise InputError(
             f"{strategy.name}: a policy cannot take over a whole-body planner; "

@@ -78,9 +78,21 @@ class Fighter:
         frame: Floats = self.layout.frames[self._row(part)].reshape(3, 3)
         return frame
 
+    @property
+    def places(self) -> dict[str, tuple[float, ...]]:
+        """The `place` of each striker and critical part."""
+        return {part: tuple(self.place(part).tolist()) for part in self._scoring_parts()}
+
+    @property
+    def velocities(self) -> dict[str, tuple[float, ...]]:
+        return {part: tuple(self.velocity(part).tolist()) for part in self._scoring_parts()}
+
     def distance_to(self, other: "Fighter") -> float:
         """Between the hips, along the floor."""
         return math.hypot(other.qpos[0] - self.qpos[0], other.qpos[1] - self.qpos[1])
+
+    def _scoring_parts(self) -> tuple[str, ...]:
+        return (*self.body.roles.strikers, *self.body.roles.critical.values())
 
     def _row(self, part: str) -> int:
         if part not in self.layout.rows:
@@ -107,3 +119,17 @@ class Observation:
     @property
     def opponent(self) -> Fighter:
         return self.fighters[self.opponent_seat]
+
+
+@dataclass(frozen=True)
+class CornerObservation(Observation):
+    """With what its own corner knows of a fighter. Coaches, bots and clients all get this."""
+
+    tick: int
+    move: str
+    senses: dict[str, float]
+    weights: dict[str, float]
+    """Of the objective's terms."""
+    blend: dict[str, float]
+    bout: str = ""
+    """Its id, on a server."""

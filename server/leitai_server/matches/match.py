@@ -48,6 +48,8 @@ class Match:
         """The ticks that the worker has been told to play."""
         self.worker: Worker | None = None
         self.began = False
+        self.bodies = b""
+        """The message, from before the first observation."""
         self._phase: Phase = "waiting" if remote else "queued"
         self._arrived = asyncio.Event()
         self._forfeits: tuple[int, ...] = ()
@@ -173,6 +175,7 @@ class Match:
         while True:
             report = await worker.stream.get()
             if isinstance(report, pipe.SceneReady):
+                self.bodies = report.bodies
                 self.broadcast.open(report.scene, report.scene_tree)
                 for seat, entrant in zip(self.seats, report.scene.seats, strict=True):
                     seat.enter(entrant)

@@ -25,6 +25,7 @@ class _TakenSeat(NamedTuple):
     seat: int
     receipt: str | None
     sees_plans: bool
+    parts: bool
 
 
 class RequestHandler:
@@ -34,6 +35,7 @@ class RequestHandler:
         self._access = state.hello.access
         self._watched: Broadcast | None = None
         self._taken: _TakenSeat | None = None
+        self._owes_bodies = False
 
     @property
     def in_lockstep(self) -> bool:
@@ -76,9 +78,14 @@ class RequestHandler:
         self._outbox.cut()
 
     def observe(self, observation: bytes) -> None:
-        if not self._seated().sees_plans:
+        taken = self._seated()
+        if self._owes_bodies:
+            self._owes_bodies = False
+            self._outbox.put(taken.match.bodies)
+        if not (taken.sees_plans and taken.parts):
             seen = msgspec.msgpack.decode(observation, type=SeatObservation)
-            observation = encode(replace(seen, weights={}, blend={}))
+            seen = seen if taken.sees_plans else replace(seen, weights={}, blend={})
+            observation = encode(seen if taken.parts else replace(seen, parts=()))
         self._outbox.show("observation", observation)
         self._on_observe()
 
@@ -134,7 +141,10 @@ class RequestHandler:
         held = self._taken.receipt if self._taken and self._taken[:2] == (match, number) else None
         receipt = issued or request.receipt or held
         sees_plans = seat.shows_plans(self._access, receipt)
-        taken = _TakenSeat(match=match, seat=number, receipt=receipt, sees_plans=sees_plans)
+        taken = _TakenSeat(
+            match=match, seat=number, receipt=receipt, sees_plans=sees_plans, parts=request.parts
+        )
+        self._owes_bodies = request.parts
         profile = seat.strategy.profile
         seated = messages.Seated(
             bout=match.bout,
@@ -175,7 +185,7 @@ class RequestHandler:
 
     def _order(self, order: requests.Order, size: int) -> None:
         """The reply is not awaited, so that all the orders of one tick reach the worker in it."""
-        match, number, _, sees_plans = self._seated()
+        match, number, _, sees_plans, _ = self._seated()
         if not sees_plans and isinstance(order, requests.Weigh | requests.Fade | requests.Send):
             raise RequestError("forbidden", _NOT_YOURS)
         seat, limit = match.seats[number], self._state.limits.order_bytes
@@ -203,7 +213,7 @@ class RequestHandler:
             asked.add_done_callback(reply)
 
     async def _save(self, request: requests.Save) -> None:
-        match, seat, receipt, _ = self._seated()
+        match, seat, receipt, *_ = self._seated()
         if not match.seats[seat].returns_strategy(self._access, receipt, match.plan.owner):
             raise RequestError("forbidden", _NOT_YOURS)
         saved: Upload | None

@@ -11,7 +11,7 @@ from leitai_combat.records.events import Event, Reason, Verdict
 from leitai_combat.records.replay import Command, Inspector, Pose, Scene
 from leitai_server.limits import Limits
 from leitai_server.protocol.common import Code, Mode
-from leitai_server.protocol.observation import SeatObservation
+from leitai_server.protocol.observation import ObservedBody, SeatObservation
 from leitai_server.protocol.scene_tree import SceneLink
 from leitai_server.result import Result
 
@@ -166,6 +166,10 @@ class Setup(_Streamed, frozen=True):
     inspect: tuple[int, ...]
 
 
+class Bodies(_Streamed, frozen=True):
+    bodies: tuple[ObservedBody, ...]
+
+
 class Poses(_Streamed, frozen=True):
     poses: tuple[Pose, ...]
 
@@ -193,7 +197,7 @@ class Ended(_Streamed, frozen=True):
 
 
 Streamed: TypeAlias = (
-    Setup | Poses | EventBatch | Notes | Commands | SeatObservation | Unseated | Ended
+    Setup | Bodies | Poses | EventBatch | Notes | Commands | SeatObservation | Unseated | Ended
 )
 Message: TypeAlias = (
     Hello | Bouts | Ok | Error | Welcome | Replays | Created | Seated | Applied | Saved | Streamed

@@ -97,6 +97,8 @@ class Sit(_Request, frozen=True):
     strategy: Name | Upload | None = None
     history: bool = False
     receipt: Name | None = None
+    parts: bool = False
+    """Whether to send the bodies, and the pose of their every part in each observation."""
 
 
 class Ready(_Request, frozen=True):

@@ -79,6 +79,8 @@ class Failed(_Message, frozen=True):
 class SceneReady(_Message, frozen=True):
     scene: Scene
     scene_tree: tuple[SceneLink, ...]
+    bodies: bytes
+    """As a message."""
 
 
 class Tick(_Message, frozen=True):

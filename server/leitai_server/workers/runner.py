@@ -16,7 +16,8 @@ from leitai_combat.records.replay import Command, Entry, Events, ReplayWriter
 from leitai_server.bout import Bout
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import encode
-from leitai_server.protocol.observation import seat_observations
+from leitai_server.protocol.messages import Bodies
+from leitai_server.protocol.observation import pack_bodies, seat_observations
 from leitai_server.replays.recording import scene_tree_of
 from leitai_server.replays.tracks import items_of
 from leitai_server.workers import pipe
@@ -52,7 +53,8 @@ class BoutRunner:
         bout = self._bout
         forfeits = bout.rule_out(job.forfeits, "forfeit") if job.forfeits else []
         tick = self._report([bout.scene, bout.pose(), *forfeits], job.observed)
-        return pipe.SceneReady(bout.scene, scene_tree_of(bout.scene.mjcf)), tick
+        bodies = encode(Bodies(self._id, pack_bodies(bout.observations[0])))
+        return pipe.SceneReady(bout.scene, scene_tree_of(bout.scene.mjcf), bodies), tick
 
     def advance(self, job: pipe.Advance) -> pipe.Tick | None:
         bout = self._bout
@@ -86,7 +88,7 @@ class BoutRunner:
                 corner.set_targets(angles, seconds)
             case requests.Send(node, message):
                 corner.send(node, message)
-        return pipe.Obeyed(corner.observation.time)
+        return pipe.Obeyed(self._bout.arena.time)
 
     def export(self, job: pipe.Export) -> pipe.Exported:
         corners = self._bout.corners()
@@ -109,7 +111,9 @@ class BoutRunner:
         if self._writer is not None:
             with _hiding_path():
                 self._writer.write(entries)
-        seats = [(bout.agents[seat], bout.observations[seat]) for seat in observed]
+        seats = [
+            corner.observation for seat, corner in enumerate(bout.corners()) if seat in observed
+        ]
         if bout.over:  # an observation invites orders, for which it is too late
             seats = []
         observations = {one.seat: encode(one) for one in seat_observations(self._id, seats)}

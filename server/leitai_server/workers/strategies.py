@@ -9,7 +9,7 @@ import msgspec
 from leitai_agents.shadows.tree import Node
 from leitai_agents.strategy.bundles import Bundle, bundle_strategy, open_bundle
 from leitai_agents.strategy.eligibility import check_entrant
-from leitai_agents.strategy.schema import BUILT_IN, Strategy, load_strategy
+from leitai_agents.strategy.schema import BUILT_IN, Bot, Strategy, load_strategy
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.settings import decode_text, fold
 from leitai_combat.rules import Rules
@@ -75,6 +75,10 @@ _built_in = cache(load_strategy)
 
 
 def as_upload(strategy: Strategy) -> Upload:
+    if isinstance(strategy, Bot):
+        raise InputError(
+            f"{strategy.name}: a server runs no bot's code; take it there with `leitai play`"
+        )
     bundle = bundle_strategy(strategy)
     return Upload(strategy.name, bundle.strategy, bundle.files)
 
