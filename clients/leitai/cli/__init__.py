@@ -13,6 +13,7 @@ from leitai.cli.fight import fight
 from leitai.cli.files import check, new
 from leitai.cli.fork import fork
 from leitai.cli.learn import learn
+from leitai.cli.play import play
 from leitai.cli.retarget import retarget
 from leitai.cli.serve import serve, watch
 from leitai.cli.studies.ablate import ablate
@@ -46,6 +47,7 @@ for command in (fight, serve, watch, export, fork, new, check, retarget, learn, 
     app.command(command, help_format="markdown")  # which rewraps their docstrings
 for study in (report, ablate, tune, dataset):
     app.command(study, help_format="markdown")
+app.command(play, help_format="markdown")
 app.command(train)
 
 
