@@ -1,3 +1,4 @@
+import os
 import random
 import signal
 from concurrent.futures import Future
@@ -9,9 +10,11 @@ from hypothesis import settings
 from msgspec.structs import replace
 
 from leitai_agents.strategy.schema import load_strategy
+from leitai_combat.errors import InputError
 from leitai_combat.records.events import Hit
 from leitai_combat.rules import load_rules
 from leitai_server.bout import Bout
+from leitai_server.isolation.process import check_isolation
 from leitai_server.tournaments.execution.jobs import Played
 from leitai_server.tournaments.outcome import unfought
 
@@ -26,6 +29,16 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def samples():
     """A small file of every version of every stored format."""
     return Path(__file__).parent / "samples"
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    """The value of `code`, on a machine where bubblewrap works."""
+    try:
+        check_isolation("sandbox")
+    except InputError as error:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+    return "sandbox"
 
 
 @pytest.fixture(scope="session")

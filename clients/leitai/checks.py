@@ -10,7 +10,7 @@ from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.store import graph_bytes, read_graph
 from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.eligibility import check_entrant
-from leitai_agents.strategy.schema import BUILT_IN, Strategy, load_strategy
+from leitai_agents.strategy.schema import BUILT_IN, Bot, Strategy, load_strategy
 from leitai_agents.training.transfer import shares_legs
 from leitai_combat.body import loading
 from leitai_combat.body.body import Roles
@@ -34,6 +34,8 @@ def describe(source: str, rules: Rules) -> str:
         return _graph(authoring.load_graph(source))
     if fold(source) in loading.BUILT_IN and fold(source) not in BUILT_IN:
         return _body(source)
+    if path.suffix.lower() == ".py":
+        return _strategy(load_strategy(source), rules) + _as_entry(path)
     if path.suffix.lower() == ".xml":
         return _mjcf(path)
     if fold(source) not in BUILT_IN and (path.suffix.lower() == ".zip" or os.path.isdir(path)):  # noqa: PTH112
@@ -70,7 +72,7 @@ def _submission(path: Path, rules: Rules) -> str:
 def _tournament(path: Path) -> str:
     """An entry that a run would leave out is a fault here."""
     plan = load_plan(path, {})
-    roster = enrol(plan)
+    roster = enrol(plan, "sandbox")
     if faults := [f"\n  {out.entry}: {out.reason}" for out in roster.left_out]:
         raise InputError(f"{path}: these entries would be left out:{''.join(faults)}")
     try:
@@ -78,11 +80,12 @@ def _tournament(path: Path) -> str:
             bouts = Schedule(plan, roster).forecast(store).total
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    bots = sum(entry.bot is not None for entry in roster.everyone)
     return (
         f"valid tournament {plan.name!r}: {plan.format.replace('_', ' ')} of "
         f"{len(roster.everyone)} entries, {'up to ' * (plan.format == 'compare')}{bouts} bouts of "
         f"{plan.rules.rounds * plan.rules.round_seconds:g} s"
-    )
+    ) + bool(bots) * f"\nIts bots ({bots}) take part only with --code sandbox or --code trusted."
 
 
 def _rules(rules: Rules) -> str:
@@ -137,7 +140,8 @@ def _strategy(strategy: Strategy, rules: Rules) -> str:
     ticks, steps, rollouts = budget(strategy, rules)
     wish, given = strategy.planner.rollouts_per_second, rollouts / (ticks * TICK)
     plans = f"{rollouts} rollouts of {steps * TICK:g} s every {ticks * TICK:g} s"
-    text = f"valid strategy {strategy.name!r}: {plans if rollouts else 'no planner'}"
+    kind = "bot" if isinstance(strategy, Bot) else "strategy"
+    text = f"valid {kind} {strategy.name!r}: {plans if rollouts else 'no planner'}"
     if wish * steps > rules.planning.steps_per_second:
         text += f"\nIt asks for {wish} rollouts a second, and the rules allow {given:.0f}."
     elif wish and not rollouts:

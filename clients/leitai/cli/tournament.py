@@ -4,7 +4,7 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -34,6 +34,7 @@ def tournament(
     seed: int | None = None,
     rules: Path | None = None,
     replays: str | None = None,
+    code: Literal["sandbox", "trusted"] | None = None,
     plans: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
@@ -53,7 +54,7 @@ def tournament(
     Parameters
     ----------
     folder_or_file
-        A folder of entries (strategy files, folders and zips), or a tournament's TOML file.
+        A folder of entries (strategy files, bots, folders and zips), or a tournament's TOML file.
     out
         The folder for results, replays and the site. Run again with it to resume.
     format
@@ -72,6 +73,9 @@ def tournament(
         A TOML file of changes to the default rules.
     replays
         Which to keep: those of the first seed (first, the default), all or none.
+    code
+        Run the entries that are bots: in a sandbox, which needs bubblewrap, or trusted with your
+        files and network. Without it, they are left out.
     plans
         Publish the fighters' plans and strategies with the site's replays.
     workers
@@ -131,9 +135,12 @@ def tournament(
 def _print_tables(report: "Report", out: Path | None) -> None:
     from rich.console import Console
 
+    from leitai.tournaments.logs import LOGS
     from leitai.tournaments.terminal import as_tables
 
     console = Console(highlight=False, markup=False, emoji=False)
     console.print(as_tables(report))
+    if any(any(bout.logs) for bout in report.bouts):
+        console.print(printable(f"Bots' prints and tracebacks are in {out}/{LOGS}"), soft_wrap=True)
     footer = f"{len(report.bouts)} bouts, {report.played} played now. Open {out}/site/index.html"
     console.print(printable(footer), style="dim", soft_wrap=True)

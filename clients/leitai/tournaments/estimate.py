@@ -8,6 +8,7 @@ import numpy as np
 from leitai_agents.strategy.schema import Strategy, load_strategy
 from leitai_combat.rules import Rules
 from leitai_server.bout import Bout
+from leitai_server.isolation.process import check_isolation
 from leitai_server.tournaments.entries.roster import LeftOut
 from leitai_server.tournaments.execution.jobs import strategy_of
 from leitai_server.tournaments.plan import Remote
@@ -50,6 +51,9 @@ def estimate(schedule: Schedule, forecast: BoutCount, workers: int) -> Estimate:
             per_step = max(planning - per_second, 0) / (2 * hardest.effort)
         efforts = np.array([sum(e.effort for e in job.entries) for job in forecast.missing])
         costs = set_up + rules.rounds * rules.round_seconds * (per_second + per_step * efforts)
+        if any(entry.bot for entry in roster.everyone):  # what their own code takes is unknown
+            bots = [sum(e.bot is not None for e in job.entries) for job in forecast.missing]
+            costs += check_isolation("trusted") * np.array(bots)
     clients = [
         entry
         for job in forecast.missing

@@ -7,19 +7,22 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, get_args
 
 from msgspec.structs import replace
 
 from leitai.tournaments import sheets
 from leitai.tournaments.board import STANDINGS, Board
 from leitai.tournaments.estimate import Estimate, estimate
+from leitai.tournaments.logs import LOGS, write_logs
 from leitai.tournaments.report import Report, make_report
 from leitai.tournaments.site import RESULTS, SITE, Site, publisher
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.cores import usable_cores
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, unknown
 from leitai_combat.rules import Rules
+from leitai_server.isolation.process import check_isolation
+from leitai_server.isolation.sandbox import Isolation
 from leitai_server.tournaments.director import Director
 from leitai_server.tournaments.entries.roster import enrol
 from leitai_server.tournaments.execution.cluster import Cluster, Tls
@@ -45,6 +48,8 @@ class Hosting:
 
     workers: int | None = None
     cluster: str | None = None
+    code: Isolation | None = None
+    """How bots are run, if at all. No file can say, so that only the organiser does."""
     plans: bool = False
     serve: bool = False
     host: str = "127.0.0.1"
@@ -59,6 +64,8 @@ class Hosting:
         return cls(tls=tls, **{name: options.pop(name) for name in names})
 
     def __post_init__(self) -> None:
+        if self.code not in (None, *get_args(Isolation)):
+            raise InputError(f"code: {unknown('choice', str(self.code), get_args(Isolation))}")
         if self.cluster is None and self.tls != Tls():
             raise InputError("tls: is for the connection to a cluster, and none is given")
         if self.workers is None:
@@ -86,11 +93,13 @@ class Organiser:
         else:
             plan = replace(plan, entries=tuple(e for e in plan.entries if not _is_same(e, folder)))
             _check_folder(folder, plan.entries)
-        roster = enrol(plan)
+        roster = enrol(plan, hosting.code)
         for left_out in roster.left_out:
             _log.warning("Left out %s: %s", left_out.entry, left_out.reason)
         self.schedule = Schedule(plan, roster, publisher(hosting.plans))
         self._folder, self._hosting = folder, hosting
+        if hosting.code and hosting.cluster is None and any(one.bot for one in roster.everyone):
+            check_isolation(hosting.code)
 
     def estimate(self) -> Estimate:
         with peek_store(self._folder) as store, self._workers() as workers:
@@ -148,6 +157,8 @@ class Organiser:
             board.conclude(report)
         if site is not None:
             site.write(report, self.schedule.plan)
+        if store.folder is not None:
+            write_logs(store.folder, report.bouts)
         return report
 
     def _workers(self) -> AbstractContextManager[Executor]:
@@ -166,7 +177,7 @@ def _check_folder(folder: Path, candidates: Iterable[object]) -> None:
     """Nothing is overwritten but what a tournament wrote."""
     if any(isinstance(one, Path) and _is_same(one.parent, folder) for one in candidates):
         raise InputError(f"{folder}: holds the entries; give the results a folder of their own")
-    check_unused(folder, (RESULTS, SITE, *sheets.NAMES), "tournament")
+    check_unused(folder, (RESULTS, SITE, LOGS, *sheets.NAMES), "tournament")
 
 
 def check_unused(folder: Path, outputs: Iterable[str], writer: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 from leitai.tournaments.estimate import Estimate
 from leitai.tournaments.organiser import Entries, Hosting, Organiser, Progress
 from leitai.tournaments.report import Report
+from leitai_server.isolation.sandbox import Isolation
 from leitai_server.tournaments.execution.cluster import Tls
 from leitai_server.tournaments.plan import Location
 
@@ -15,6 +16,7 @@ def tournament(
     out: Location | None = None,
     *,
     dry_run: Literal[True],
+    code: Isolation | None = ...,
     workers: int | None = ...,
     cluster: str | None = ...,
     tls_ca_file: Location | None = ...,
@@ -33,6 +35,7 @@ def tournament(
     out: Location | None = None,
     *,
     dry_run: Literal[False] = False,
+    code: Isolation | None = ...,
     workers: int | None = ...,
     cluster: str | None = ...,
     tls_ca_file: Location | None = ...,
@@ -50,6 +53,7 @@ def tournament(
     out: Location | None = None,
     *,
     dry_run: bool = False,
+    code: Isolation | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     tls_ca_file: Location | None = None,
@@ -68,7 +72,7 @@ def tournament(
     names and paths. `settings` are the keys of a tournament file, such as `format`, `bouts`,
     `seconds`, `seed`, `rules` and `opponents`. Results, replays and the site are kept in the folder
     `out`; with none, nothing is kept. `plans` publishes what the fighters were thinking, and so
-    their strategies.
+    their strategies. Bots take part only if `code` is "sandbox" or "trusted".
 
     Bouts are played by `workers` processes, by default one for each core, or by the Dask scheduler
     at the address `cluster`, with the `tls_` files that Dask's commands take. A server listens on
@@ -79,6 +83,7 @@ def tournament(
     If any bouts could not be played, the report counts them as `unplayed`, and has no `winner`.
     """
     hosting = Hosting(
+        code=code,
         workers=workers,
         cluster=cluster,
         tls=Tls(ca_file=tls_ca_file, cert=tls_cert, key=tls_key),

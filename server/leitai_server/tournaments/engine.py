@@ -16,6 +16,8 @@ _UNUSED = {"strategies", "training", "mocap"}
 """Folders that no bout reads. An entry's own hash covers the strategies that it extends."""
 _SERVER_SOURCES = (
     "*",
+    "isolation/*",
+    "protocol/observation.py",
     "tournaments/engine.py",
     "tournaments/outcome.py",
     "tournaments/entries/own_code.py",

@@ -18,6 +18,8 @@ class Outcome(Result, frozen=True):
     """Why it was not fought to a verdict."""
     breakdowns: tuple[Breakdown, ...] = ()
     """By seat, if it was fought."""
+    logs: tuple[str | None, ...] = ()
+    """By seat, what a bot printed and how it failed, which is for its author; or else None."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -48,6 +48,11 @@ class Schedule:
             raise InputError(
                 f"entries: {coded[0]} uses registered code, so it cannot meet a remote entry"
             )
+        if roster.remotes and (bots := [entry.name for entry in rivals if entry.bot]):
+            raise InputError(
+                f"entries: {bots[0]} is a bot, so it cannot meet a remote entry; "
+                "enter it as one too, with `leitai play`"
+            )
 
     def jobs(self, pairings: Sequence[Pairing]) -> list[Job]:
         """Every pairing plays the same seeds, from both corners."""

@@ -4,12 +4,15 @@ import glob
 import os
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
 from leitai_agents.strategy.schema import BUILT_IN, Strategy
+from leitai_agents.strategy.scripts import is_bot
 from leitai_combat.errors import InputError
-from leitai_combat.files.settings import fold
+from leitai_combat.files.settings import MAX_BYTES, fold
+from leitai_combat.files.sources import Source
 from leitai_server.tournaments.store import DATABASE
 
 Candidate: TypeAlias = Strategy | str | Path
@@ -21,13 +24,42 @@ def find_candidates(given: object, folder: Path) -> list[Candidate]:
     if isinstance(given, str | os.PathLike):
         path = _on_disk(folder, os.fspath(given).strip())
         try:
-            return _sifted(path.iterdir())
+            return _paired(_sifted(path.iterdir()))
         except (OSError, ValueError) as error:
             why = error.strerror if isinstance(error, OSError) else error
             raise InputError(f"{path}: {why}; give a folder of entries, or a list") from None
     if not isinstance(given, Iterable) or isinstance(given, dict):
         raise InputError("must be a folder of entries, or a list")
-    return [one for item in given for one in _expand(item, folder)]
+    return _paired([one for item in given for one in _expand(item, folder)])
+
+
+def bot_strategies(paths: Iterable[Path]) -> list[Path]:
+    """The .toml files that lie beside the bots among `paths`, and have their names."""
+    found = []
+    for path in paths:
+        with suppress(InputError, OSError):  # which reading the entry will report
+            if (
+                path.suffix.lower() == ".py"
+                and path.is_file()
+                and is_bot(Source(path).read(MAX_BYTES))
+            ):
+                name = _caseless(f"{path.stem}.toml")
+                found += [
+                    one
+                    for one in path.parent.iterdir()
+                    if _caseless(one.name) == name and one.is_file()
+                ]
+    return found
+
+
+def _paired(candidates: list[Candidate]) -> list[Candidate]:
+    """A bot's strategy is part of its entry."""
+    taken = set(bot_strategies(one for one in candidates if isinstance(one, Path)))
+    return [one for one in candidates if not (isinstance(one, Path) and one in taken)]
+
+
+def _caseless(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _expand(item: object, folder: Path) -> list[Candidate]:

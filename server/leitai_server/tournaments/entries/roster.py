@@ -12,17 +12,27 @@ from msgspec.structs import replace
 from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.bundles import Bundle, bundle_strategy
 from leitai_agents.strategy.eligibility import check_entrant
-from leitai_agents.strategy.schema import load_strategy
+from leitai_agents.strategy.schema import Bot, load_strategy
+from leitai_agents.strategy.scripts import Script
 from leitai_combat.errors import InputError
 from leitai_combat.files.names import check_name, printable
 from leitai_combat.rules import Rules
 from leitai_combat.world.scene import TICK
+from leitai_server.isolation.sandbox import Isolation
 from leitai_server.tournaments.entries.candidates import Candidate
 from leitai_server.tournaments.entries.own_code import OwnCode, pack_code
 from leitai_server.tournaments.entries.submissions import open_submission
 from leitai_server.tournaments.plan import Plan, Remote
 
 _log = logging.getLogger("leitai")
+
+
+@dataclass(frozen=True)
+class EnteredBot:
+    """A script, which travels only with the organiser's word on how to run it."""
+
+    script: Script
+    isolation: Isolation
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +45,7 @@ class Entry:
     """The steps that it plans for each second of a bout."""
     code: OwnCode | None = None
     """The controllers, terms and sampler that it names and a Python user registered."""
+    bot: EnteredBot | None = None
 
 
 class LeftOut(msgspec.Struct, frozen=True):
@@ -67,8 +78,11 @@ class Roster:
         return {e.name: e.fighter for e in self.entries if isinstance(e.fighter, Remote)}
 
 
-def enrol(plan: Plan) -> Roster:
-    """Of two with one name or token, the first stays. Remarks are logged as they are made."""
+def enrol(plan: Plan, isolation: Isolation | None = None) -> Roster:
+    """Of two with one name or token, the first stays. Remarks are logged as they are made.
+
+    Bots are left out unless there is an `isolation` for them. None of their code is run here.
+    """
     left_out: list[LeftOut] = []
     remarks: list[Remark] = []
     names: dict[str, Entry] = {}
@@ -76,7 +90,7 @@ def enrol(plan: Plan) -> Roster:
 
     def admit(candidate: Candidate | Remote) -> Entry | None:
         try:
-            entry, texts = _entry(candidate, plan.rules)
+            entry, texts = _entry(candidate, plan.rules, isolation)
             if namesake := names.get(name := unicodedata.normalize("NFKC", entry.name).casefold()):
                 raise InputError(f"its name is taken by {namesake.name!r}")
             if (twin := digests.setdefault(entry.digest, entry)) is not entry:
@@ -105,7 +119,9 @@ def content_hash(*parts: object) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(parts, order="sorted")).hexdigest()[:32]
 
 
-def _entry(candidate: Candidate | Remote, rules: Rules) -> tuple[Entry, list[str]]:
+def _entry(
+    candidate: Candidate | Remote, rules: Rules, isolation: Isolation | None = None
+) -> tuple[Entry, list[str]]:
     """With remarks on it."""
     remarks = []
     match candidate:
@@ -120,6 +136,13 @@ def _entry(candidate: Candidate | Remote, rules: Rules) -> tuple[Entry, list[str
         case _:
             strategy = candidate
     check_entrant(strategy, rules)
+    bot = None
+    if isinstance(strategy, Bot):
+        if isolation is None:
+            raise InputError(
+                "is a bot, which a tournament runs only with --code sandbox or --code trusted"
+            )
+        bot = EnteredBot(script=strategy.script, isolation=isolation)
     bundle = bundle_strategy(replace(strategy, name="entry", description=""))
     code = pack_code(strategy.extensions) if strategy.extensions else None
     if code and code.opaque:
@@ -127,10 +150,11 @@ def _entry(candidate: Candidate | Remote, rules: Rules) -> tuple[Entry, list[str
     ticks, steps, rollouts = budget(strategy, rules)
     entry = Entry(
         name=strategy.name,
-        digest=content_hash(bundle, code and code.digest),
+        digest=content_hash(bundle, code and code.digest, *([bot.script.source] if bot else [])),
         fighter=bundle,
         effort=rollouts * steps / (ticks * TICK),
         code=code,
+        bot=bot,
     )
     return entry, remarks
 

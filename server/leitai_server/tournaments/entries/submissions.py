@@ -14,24 +14,28 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any, TypeAlias
 
 from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
 from leitai_agents.strategy.bundles import MAX_FILES, Bundle, open_bundle
-from leitai_agents.strategy.schema import BUILT_IN, Strategy
+from leitai_agents.strategy.schema import BUILT_IN, Strategy, read_bot
+from leitai_agents.strategy.scripts import is_bot, read_script
+from leitai_agents.strategy.template import write_table
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import printable
 from leitai_combat.files.settings import MAX_BYTES as MAX_TEXT_BYTES
 from leitai_combat.files.settings import decode_text, fold, parse_table
+from leitai_combat.files.sources import Source
+from leitai_server.tournaments.entries.candidates import bot_strategies
 from leitai_server.tournaments.entries.file_use import used_files
 from leitai_server.tournaments.plan import is_plan
 
 MAX_BYTES = 8 * 2**20
-"""The limit on a zip, and on an entry's .toml, .npz and .xml files together."""
+"""The limit on a zip, and on an entry's .toml, .npz, .xml and .py files together."""
 MAX_MEMBERS = 2000
 """Files and folders of any kind."""
-MAIN = "strategy.toml"
+MAIN, MAIN_BOT = "strategy.toml", "bot.py"
 
 _SUFFIXES = (".toml", ".npz", ".xml")
 _LISTED = 10
@@ -41,7 +45,7 @@ _UTF_8_FLAG = 0x800
 _Member: TypeAlias = tuple[PurePosixPath, Callable[[int], bytes]]
 """A path within an entry, and a function that reads at most so many of its bytes."""
 _Contents: TypeAlias = dict[PurePosixPath, bytes | None]
-"""An entry's files. Those of a kind that no strategy can name are not read."""
+"""An entry's files. Only bots, and those of a kind that a strategy can name, are kept."""
 _DAMAGE = (EOFError, NotImplementedError, OverflowError, ValueError, zipfile.BadZipFile, zlib.error)
 
 _log = logging.getLogger("leitai")
@@ -50,7 +54,7 @@ _log = logging.getLogger("leitai")
 @dataclass(frozen=True)
 class Submission:
     strategy: Strategy
-    """Named after the entry's path, unless it names itself."""
+    """Named after the entry's path, unless it names itself and is no `Bot`."""
     unused: list[str]
     """The files that the strategy does not reach, other than READMEs."""
 
@@ -66,8 +70,11 @@ def open_submission(path: Path) -> Submission:
         main = _choose(contents := _contents(path))
         paths = {posixpath.relpath(f"/{one}", f"/{main.parent}"): one for one in contents}
         files = {key: data for key, one in paths.items() if (data := contents[one]) is not None}
-        bundle = Bundle(decode_text(files.pop(main.name), main), files)
-        strategy = open_bundle(bundle, name)
+        if _is_python(main):
+            strategy, bundle = _open_bot(main.name, files, name)
+        else:
+            bundle = Bundle(decode_text(files.pop(main.name), main), files)
+            strategy = open_bundle(bundle, name)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
     except InputError as error:
@@ -87,13 +94,29 @@ def read_submission(path: Path) -> Strategy:
 
 
 def is_one_entry(folder: Path) -> bool:
-    """Whether it holds a single strategy, and no zip or folder that is an entry by itself."""
+    """Whether it holds a single strategy or bot, and nothing else that could be an entry."""
     try:
-        _choose(_contents(folder))
+        if _is_python(_choose(contents := _contents(folder))):
+            unused = map(PurePosixPath, open_submission(folder).unused)
+            if any(contents[one] and one.suffix.lower() in (".toml", ".py") for one in unused):
+                return False
         inside = [*folder.glob("*.[zZ][iI][pP]"), *folder.glob("*/*")]
-        return not any(path.parent == folder or path.name.lower() == MAIN for path in inside)
+        return not any(
+            path.parent == folder or path.name.lower() in (MAIN, MAIN_BOT) for path in inside
+        )
     except (InputError, OSError):
         return False
+
+
+def _open_bot(file: str, files: dict[str, bytes], name: str) -> tuple[Strategy, Bundle]:
+    """With a bundle that reaches the same files."""
+    bot = read_bot(Source(Path(file), files), name)
+    behind = read_script(files[file], file)[1] or f"{Path(file).stem}.toml"
+    return bot, Bundle(write_table({"extends": behind}), files)
+
+
+def _is_python(name: PurePath) -> bool:
+    return name.suffix.lower() == ".py"
 
 
 def _contents(path: Path) -> _Contents:
@@ -105,10 +128,13 @@ def _contents(path: Path) -> _Contents:
         raise InputError("is a link, which an entry may not be")
     if stat.S_ISDIR(mode):
         return _collect(_folder_members(path))
-    if not stat.S_ISREG(mode) or suffix not in (".toml", ".zip"):
-        raise InputError("is not a .toml file, a .zip file or a folder")
-    if suffix == ".toml":
-        return {PurePosixPath(path.name): _read_file(path, MAX_TEXT_BYTES + 1)}
+    if not stat.S_ISREG(mode) or suffix not in (".toml", ".py", ".zip"):
+        raise InputError("is not a .toml file, a .py file, a .zip file or a folder")
+    if suffix != ".zip":
+        files = [path, *bot_strategies([path])]
+        for link in filter(Path.is_symlink, files):
+            raise InputError(f"{link.name}: is a link, which an entry may not hold")
+        return {PurePosixPath(one.name): _read_file(one, MAX_TEXT_BYTES + 1) for one in files}
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MB")
     try:
@@ -177,18 +203,32 @@ def _collect(members: Iterator[_Member]) -> _Contents:
         if (name := PurePosixPath(unicodedata.normalize("NFC", str(spelled)))) in contents:
             raise InputError(f"holds two files named {name}")
         contents[name] = None
-        if name.suffix.lower() not in _SUFFIXES:
+        if not (_is_python(name) or name.suffix.lower() in _SUFFIXES):
             continue
-        if (count := count + 1) > MAX_FILES:
+        if (count := count + (not _is_python(name))) > MAX_FILES:
             raise InputError(f"holds more than the limit of {MAX_FILES} .toml, .npz and .xml files")
-        contents[name] = content = read(room + 1)
+        content = read(room + 1)
+        contents[name] = None if _is_python(name) and not is_bot(content) else content
         if (room := room - len(content)) < 0:
             raise InputError(f"its files are larger than the limit of {MAX_BYTES // 2**20} MB")
     return contents
 
 
 def _choose(contents: _Contents) -> PurePosixPath:
-    """The strategy is `MAIN`, or else the only strategy file that no other extends."""
+    """A bot comes first: `MAIN_BOT`, or else the only one."""
+    scripts = sorted(filter(_is_python, contents))
+    bots = [name for name in scripts if contents[name] is not None]
+    bots = [name for name in bots if name.name.lower() == MAIN_BOT] or bots
+    if len(bots) > 1:
+        listed = _listed(list(map(str, bots)))
+        raise InputError(f"holds several bots ({listed}); name the one to enter {MAIN_BOT}")
+    if scripts and not bots and not any(name.suffix.lower() == ".toml" for name in contents):
+        raise InputError("holds no strategy's .toml file, and no .py file with `def act(corner):`")
+    return bots[0] if bots else _choose_strategy(contents)
+
+
+def _choose_strategy(contents: _Contents) -> PurePosixPath:
+    """It is `MAIN`, or else the only strategy file that no other extends."""
     names = sorted(name for name in contents if name.suffix.lower() == ".toml")
     mains = [name for name in names if name.name.lower() == MAIN]
     if not mains:

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -20,6 +21,7 @@ from leitai_combat.rules import Rules
 from leitai_server.blame import account_of
 from leitai_server.bout import Bout
 from leitai_server.breakdown import MoveLog, break_down
+from leitai_server.isolation.process import BotProcess
 from leitai_server.tournaments.engine import engine_digest
 from leitai_server.tournaments.entries.roster import Entry
 from leitai_server.tournaments.outcome import Outcome, unfought
@@ -85,7 +87,18 @@ def play(job: Job) -> Played:
     if failures:
         winner = next((seat for seat in range(len(job.entries)) if seat not in failures), None)
         return Played(unfought(job.names, job.seed, winner, "failure", _note(failures)))
-    bout = Bout(strategies, job.rules, job.seed, contest=True)
+    with ExitStack() as stack:
+        bots = {
+            seat: stack.enter_context(BotProcess(entry.bot.script, entry.bot.isolation, job.seed))
+            for seat, entry in enumerate(job.entries)
+            if entry.bot is not None
+        }
+        played = _record(job, Bout(strategies, job.rules, job.seed, contest=True, bots=bots))
+    logs = tuple(bots[seat].log if seat in bots else None for seat in range(len(strategies)))
+    return Played(replace(played.outcome, logs=logs), played.replay, played.page)
+
+
+def _record(job: Job, bout: Bout) -> Played:
     if job.live is not None:
         with ReplayWriter(job.live) as writer:
             outcome = _fight(bout, writer.write)
