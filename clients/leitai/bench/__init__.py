@@ -9,6 +9,7 @@ from leitai.bench.series import Series
 # A module loads on use: every process that a benchmark starts imports this package again.
 _MODULES = {
     "audit": ("audit",),
+    "bots": ("bots",),
     "cost": ("cost",),
     "engine": ("engine",),
     "fighting.blending": ("blending",),

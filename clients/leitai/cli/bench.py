@@ -45,6 +45,7 @@ def bench(
         "scaling",
         "engine",
         "cost",
+        "bots",
     ],
     /,
     *,
