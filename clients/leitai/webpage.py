@@ -53,11 +53,18 @@ def standalone_page(replay: Replay, *, plans: bool = True) -> bytes:
     return _page(replay, plans, head, f"<script>{script}</script>\n{licences}")
 
 
-def linked_page(replay: Replay, viewer_url: str, *, plans: bool = False) -> bytes:
-    """A small HTML file that loads `viewer_files` from the relative folder `viewer_url`."""
+def linked_page(
+    replay: Replay, viewer_url: str, *, plans: bool = False, results_url: str | None = None
+) -> bytes:
+    """A small HTML file that loads `viewer_files` from the relative folder `viewer_url`.
+
+    With the relative `results_url`, it has a link back to that page.
+    """
     folder = quote(viewer_url.rstrip("/") or ".")
     head = f'<link rel="icon" href="{folder}/icon.svg">\n'
     head += f'<link rel="stylesheet" href="{folder}/viewer.css">'
+    if results_url is not None:
+        head += f'\n<link rel="up" href="{quote(results_url)}">'
     return _page(replay, plans, head, f'<script src="{folder}/viewer.js"></script>')
 
 

@@ -53,6 +53,7 @@ def site_pages(
         "index.html",
         root="",
         behind=behind,
+        watchable=bool(replays),
         cyclic={link for cycle in report.cycles for link in cycle.links},
         stages=stages,
         ranks={standing.strategy: standing.rank for standing in report.standings},

@@ -29,7 +29,7 @@ _log = logging.getLogger("leitai")
 
 def publisher(plans: bool) -> Callable[[Replay], bytes]:
     """What makes a replay's page. Without `plans`, that holds only what a spectator saw."""
-    return partial(linked_page, viewer_url="../viewer", plans=plans)
+    return partial(linked_page, viewer_url="../viewer", plans=plans, results_url="../index.html")
 
 
 class Site:

@@ -1,4 +1,5 @@
 import base64
+import dataclasses
 import re
 import zlib
 
@@ -6,8 +7,16 @@ import pytest
 from playwright.sync_api import expect
 
 import leitai
+from leitai.tournaments.pages import site_pages
+from leitai_server.tournaments.entries.roster import LeftOut
+from leitai_server.tournaments.plan import load_plan
 
 SECRET = "a description that only its author should see"
+_FAULTY = "parts => parts.filter(p => {}).map(p => p.textContent)"
+CUT = _FAULTY.format("p.scrollWidth > p.clientWidth + 1")
+CUT_OR_OUTSIDE = _FAULTY.format(
+    "p.scrollWidth > p.clientWidth + 1 || p.getBoundingClientRect().right > innerWidth - 16"
+)
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +48,33 @@ def test_a_replay_plays_behind_every_cell(hold, browsing):
             page.locator(".payoff td a").nth(cell).click()
             expect(page.locator("#scoreboard .name")).to_have_text(corners)
             expect(page.locator("#banner-title")).to_contain_text(re.compile("wins|draw", re.I))
-            page.go_back()
+            page.get_by_role("link", name="Results").click()
         page.locator(".standings").get_by_text("ann").click()
         expect(page.locator(".bouts tbody tr")).to_have_count(4)
         expect(page.get_by_role("link", name="Watch")).to_have_count(2)
+
+
+def test_a_phone_shows_whole_names_results_and_links(hold, browsing):
+    report, site = hold(name=f"cs229-{'team-' * 6}01")
+    with browsing((site / "index.html").as_uri()) as page:
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.locator(".name, .name *, .payoff bdi").evaluate_all(CUT) == []
+        assert page.locator(".standings :is(th, td)").evaluate_all(CUT_OR_OUTSIDE) == []
+        page.locator(".standings").get_by_text("guard").click()
+        expect(page.get_by_role("link", name="Watch")).to_have_count(2)
+        assert page.locator(".bouts :is(th, td, a)").evaluate_all(CUT_OR_OUTSIDE) == []
+        scores = sorted(f"{card.score:.2f}" for card in report.bouts[0].fighters)
+        expect(page.locator(".bouts")).to_contain_text(re.compile("|".join(scores)))
+
+
+def test_the_site_gives_reasons_and_offers_no_replay_that_it_lacks(imagine, browsing, tmp_path):
+    report = dataclasses.replace(imagine({"ann": 0, "bob": 0}), left_out=(LeftOut("cy", "<b>no"),))
+    plan = load_plan(["guard", "scripted"], {})
+    (tmp_path / "index.html").write_bytes(dict(site_pages(report, plan, {}, False))["index.html"])
+    with browsing((tmp_path / "index.html").as_uri()) as page:
+        expect(page.get_by_text("Left out cy: <b>no")).to_be_visible()
+        assert "Choose a cell" not in page.content()
+        assert page.locator(".payoff td a[href]").count() == 0
 
 
 def test_strategies_and_plans_are_published_only_for_as_long_as_they_are_asked_for(hold):
