@@ -24,6 +24,7 @@ class InspectorLog:
             if not isinstance(table["graph"]["source"], str):
                 table["graph"]["source"] = None
             notes["moves"] = agent.graph.names
+            notes["strikers"] = {one.name: one.striker for one in agent.graph.moves if one.striker}
         state = {"move": agent.move.name, "blend": agent.coordinator.weights}
         if notes or state != self._state:
             notes |= state

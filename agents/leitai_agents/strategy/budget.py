@@ -19,6 +19,11 @@ class Budget(NamedTuple):
     """In a replan, forecasts of the opponent included."""
 
 
+def wanted_steps(strategy: Strategy) -> int:
+    """In a second, if the rules set no cap."""
+    return strategy.planner.rollouts_per_second * round(strategy.planner.horizon / TICK)
+
+
 def budget(strategy: Strategy, rules: Rules) -> Budget:
     """The rules cap steps, so at the cap a longer horizon means fewer rollouts."""
     wish = strategy.planner

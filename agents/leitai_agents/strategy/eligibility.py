@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from leitai_agents.footwork.weights import footwork_of
-from leitai_agents.strategy.budget import budget
+from leitai_agents.strategy.budget import budget, wanted_steps
 from leitai_agents.strategy.bundles import bundle_strategy, open_bundle
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
@@ -24,11 +24,10 @@ def check_entrant(strategy: Strategy, rules: Rules) -> None:
 
 def _check_budget(strategy: Strategy, rules: Rules) -> None:
     """A whole-body fighter falls on too few rollouts, so a cap that would bite is refused."""
-    (_, steps, rollouts), cap = budget(strategy, rules), rules.planning.steps_per_second
-    if (wanted := strategy.planner.rollouts_per_second * steps) > cap:
+    if (wanted := wanted_steps(strategy)) > (cap := rules.planning.steps_per_second):
         raise InputError(
             f"planner.whole_body: takes {wanted} steps a second, and the rules allow {cap}; "
             'use the rules "unlimited"'
         )
-    if not rollouts:
+    if not budget(strategy, rules).rollouts:
         raise InputError("planner.rollouts_per_second: too few for a whole-body fighter to plan")

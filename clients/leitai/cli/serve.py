@@ -2,6 +2,7 @@
 
 import logging
 import os
+import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from leitai_server.protocol.tokens import Tokens
 
 LOOPBACK = "127.0.0.1"
+WATCH_PORTS = range(20_000, 30_000)
 
 
 def serve(
@@ -129,13 +131,19 @@ def watch(replay_or_url: str, /, *, native: bool = False) -> None:
 def _watch_file(path: Path) -> None:
     from leitai.browser import open_privately
     from leitai_server.network.launch import run_server
-    from leitai_server.network.server import open_server
+    from leitai_server.network.server import listen, open_server
 
     async def on_start(server: "Server") -> None:
         server.lobby.add_replay(path)
         await open_privately(_announce(server, with_token=True))
 
-    run_server(open_server(LOOPBACK, 0, read_only=True, featured=True), on_start)
+    # A file has a port of its own, so that links to it work the next time too.
+    port = WATCH_PORTS[zlib.crc32(os.fsencode(os.path.realpath(path))) % len(WATCH_PORTS)]
+    try:
+        listen(LOOPBACK, port).close()
+    except InputError:
+        port = 0
+    run_server(open_server(LOOPBACK, port, read_only=True, featured=True), on_start)
 
 
 def _read_tokens(path: Path | None) -> "Tokens | None":

@@ -58,7 +58,7 @@ async def follow_replay(
         except InputError as error:
             ended = Ended(bout=bout, state="failed", reason=str(error))
         finally:
-            listing = broadcast.listing.after(ended, verdict)
+            listing = broadcast.listing.after(ended, verdict, played=None)
             lobby.end(Recording(listing=listing, ended=ended, path=path))
     return listing
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from leitai_combat.jit.kernels import COMPILING
+from leitai_combat.world.scene import TICK
 from leitai_server.bout import MIN_SEATS
 from leitai_server.limits import Limits
 from leitai_server.matches.broadcast import Broadcast
@@ -187,8 +188,9 @@ def _recording(match: Match, outcome: MatchOutcome) -> Recording:
     verdict = Decision.of(result, (card.score for card in result.fighters)) if result else None
     ended = Ended(bout=match.bout, state=outcome.state, reason=outcome.reason, result=result)
     seats = tuple(replace(seat.listing, taken=False) for seat in match.seats)
+    played = round(max(match.tick, 0) * TICK, 6) if match.over else None
     return Recording(
-        listing=replace(match.broadcast.listing, seats=seats).after(ended, verdict),
+        listing=replace(match.broadcast.listing, seats=seats).after(ended, verdict, played),
         ended=ended,
         path=match.replay if match.tick >= 0 else None,
         locks=tuple(seat.lock(match.plan.owner, match.over) for seat in match.seats),

@@ -4,13 +4,14 @@ import asyncio
 import secrets
 from collections.abc import Collection
 
+from leitai_agents.strategy.budget import wanted_steps
 from leitai_agents.strategy.schema import BUILT_IN
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name
 from leitai_combat.files.settings import fold
 from leitai_combat.rules import MIN_SECONDS, Rules
 from leitai_server.limits import Limits
-from leitai_server.protocol.messages import Offer
+from leitai_server.protocol.messages import DemandingOffer, Offer
 from leitai_server.protocol.requests import MAX_SEED, Create
 from leitai_server.workers import pipe
 from leitai_server.workers.plans import BoutPlan, SeatPlan
@@ -25,6 +26,11 @@ class RequestValidator:
         usual = (name for name in BUILT_IN if not built_in(name).planner.whole_body)
         self.offers = tuple(Offer(name, built_in(name).description) for name in usual)
         """The built-in strategies that can fight under the default rules."""
+        self.demanding = tuple(
+            DemandingOffer(name, one.description, wanted_steps(one))
+            for name in BUILT_IN
+            if (one := built_in(name)).planner.whole_body
+        )
         self._limits, self._players, self._own_bodies = limits, players, own_bodies
         self._checkers = WorkerPool(2)
 
@@ -34,7 +40,8 @@ class RequestValidator:
         for seat in request.seats:
             player = None if seat.player is None else self._player(seat.player)
             strategy = await self.check(seat.strategy, rules, self._own_bodies, owner)
-            seats.append(SeatPlan(strategy=strategy, remote=seat.remote, player=player))
+            name = None if seat.name is None else check_name(seat.name, "name")
+            seats.append(SeatPlan(strategy=strategy, remote=seat.remote, player=player, name=name))
         return BoutPlan(
             seats,
             rules,

@@ -1,5 +1,7 @@
 """What all of a server's clients share: its bouts, and the terms on which they may use them."""
 
+import msgspec
+
 from leitai_combat.world.ground import ARENAS
 from leitai_server.matches.lobby import Lobby
 from leitai_server.matches.validation import RequestValidator
@@ -21,6 +23,8 @@ class ServerState:
             access=Access(role="viewer", read_only=read_only),
             featured=featured,
             strategies=self.validator.offers,
+            demanding=self.validator.demanding,
+            rules=msgspec.to_builtins(lobby.limits.default_rules()),
             limits=lobby.limits,
             arenas=ARENAS,
             instance=new_token(),

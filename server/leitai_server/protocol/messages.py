@@ -1,7 +1,7 @@
 """What a server sends: replies to requests, the list of bouts, and a bout's stream."""
 
 from collections.abc import Iterable
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -34,6 +34,11 @@ class Offer(msgspec.Struct, frozen=True):
     description: str
 
 
+class DemandingOffer(Offer, frozen=True):
+    steps_per_second: int
+    """The least planning cap that admits it."""
+
+
 class SeatListing(msgspec.Struct, frozen=True, kw_only=True):
     strategy: str
     remote: bool = False
@@ -61,6 +66,8 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     mode: Mode = "realtime"
     arena: str = "ring"
     seconds: float
+    played: float | None = None
+    """The seconds that it lasted, once it is over."""
     created: float
     owner: str | None = None
     recorded: bool = False
@@ -74,8 +81,8 @@ class Listing(msgspec.Struct, frozen=True, kw_only=True):
     def live(self) -> bool:
         return self.state not in ("finished", "stopped", "failed")
 
-    def after(self, ended: "Ended", verdict: Decision | None) -> Self:
-        return replace(self, state=ended.state, reason=ended.reason, verdict=verdict)
+    def after(self, ended: "Ended", verdict: Decision | None, played: float | None) -> Self:
+        return replace(self, state=ended.state, reason=ended.reason, verdict=verdict, played=played)
 
 
 class MoveListing(msgspec.Struct, frozen=True):
@@ -94,6 +101,8 @@ class Hello(_Message, frozen=True):
     featured: bool
     """Whether the server is there to show its newest bout, rather than a choice of them."""
     strategies: tuple[Offer, ...]
+    demanding: tuple[DemandingOffer, ...]
+    rules: dict[str, Any]
     limits: Limits
     arenas: tuple[str, ...]
     instance: str

@@ -11,6 +11,7 @@ from leitai_server.limits import Limits
 from leitai_server.protocol.common import Mode, Name, RequestError, Upload
 
 MAX_SEED = 2**32 - 1
+MAX_WAIT = 24 * 3600
 
 _Id = Annotated[int, Meta(ge=0, le=2**53)]
 _Number = Annotated[float, Meta(ge=-1e6, le=1e6)]  # the bounds refuse NaN as well
@@ -50,6 +51,8 @@ class SeatRequest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A name is that of a built-in strategy, never a path."""
     remote: bool = False
     player: Name | None = None
+    name: Name | None = None
+    """What the fighter is called, in place of its strategy's name."""
 
 
 class Create(_Request, frozen=True):
@@ -59,7 +62,7 @@ class Create(_Request, frozen=True):
     rules: _Rules = {}
     mode: Mode = "realtime"
     deadline: _Patience = 1.0
-    wait: _Patience = 120.0
+    wait: Annotated[float, Meta(gt=0, le=MAX_WAIT)] = 120.0
     paused: bool = False
 
 

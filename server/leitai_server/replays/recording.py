@@ -19,7 +19,6 @@ from leitai_server.protocol.common import RequestError, encode
 from leitai_server.protocol.messages import Access, Decision, Ended, Listing, SeatListing, Setup
 from leitai_server.protocol.outbox import Backlog
 from leitai_server.protocol.scene_tree import SceneLink, describe_scene_tree
-from leitai_server.protocol.tokens import new_bout_id
 from leitai_server.replays.tracks import batches, items_of, sort_items
 
 
@@ -56,7 +55,7 @@ class Recording:
 
     @classmethod
     def of_file(cls, path: Path) -> Self:
-        """Check a replay from anywhere. Only the operator gets its notes."""
+        """Check a replay from anywhere. Its id is always the same. Its notes are the operator's."""
         replay = load_replay(path)
         try:
             compile_replay_scene(replay)
@@ -65,7 +64,8 @@ class Recording:
             raise InputError(f"{path}: {error}") from None
         except (TypeError, RecursionError):  # rules, notes and commands may be of any type
             raise InputError(f"{path}: the replay is damaged: it is not plain data") from None
-        bout, last = new_bout_id(), replay.poses[-1]
+        last = replay.poses[-1]
+        bout = hashlib.sha256(encode((replay.scene, last))).hexdigest()[:16]
         verdicts = (event for event in replay.events if isinstance(event, Verdict))
         verdict = next((Decision.of(event, last.scores) for event in verdicts), None)
         cut_short = Ended(bout=bout, state="stopped", reason="it was cut short")
@@ -77,6 +77,7 @@ class Recording:
             ),
             arena=str(replay.scene.rules["arena"])[:40],
             seconds=last.time,
+            played=last.time,
             created=time.time(),
             state=ended.state,
             verdict=verdict,

@@ -32,6 +32,16 @@ def test_a_client_brings_its_strategy_and_graph_to_its_seat(operator):
     assert ended["result"]["fighters"][0]["strategy"] == "waver"
 
 
+def test_a_seat_may_have_a_name_of_its_own_and_wait_for_a_day(operator):
+    def create(name, **settings):
+        return operator.ask("create", seats=[{"strategy": "guard", "name": name}] * 2, **settings)
+
+    ended = operator.see(create(" Ann ", seconds=0.1, wait=86_400))
+    assert ended["result"]["fighters"][0]["strategy"] == "Ann"
+    assert "name: must be printable" in create("\x1b[2J")["message"]
+    assert "wait" in create("Ann", wait=86_401)["message"]
+
+
 def test_an_upload_as_windows_saves_it_fights_as_the_clean_file_does(operator):
     saved = codecs.BOM_UTF16_LE + 'Extends = " Scripted "\r\n'.encode("utf-16-le")
     ticket = operator.create({"name": "A.TOML", "files": {"A.TOML": saved}}, "Guard ")
