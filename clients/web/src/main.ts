@@ -4,7 +4,8 @@ import layout from "../layout.html" with { type: "text" };
 import { unpack } from "./bout/packed.ts";
 import { loadFont } from "./font.ts";
 import { goOnline } from "./online.ts";
-import { showNotice } from "./overlay/notice.ts";
+import { element } from "./overlay/dom.ts";
+import { markBout, showNotice } from "./overlay/notice.ts";
 import { Viewer } from "./viewer.ts";
 
 loadFont().catch(console.warn).then(start);
@@ -28,9 +29,21 @@ async function start(): Promise<void> {
 
   const packed = document.getElementById("replay")?.textContent;
   if (packed === undefined) return goOnline(viewer);
+  linkToResults();
   try {
-    viewer.show(await unpack(packed));
+    const buffer = await unpack(packed);
+    viewer.show(buffer);
+    markBout("Unfinished", buffer.stoppage && `No verdict: ${buffer.stoppage}.`);
   } catch (error) {
     showNotice({ title: "This replay cannot be played", detail: String(error) });
   }
+}
+
+/** A page of a tournament's site names the page that it belongs to. */
+function linkToResults(): void {
+  const results = document.querySelector<HTMLLinkElement>("link[rel=up]");
+  if (!results) return;
+  Object.assign(element("brand"), { href: results.href, ariaLabel: "Results" });
+  element("brand-name").textContent = "Results";
+  element("back").hidden = false;
 }

@@ -1,21 +1,22 @@
 import { Lobby } from "./lobby/lobby.ts";
 import { Controls } from "./overlay/controls.ts";
 import { element } from "./overlay/dom.ts";
-import { markRecording, showNotice } from "./overlay/notice.ts";
+import { markBout, showNotice } from "./overlay/notice.ts";
 import { showError } from "./overlay/toast.ts";
 import { describeRecording, describeWait } from "./overlay/waits.ts";
 import { Pad } from "./pad/pad.ts";
 import { currentRoute, takeSecret } from "./route.ts";
 import { Session } from "./server/session.ts";
 import { Subscriber } from "./server/subscriber.ts";
-import { keepKey, keepToken } from "./server/tokens.ts";
+import { keepKey } from "./server/tokens.ts";
 import type { Viewer } from "./viewer.ts";
 
 /** Join the viewer to the page's own server, with its lobby, bout controls and seat keys. */
 export function goOnline(viewer: Viewer): void {
   const session: Session = new Session(refresh, (message) => subscriber.receive(message));
   const subscriber = new Subscriber(session, refresh, () => viewer.inUse);
-  const [lobby, controls, pad] = [new Lobby(session), new Controls(session, subscriber), new Pad()];
+  const controls = new Controls(session, subscriber, () => viewer.inspector.shown);
+  const [lobby, pad] = [new Lobby(session), new Pad(() => viewer.playhead?.follow())];
 
   function refresh(): void {
     subscriber.subscribe();
@@ -24,8 +25,9 @@ export function goOnline(viewer: Viewer): void {
     pad.attach(subscriber.buffer?.live ? subscriber.seat : undefined);
     lobby.update(subscriber.inLobby);
     controls.update();
+    viewer.inspector.savable = new Set(controls.tuned.keys());
     showNotice(describeWait(session, subscriber));
-    markRecording(describeRecording(subscriber));
+    markBout("Recording", describeRecording(subscriber));
   }
 
   function arrive(): void {
@@ -33,7 +35,7 @@ export function goOnline(viewer: Viewer): void {
     const [token, key] = [takeSecret("token"), takeSecret("key")];
     if (key && bout && seat !== undefined) keepKey(bout, seat, key);
     if (token && session.ready) session.signIn(token).catch(showError);
-    else if (token) keepToken(token);
+    else if (token) session.offered = token;
     refresh();
   }
 

@@ -48,8 +48,11 @@ export class Viewer {
       "?": () => element("help").togglePopover(),
     });
     addEventListener("hashchange", () => this.#obeyAddress());
-    // A button that took the focus from a click would take the space bar too.
+    // A button that kept the focus from a click would take the space bar too.
     element("tools").onmousedown = (event) => event.preventDefault();
+    addEventListener("click", ({ target, detail }) => {
+      if (detail > 0 && target instanceof Element) target.closest("button")?.blur();
+    });
     let before: number | undefined;
     const draw = (now: number) => {
       requestAnimationFrame(draw);
@@ -109,6 +112,8 @@ export class Viewer {
 
   #write(boxer: number | undefined): void {
     element("keys").hidden = !this.playhead;
+    element("playback-keys").hidden = boxer !== undefined;
+    element("live-key").hidden = !this.playhead?.buffer.live;
     this.#scoreboard.mine = boxer;
     for (const overlay of this.#overlays) overlay.draw(this.playhead);
     const plan = this.inspector.draw(this.playhead, this.seat);

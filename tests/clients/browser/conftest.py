@@ -13,6 +13,13 @@ KEEP_SOCKETS = """
         constructor(url) { super(url); globalThis.socket = this; }
     };
 """
+DROP = """(target, files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of files) {
+        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    }
+    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 TEN_FRAMES_A_SECOND = """
     const onFrame = requestAnimationFrame;
     globalThis.requestAnimationFrame = (draw) => setTimeout(() => onFrame(draw), 90);
@@ -79,6 +86,16 @@ def server(serving, replays):
 
 
 @pytest.fixture(scope="session")
+def drop():
+    def on_corner(page, seat, files):
+        """Each is text or bytes."""
+        listed = [[n, list(c.encode() if isinstance(c, str) else c)] for n, c in files.items()]
+        page.locator(".drop").nth(seat).evaluate(DROP, listed)
+
+    return on_corner
+
+
+@pytest.fixture(scope="session")
 def start(until):
     def fill_in(page, red=None, blue="guard", roles=(), seconds=600):
         """Start a bout from the lobby. By default it outlasts any test, which must `stop` it."""
@@ -87,8 +104,8 @@ def start(until):
         for corner, strategy in (("Red corner", red), ("Blue corner", blue)):
             if strategy:
                 page.get_by_label(corner, exact=True).select_option(strategy)
-        page.get_by_label("Seconds").fill(str(seconds))
-        page.get_by_label("Seed").fill("1")
+        page.get_by_label("Seconds", exact=True).fill(str(seconds))
+        page.get_by_label("Seed", exact=True).fill("1")
         page.get_by_role("button", name="Fight", exact=True).click()
         refusal = page.locator("#refusal")
         until(lambda: refusal.text_content() or "#bout=" in page.url)

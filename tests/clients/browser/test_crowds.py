@@ -140,7 +140,7 @@ def test_the_lobby_books_teams_and_an_arena_and_a_seat_among_them(visit, server,
     page.get_by_label("Seconds").fill("600")
     page.get_by_role("button", name="Fight", exact=True).click()
 
-    expect(page.locator("#left-corners .name")).to_have_text(["guard", "guard"])
+    expect(page.locator("#left-corners .name")).to_have_text(["guard", "red 2 player"])
     expect(page.locator("#right-corners .name")).to_have_text(["scripted"])
     expect(page.locator(".mine")).to_have_attribute("data-seat", "1")
     page.get_by_role("button", name="Leave seat").click()

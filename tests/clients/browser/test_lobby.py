@@ -14,22 +14,10 @@ from playwright.sync_api import expect
 from leitai_combat.jit.kernels import COMPILING
 
 MARKUP = "<img src=x onerror=alert(1)><b>" + "long" * 8
-DROP = """(target, files) => {
-    const dataTransfer = new DataTransfer();
-    for (const [name, bytes] of files) {
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-    }
-    target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
-
-
-def drop(page, seat, files):
-    listed = [[name, list(content)] for name, content in files.items()]
-    page.locator(".drop").nth(seat).evaluate(DROP, listed)
 
 
 def kit_pixels(page):
@@ -90,6 +78,11 @@ def test_an_owner_pauses_steps_resumes_and_stops_and_the_lobby_follows(
     expect(lobby.locator(row)).to_have_text("live")
     stop(page)
     expect(lobby.locator(f"#replays {row}")).to_have_text("stopped")
+    minutes, seconds = re.match(
+        r"(\d+):(\d+)", lobby.locator(f"a[href$='{bout}'] .facts").inner_text()
+    ).groups()
+    played = page.evaluate("leitai.playhead.buffer.end")
+    assert 60 * int(minutes) + int(seconds) == pytest.approx(played, abs=0.6)
 
 
 def test_a_finished_bout_is_a_replay_whose_built_in_fighters_anyone_may_inspect(
@@ -133,7 +126,7 @@ def test_the_next_bout_takes_over_unless_someone_is_looking_into_this_one(
 
 
 def test_dropped_files_fight_however_they_were_saved_and_their_names_stay_text(
-    visit, server, start, stop, check_fit
+    visit, server, drop, start, stop, check_fit
 ):
     page = visit(server)
     heir = f'\ufeffName = "{MARKUP}"\r\nExtends = " parts/B\u00e4se.TOML "\r\n'.encode()
@@ -151,7 +144,7 @@ def test_dropped_files_fight_however_they_were_saved_and_their_names_stay_text(
     check_fit(page, "#lobby :is(.card, .bout-row, .outcome, select, input, button)")
 
 
-def test_a_bad_file_is_refused_by_name_and_the_form_keeps_what_it_had(visit, server):
+def test_a_bad_file_is_refused_by_name_and_the_form_keeps_what_it_had(visit, server, drop):
     page = visit(server)
     chooser, refusal = page.locator("input[type=file]").first, page.locator("#refusal")
     page.get_by_label("Seconds").fill("7")
@@ -199,7 +192,7 @@ def test_tokens_decide_who_may_start_and_control_a_bout(visit, serving, start, s
         expect(page.get_by_label("Token")).to_be_visible()
 
 
-def test_signing_out_leaves_the_next_person_no_token_key_or_file(visit, server, start, stop):
+def test_signing_out_leaves_the_next_person_no_token_key_or_file(visit, server, drop, start, stop):
     page = visit(server)
     other = page.context.new_page()
     other.goto(server)
@@ -258,3 +251,26 @@ def test_a_demo_shows_a_recording_while_it_compiles_and_the_page_finds_a_restart
         expect(page.locator("#notice")).to_be_hidden()
         page.goto(url)
         expect(button(page, "Fight")).to_be_visible()
+
+
+def test_a_page_saved_of_a_live_or_a_stopped_bout_says_so(visit, server, start, stop, tmp_path):
+    def saved(name):
+        button(page, "Share").click()
+        with page.expect_download() as download:
+            button(page, "Save as a web page").click()
+        download.value.save_as(tmp_path / name)
+        return visit((tmp_path / name).as_uri())
+
+    page = visit(server)
+    start(page, "guard")
+    expect(saved("live.html").locator("#recording")).to_contain_text("before the bout ended")
+    stop(page)
+    copy = saved("stopped.html")
+    expect(copy.locator("#recording")).to_contain_text(re.compile("Unfinished.*stopped it", re.S))
+    copy.keyboard.press("End")
+    expect(copy.locator("#banner-title")).to_have_text("Stopped")
+
+    copy.keyboard.press("?")
+    expect(copy.locator("#help")).to_contain_text("Play or pause", use_inner_text=True)
+    assert not {"Y", "L"} & set(copy.locator("#help kbd:visible").all_inner_texts())
+    assert not button(copy, "Share").is_visible()

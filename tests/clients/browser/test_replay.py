@@ -1,5 +1,6 @@
 """A made-up replay: every joint swings, and the fighters jump a metre at the restart."""
 
+import shutil
 from io import BytesIO
 
 import mujoco
@@ -318,3 +319,18 @@ def test_a_saved_page_plays_the_same_bout_from_the_disk_without_plans(page, visi
     assert playhead(other, "buffer.notes.stateAt(0, 1)") is None
     kept = playhead(other, "buffer.at(3).from.qpos.values().toArray()")
     np.testing.assert_allclose(kept, qpos(3), atol=3e-4)
+
+
+def test_links_to_a_watched_replay_work_when_it_is_watched_again(visit, serving, samples, tmp_path):
+    path = shutil.copy(samples / "replay-1.leitai", tmp_path)
+    with serving("watch", path) as first:
+        page = visit(f"{first}&t=0.5&why=0")
+        expect(page.locator("#elapsed")).to_have_text("0:00.5")
+        link = shared_link(page)
+    with serving("watch", path) as second:
+        for url in (second, f"{first}&t=0.5&why=0", link):
+            page.goto("about:blank")
+            page.goto(url)
+            expect(page.locator("#scoreboard")).to_be_visible()
+        expect(page.locator("#elapsed")).to_have_text("0:00.5")
+        expect(page.locator("#move")).not_to_be_empty()

@@ -42,7 +42,16 @@ def test_keys_box_and_still_do_after_a_lost_connection_and_a_reload(
     page = visit(server)
     bout = start(page, roles=["box"])
     in_the_ring(page)
+    expect(page.locator(".name")).to_have_text(["red player", "guard"])
+    for key in (",", ".", "p", "Home", "?"):
+        page.keyboard.press(key)
+    assert page.evaluate("leitai.playhead.following")
+    expect(page.locator("#help")).to_contain_text(re.compile(r"J\s+jab"), use_inner_text=True)
+    assert "One pose back" not in page.locator("#help").inner_text()
+    page.keyboard.press("Escape")
+    page.get_by_label("Play").or_(page.get_by_label("Pause")).click()
     page.keyboard.press("j")
+    assert page.evaluate("leitai.playhead.following")
     wait_for_move(page, 0, "jab")
 
     page.evaluate("globalThis.old = leitai.playhead, socket.close()")
@@ -70,6 +79,8 @@ def test_a_guest_boxes_by_touch_from_an_invitation(visit, server, replays, start
     bout = start(host, "guard", roles=["alone", "invite"])
     link = host.get_by_label("Link to the Blue corner").input_value()
     check_fit(host, "#notice, #notice :is(input, button)")
+    expect(host.locator("#notice")).to_contain_text("holds for a day")
+    expect(host.locator("#take button")).to_have_text(["Take red"])
 
     guest = visit(link, has_touch=True, is_mobile=True)
     in_the_ring(guest)
@@ -79,7 +90,8 @@ def test_a_guest_boxes_by_touch_from_an_invitation(visit, server, replays, start
     button(guest, "left hook").tap()
     wait_for_move(guest, 1, "left_hook")
 
-    button(host, "Take blue").click()
+    expect(host.locator("#take button")).to_have_text(["Take red"])
+    host.goto(link)
     expect(guest.locator("#toast")).to_contain_text("Your seat was taken")
     expect(guest.locator("#pad")).to_be_hidden()
     button(host, "Leave seat").click()
@@ -90,7 +102,7 @@ def test_a_guest_boxes_by_touch_from_an_invitation(visit, server, replays, start
 
 
 def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
-    visit, server, replays, start, stop, check_fit, tmp_path
+    visit, server, replays, start, stop, check_fit, until, tmp_path
 ):
     page = visit(server)
     bout = start(page, "counter", roles=["coach"])
@@ -99,10 +111,15 @@ def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
     check_fit(page, "#inspector :is(input, button, output)")
     page.get_by_label("impact weight").fill("-1")
     page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_contain_text("must be from 0 to")
+    expect(page.get_by_label("impact weight")).not_to_have_value("-1")
     page.get_by_label("defence weight").fill("2.5")
     page.keyboard.press("Enter")
     page.get_by_label("gaze node slider").fill("0.25")
     expect(page.locator("#tree li", has_text="gaze").locator("output")).to_have_text("0.25")
+    until(
+        lambda: "0.25" in page.evaluate("localStorage['leitai.tuned'] ?? ''").partition("gaze")[2]
+    )
     button(page, "Time out").click()
 
     page.reload()
@@ -117,12 +134,14 @@ def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
     expect(stranger.locator("#toast")).to_contain_text("token")
     stop(page)
 
-    with page.expect_download() as download:
-        button(page, "Save strategy").click()
-    download.value.save_as(path := tmp_path / download.value.suggested_filename)
     edits = {"weights": {"defence": 2.5}, "blend": {"gaze": {"weight": 0.25}}}
-    assert path.name == "counter.toml"
-    assert load_strategy(path) == load_strategy("counter").changed(**edits)
+    for _ in ("from the seat", "after a reload"):
+        with page.expect_download() as download:
+            button(page, "Save strategy").click()
+        download.value.save_as(path := tmp_path / download.value.suggested_filename)
+        assert path.name == "counter.toml"
+        assert load_strategy(path) == load_strategy("counter").changed(**edits)
+        page.reload()
     assert orders(replays, bout, "weigh") == [({"defence": 2.5},)]
 
 

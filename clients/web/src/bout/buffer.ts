@@ -1,6 +1,14 @@
 import { InspectorNotes } from "./inspector_notes.ts";
 import { Lineup } from "./lineup.ts";
-import { type BoutEvent, EPSILON, indexAt, type Pose, type Setup } from "./records.ts";
+import {
+  type BoutEvent,
+  CAPTION_SECONDS,
+  EPSILON,
+  type Hit,
+  indexAt,
+  type Pose,
+  type Setup,
+} from "./records.ts";
 
 export type Frame = Omit<Pose, "qpos"> & { qpos: Float32Array };
 
@@ -42,6 +50,12 @@ export class BoutBuffer {
     return this.#frames;
   }
 
+  /** In order of time. The referee may call one after another that landed later. */
+  get hits(): Hit[] {
+    const hits = this.events.filter((event) => event.kind === "hit");
+    return hits.sort((one, other) => one.time - other.time);
+  }
+
   get empty(): boolean {
     return this.#frames.length === 0;
   }
@@ -71,6 +85,13 @@ export class BoutBuffer {
   recent(time: number, seconds: number): BoutEvent[] {
     return this.events.filter((event) =>
       event.time <= time + EPSILON && event.time > time - seconds
+    );
+  }
+
+  /** The hits whose captions show at `time`, oldest first. */
+  captioned(time: number): Hit[] {
+    return this.hits.filter((hit) =>
+      hit.time <= time + EPSILON && time < hit.time + CAPTION_SECONDS
     );
   }
 

@@ -1,11 +1,23 @@
 /** Each agent's state at any instant, from the notes that `docs/formats.md` lists. */
 
-import { type Command, indexAt, type Note, type Vector } from "./records.ts";
+import { type Blow, type Command, indexAt, type Note, type Vector } from "./records.ts";
 
 /** Seconds after which a plan says nothing of the present, as while the referee counts. */
 const PLAN_SECONDS = 0.4;
 /** The most entries that are read of any list or map in a note. */
 const MOST_ENTRIES = 256;
+
+/** A move needs this many seconds to land a blow, and may have ended up to the longest before. */
+const SHORTEST_FLIGHT = 0.08;
+const LONGEST_FLIGHT = 0.5;
+
+/** What is behind a blow. */
+export interface Cause {
+  move?: string;
+  /** Of the plan that chose the move, or else of the move's start. */
+  time: number;
+  planned: boolean;
+}
 
 export interface Rollout {
   /** The move that it makes for, or none to carry on. */
@@ -34,6 +46,8 @@ export interface AgentState {
   time: number;
   move?: string;
   moves: string[];
+  /** By move, of those that strike. */
+  strikers: Map<string, string>;
   weights: Map<string, number>;
   tree: Map<string, BlendNode>;
   blend: Map<string, number>;
@@ -45,6 +59,7 @@ export interface AgentState {
 const BLANK: AgentState = {
   time: 0,
   moves: [],
+  strikers: new Map(),
   weights: new Map(),
   tree: new Map(),
   blend: new Map(),
@@ -82,6 +97,25 @@ export class InspectorNotes {
     return stale ? { ...state, plan: undefined } : state;
   }
 
+  /** The latest move that strikes with the blow's limb. The graph has often gone on by contact. */
+  cause({ by, time, with: limb }: Blow): Cause {
+    const states = this.#states[by] ?? [];
+    const oldest = Math.max(0, indexAt(states, time - LONGEST_FLIGHT));
+    const recent = states.slice(oldest, indexAt(states, time - SHORTEST_FLIGHT) + 1);
+    const striking = recent.findLastIndex(({ move, strikers }) => strikers.get(move!) === limb);
+    let first = striking < 0 ? recent.length - 1 : striking;
+    const move = recent[first]?.move;
+    while (first > 0 && recent[first - 1]!.move === move) first--;
+    const began = Math.max(recent[first]?.time ?? time, time - LONGEST_FLIGHT);
+    const plans = states.slice(
+      indexAt(states, began - PLAN_SECONDS) + 1,
+      indexAt(states, began) + 1,
+    )
+      .map(({ plan }) => plan);
+    const chosen = plans.findLast((plan) => plan && plan.chosen.goal === move);
+    return { move, time: chosen?.time ?? began, planned: chosen !== undefined };
+  }
+
   /** The orders of the `seconds` up to `time`, oldest first. */
   commands(seat: number, time: number, seconds: number): Command[] {
     const commands = this.#commands[seat] ?? [];
@@ -94,6 +128,7 @@ function applyNote(before: AgentState, { time, notes }: Note): AgentState {
   const state = { ...before, time, move: text(notes.move) ?? before.move };
   if (notes.blend) state.blend = mapOf(notes.blend, number);
   if (notes.moves) state.moves = [...mapOf(notes.moves, text).values()];
+  if (notes.strikers) state.strikers = mapOf(notes.strikers, text);
   if (notes.strategy) {
     const strategy = table(notes.strategy);
     state.weights = mapOf(strategy.weights, number);

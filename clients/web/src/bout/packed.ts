@@ -1,6 +1,7 @@
 /** The replay inside a page, which `leitai/webpage.py` packs in the same way. */
 
 import { decode, encode } from "@msgpack/msgpack";
+import { fromBase64, toBase64 } from "../base64.ts";
 import { BoutBuffer } from "./buffer.ts";
 import type { BoutEvent, Command, Link, Note, Scene } from "./records.ts";
 
@@ -18,11 +19,14 @@ interface Packed {
   motion: number[][];
   notes: Note[];
   commands: Command[];
+  /** Why the bout has no verdict, if whoever packed it knew. */
+  stoppage?: string;
 }
 
 export async function unpack(base64: string): Promise<BoutBuffer> {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob([fromBase64(base64)]).stream().pipeThrough(
+    new DecompressionStream("deflate"),
+  );
   const packed = decode(await new Response(stream).arrayBuffer()) as Packed;
   if (packed.packing !== PACKING) {
     throw new Error("The page and its script come from different versions of Leitai.");
@@ -34,6 +38,9 @@ export async function unpack(base64: string): Promise<BoutBuffer> {
   buffer.notes.addNotes(packed.notes);
   buffer.notes.addCommands(packed.commands);
   buffer.events.push(...packed.events);
+  if (!packed.events.some(({ kind }) => kind === "verdict")) {
+    buffer.stoppage = packed.stoppage || "it was cut short";
+  }
   buffer.addPoses(packed.boards.map(([round, scores, health], index) => {
     const row = tracks.map((track) => track[index]! / packed.steps_per_unit);
     const [time = 0, clock = 0] = row;
@@ -44,7 +51,8 @@ export async function unpack(base64: string): Promise<BoutBuffer> {
 }
 
 /** Only what a spectator saw, without anyone's plans. */
-export async function pack({ setup, events, frames }: BoutBuffer): Promise<string> {
+export async function pack(buffer: BoutBuffer): Promise<string> {
+  const { setup, events, frames, complete, stoppage } = buffer;
   const { scene, stage } = setup;
   const rows = frames.map(({ time, clock, qpos }) => [time, clock, ...qpos]);
   const track = (index: number) => rows.map((row) => Math.round(row[index]! * STEPS_PER_UNIT) || 0);
@@ -61,11 +69,12 @@ export async function pack({ setup, events, frames }: BoutBuffer): Promise<strin
     motion: (rows[0] ?? []).map((_, index) => differ(differ(track(index)))),
     notes: [],
     commands: [],
+    stoppage: complete ? stoppage : "this copy was saved before the bout ended",
   };
   const plain = new Blob([encode(packed).slice()]).stream();
   const zipped = await new Response(plain.pipeThrough(new CompressionStream("deflate")))
     .arrayBuffer();
-  return btoa(Array.from(new Uint8Array(zipped), (byte) => String.fromCharCode(byte)).join(""));
+  return toBase64(new Uint8Array(zipped));
 }
 
 function differ(values: number[]): number[] {

@@ -63,6 +63,11 @@ export class Playhead {
     this.#moveTo(time);
   }
 
+  stopAt(time: number): void {
+    this.playing = false;
+    this.seek(time);
+  }
+
   /** Seek once the bout has arrived that far. */
   cue(time: number): void {
     this.seek(time);

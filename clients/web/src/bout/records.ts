@@ -102,6 +102,8 @@ export interface Setup {
 }
 
 export const TICK = 0.02;
+/** Seconds for which a hit's caption stays under the name of the fighter who landed it. */
+export const CAPTION_SECONDS = 1.6;
 export const EPSILON = 1e-6;
 
 /** The index of the last record up to `time`, or -1. */

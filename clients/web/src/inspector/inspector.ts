@@ -5,6 +5,7 @@ import { button, element, inColour, refill, setText } from "../overlay/dom.ts";
 import type { Seat } from "../server/seat.ts";
 import { BlendTree } from "./blend.ts";
 import { Choice } from "./choice.ts";
+import { LatestHit } from "./latest_hit.ts";
 import { Objective } from "./objective.ts";
 
 /** Seconds for which an order is taken to explain the move that it names. */
@@ -16,9 +17,12 @@ export class Inspector {
   shown?: number;
   /** Called while the panel has no notes to show. */
   onNoNotes?: () => void;
+  /** The seats, besides its own, whose strategies this page can save. */
+  savable = new Set<number>();
   #root = element("inspector");
   #opener = element("why");
   #tabs = element("tabs");
+  #hit = new LatestHit();
   #choice = new Choice();
   #objective = new Objective();
   #tree = new BlendTree();
@@ -44,8 +48,9 @@ export class Inspector {
     const possible = buffer !== undefined &&
       (buffer.bout !== "" || buffer.setup.inspect.length > 0);
     const shown = possible ? this.shown : undefined;
-    this.#likeliest = buffer?.setup.inspect[0] ?? 0;
+    this.#likeliest = playhead ? likeliest(playhead) : 0;
     this.#opener.hidden = !possible;
+    element("why-key").hidden = !possible;
     this.#opener.ariaExpanded = String(shown !== undefined);
     this.#root.hidden = shown === undefined;
     if (!playhead || shown === undefined) return;
@@ -56,7 +61,7 @@ export class Inspector {
     this.#drawTabs(playhead.buffer, shown);
     setText(element("privacy"), state ? "" : whyNoNotes(playhead.buffer, shown));
     element("agent-state").hidden = !state;
-    element("save").hidden = !seat;
+    element("save").hidden = !seat && !this.savable.has(shown);
     if (!state) return void this.onNoNotes?.();
     const editor = playhead.buffer.live ? seat : undefined;
     inColour(shown, this.#root).classList.toggle("editing", editor !== undefined);
@@ -64,6 +69,7 @@ export class Inspector {
     element("repertoire").hidden = state.moves.length < 2;
     element("layers").hidden = state.tree.size === 0;
     const orders = notes.commands(shown, playhead.time, ORDER_SECONDS);
+    this.#hit.draw(playhead, shown);
     this.#choice.draw(state, orders, playhead.buffer.outs(playhead.time).has(shown));
     this.#objective.draw(state, editor);
     this.#tree.draw(state, editor);
@@ -79,6 +85,13 @@ export class Inspector {
     refill(this.#tabs, [names, lineup.teams], () => names.map(tab));
     [...this.#tabs.children].forEach((tab, seat) => tab.ariaPressed = String(seat === shown));
   }
+}
+
+/** Whoever landed the latest hit on screen, if its notes are here or on their way. */
+function likeliest({ buffer, time }: Playhead): number {
+  const { inspect } = buffer.setup;
+  const hit = buffer.captioned(time).findLast(({ by }) => !inspect.length || inspect.includes(by));
+  return hit?.by ?? inspect[0] ?? 0;
 }
 
 function whyNoNotes(buffer: BoutBuffer, seat: number): string {

@@ -1,4 +1,5 @@
 import { make } from "../overlay/dom.ts";
+import { toast } from "../overlay/toast.ts";
 
 export interface Scale {
   most: number;
@@ -26,9 +27,9 @@ export class WeightInput {
     };
     this.root = make("span", "weight-input", this.#slider, this.#number);
     this.root.onchange = () => {
-      if (!this.#number.reportValidity()) return;
       this.#shown = undefined;
-      send(this.#number.valueAsNumber);
+      if (this.#number.validity.valid) send(this.#number.valueAsNumber);
+      else toast(`The ${label} weight must be from 0 to ${scale.most}, so it stays as it was.`);
     };
   }
 

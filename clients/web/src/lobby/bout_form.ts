@@ -2,14 +2,18 @@ import { encode } from "@msgpack/msgpack";
 import { Lineup } from "../bout/lineup.ts";
 import { element, refill, setText } from "../overlay/dom.ts";
 import { go } from "../route.ts";
+import type { Rules } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import { keepKey } from "../server/tokens.ts";
 import { CornerPicker } from "./corner_picker.ts";
-import { DroppedFiles } from "./dropped_files.ts";
+import { readFile } from "./dropped_files.ts";
+import { RulesForm } from "./rules_form.ts";
 
 /** Bytes that a request takes besides its seats. */
 const ENVELOPE = 150;
 const FEWEST_SEATS = 2;
+/** Seconds for which a bout waits for someone who was invited: a day. */
+const PATIENCE = 86_400;
 /** By the number of seats, the team sizes on offer besides a free-for-all. */
 const TEAMS: Record<number, string[]> = { 3: ["2v1", "1v2"], 4: ["2v2", "3v1", "1v3", "2v1v1"] };
 
@@ -19,7 +23,7 @@ export class BoutForm {
   #fight = element("fight", HTMLButtonElement);
   #seconds = element("seconds", HTMLInputElement);
   #seed = element("seed", HTMLInputElement);
-  #files = new DroppedFiles();
+  #rules = new RulesForm();
   #arena = element("arena", HTMLSelectElement);
   #teams = element("teams", HTMLSelectElement);
   #adder = element("add-seat");
@@ -63,10 +67,11 @@ export class BoutForm {
       new Option(count === FEWEST_SEATS ? "one on one" : "free-for-all", ""),
       ...(TEAMS[count] ?? []).map((sizes) => new Option(sizes.replaceAll("v", " v "), sizes)),
     ]);
-    const lineup = Lineup.of(this.#teams.value, count);
+    this.#rules.offer(hello.rules);
+    const lineup = this.#lineup;
     this.#corners.forEach((corner, seat) => {
       corner.label(lineup.corner(seat), lineup.team(seat), count > FEWEST_SEATS);
-      corner.offer(hello.strategies, this.#files.strategies);
+      corner.offer(hello);
     });
   }
 
@@ -86,6 +91,10 @@ export class BoutForm {
     this.update();
   }
 
+  get #lineup(): Lineup {
+    return Lineup.of(this.#teams.value, this.#corners.length);
+  }
+
   get #mostBytes(): number {
     return this.session.hello?.limits.upload_bytes ?? 0;
   }
@@ -101,12 +110,20 @@ export class BoutForm {
   /** Several strategies at once fill as many corners. */
   #take(files: File[], seat: number): void {
     this.#attempt(async () => {
-      const strategies = await this.#files.add(files, this.#mostBytes);
-      this.update();
-      const count = this.#corners.length;
-      strategies.slice(0, count).forEach((name, index) =>
-        this.#corners[(seat + index) % count]!.pick(name)
-      );
+      const dropped = await Promise.all(files.map((file) => readFile(file, this.#mostBytes)));
+      const corners = [...this.#corners.slice(seat), ...this.#corners.slice(0, seat)];
+      const strategies = corners[0]!.take(dropped);
+      strategies.slice(0, corners.length).forEach((name, index) => {
+        if (index > 0) corners[index]!.take(dropped);
+        corners[index]!.choose(name);
+      });
+      const [unused] = strategies.length ? [] : corners[0]!.unused(dropped);
+      if (unused) {
+        throw new Error(
+          `${unused} is kept for this corner, but is not what fights there. ` +
+            "Drop or pick the strategy that names it.",
+        );
+      }
     });
   }
 
@@ -116,24 +133,41 @@ export class BoutForm {
   }
 
   async #create(): Promise<void> {
-    const seats = this.#corners.map(({ strategy, isFile, role }) => ({
-      strategy: isFile ? this.#files.upload(strategy) : strategy,
+    const seats = this.#corners.map(({ source, role, isPuppet }, seat) => ({
+      strategy: source,
       remote: role !== "alone",
+      name: isPuppet ? this.#boxerName(seat) : undefined,
     }));
     if (encode(seats).length + ENVELOPE > this.#mostBytes) {
       const limit = Math.floor(this.#mostBytes / 1024);
       throw new Error(`Together, the files are larger than the limit of ${limit} KB.`);
     }
     const mine = this.#corners.findIndex((corner) => corner.mine);
+    const guests = this.#corners.map(({ role }) => role === "invite");
     const { bout, tokens } = await this.session.ask("create", {
       seats,
-      rules: { arena: this.#arena.value, teams: this.#teams.value },
+      rules: this.#chosenRules(),
+      wait: guests.includes(true) ? PATIENCE : undefined,
       seconds: this.#seconds.valueAsNumber,
       seed: this.#seed.value ? this.#seed.valueAsNumber : undefined,
     });
-    tokens.forEach((key, seat) => key && keepKey(bout, seat, key));
+    tokens.forEach((key, seat) => key && keepKey(bout, seat, key, guests[seat]));
     const why = this.#corners[mine]?.role === "coach" ? mine : undefined;
     go({ bout, seat: mine < 0 ? undefined : mine, why });
+  }
+
+  #boxerName(seat: number): string {
+    const corner = this.#corners[seat]!;
+    return (corner.mine && this.session.access?.player) ||
+      `${this.#lineup.colour(seat)} ${corner.mine ? "player" : "guest"}`;
+  }
+
+  /** Unless someone set the planning cap, it is raised for a built-in strategy that needs more. */
+  #chosenRules(): Rules {
+    const rules = this.#rules.changes;
+    const steps = Math.max(...this.#corners.map((corner) => corner.steps));
+    if (steps) rules.planning = { steps_per_second: steps, ...rules.planning as Rules };
+    return { ...rules, arena: this.#arena.value, teams: this.#teams.value };
   }
 
   /** Whatever goes wrong is said under the form, which keeps all that was entered. */

@@ -1,6 +1,6 @@
 import { Lineup } from "../bout/lineup.ts";
 import { inTeamColour, make } from "../overlay/dom.ts";
-import { manner, minutes, spaced } from "../overlay/words.ts";
+import { manner, minutes, scoreDigits, spaced } from "../overlay/words.ts";
 import { address } from "../route.ts";
 import { isLive, type Listing } from "../server/protocol.ts";
 
@@ -13,17 +13,18 @@ const DATE = new Intl.DateTimeFormat(undefined, {
 
 /** One bout's row in the lobby, which is a link to it. */
 export function boutRow(listing: Listing): HTMLElement {
-  const { bout, seats, arena, state, verdict, owner, seconds, created } = listing;
+  const { bout, seats, arena, state, verdict, owner, seconds, played, created } = listing;
   const lineup = new Lineup(seats);
   const winners = verdict && verdict.winner !== null ? lineup.mates(verdict.winner) : [];
+  const digits = scoreDigits(verdict?.scores ?? [], lineup.teams);
   const names = seats.map(({ strategy, player }, seat) => {
     const name = make("bdi", winners.includes(seat) ? "winner" : "", strategy);
-    const remark = [verdict?.scores[seat]?.toFixed(1), player].filter(Boolean).join(" · ");
+    const remark = [verdict?.scores[seat]?.toFixed(digits), player].filter(Boolean).join(" · ");
     return inTeamColour(lineup.team(seat), make("span", "", name, make("small", "", remark)));
   });
   const facts = [
     arena !== "ring" && arena,
-    minutes(seconds),
+    played !== null ? minutes(played) : (verdict || isLive(listing)) && minutes(seconds),
     owner && `by ${owner}`,
     DATE.format(1000 * created),
   ];

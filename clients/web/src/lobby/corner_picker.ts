@@ -1,5 +1,6 @@
 import { button, inTeamColour, make, refill, setText } from "../overlay/dom.ts";
-import type { Hello } from "../server/protocol.ts";
+import type { Hello, Offer, Upload } from "../server/protocol.ts";
+import { type Dropped, DroppedFiles } from "./dropped_files.ts";
 
 const ROLES = {
   alone: "Fights alone",
@@ -12,6 +13,7 @@ export type Role = keyof typeof ROLES;
 /** The strategy that has every move and throws none by itself. */
 const PASSIVE = "guard";
 const DEFAULTS = ["balanced", "brawler", "counter", "balanced"];
+const LIST = new Intl.ListFormat("en-GB");
 const CHOOSER = { type: "file", accept: ".toml,.npz,.xml", multiple: true, hidden: true };
 
 export interface Listeners {
@@ -20,7 +22,7 @@ export interface Listeners {
   onRemove(picker: CornerPicker): void;
 }
 
-/** One seat's part of the form: its strategy, and who sits behind it. */
+/** One seat's part of the form: its strategy, its own files, and who sits behind it. */
 export class CornerPicker {
   readonly root: HTMLElement;
   #strategy = make("select", "");
@@ -33,7 +35,11 @@ export class CornerPicker {
   #title = make("h3", "");
   #remove: HTMLButtonElement;
   #default: string;
-  #offers: Hello["strategies"] = [];
+  #offers: Offer[] = [];
+  #mostSteps = Infinity;
+  #files = new DroppedFiles();
+  /** Whether someone picked the strategy, which a change of role then leaves alone. */
+  #chosen = false;
 
   constructor(seat: number, { onFiles, onRole, onRemove }: Listeners) {
     this.#default = DEFAULTS[seat % DEFAULTS.length]!;
@@ -43,11 +49,9 @@ export class CornerPicker {
       onFiles(this, [...chooser.files ?? []]);
       chooser.value = "";
     };
-    this.#strategy.onchange = () => this.#describe();
+    this.#strategy.onchange = () => this.choose(this.strategy);
     this.#role.onchange = () => {
-      const boxes = this.role === "box" || this.role === "invite";
-      if (boxes && !this.isFile) this.pick(PASSIVE);
-      else if (this.strategy === PASSIVE) this.pick(this.#default);
+      this.#suitRole();
       onRole(this);
     };
     const drop = button("Drop a strategy file, or browse", () => chooser.click(), "drop");
@@ -60,8 +64,19 @@ export class CornerPicker {
     return this.#strategy.value;
   }
 
-  get isFile(): boolean {
-    return !this.#offers.some(({ name }) => name === this.strategy);
+  /** As a request gives it. */
+  get source(): string | Upload {
+    return this.#offer ? this.strategy : this.#files.upload(this.strategy);
+  }
+
+  /** The least planning cap under which the strategy can fight, as far as is known. */
+  get steps(): number {
+    return this.#offer?.steps_per_second ?? 0;
+  }
+
+  /** Whether a person throws its punches, so that the strategy's name would say nothing. */
+  get isPuppet(): boolean {
+    return this.#boxes && this.strategy === PASSIVE;
   }
 
   get role(): Role {
@@ -83,27 +98,67 @@ export class CornerPicker {
     this.#remove.hidden = !removable;
   }
 
-  offer(offers: Hello["strategies"], files: string[]): void {
-    const picked = this.strategy || this.#default;
-    const names = [...offers.map(({ name }) => name), ...files];
-    this.#offers = offers;
-    refill(this.#strategy, names, () => names.map((name) => new Option(name, name)));
-    this.pick(picked);
+  offer({ strategies, demanding, limits }: Hello): void {
+    [this.#offers, this.#mostSteps] = [[...strategies, ...demanding], limits.planning_steps];
+    this.#list();
   }
 
-  pick(name: string): void {
-    const index = [...this.#strategy.options].findIndex((option) => option.value === name);
-    if (index >= 0 && index !== this.#strategy.selectedIndex) this.#strategy.selectedIndex = index;
-    this.#describe();
+  /** Returns the strategies among `files` that no other file names. */
+  take(files: Dropped[]): string[] {
+    const strategies = this.#files.add(files);
+    this.#list();
+    return strategies;
+  }
+
+  /** Those of `files` that the strategy on show has no use for. */
+  unused(files: Dropped[]): string[] {
+    const used = [this.strategy, ...this.#files.companions(this.strategy)];
+    return files.map(({ name }) => name).filter((name) => !used.includes(name));
+  }
+
+  choose(name: string): void {
+    this.#chosen = true;
+    this.#pick(name);
   }
 
   vacate(): void {
     this.#role.value = "alone";
-    if (this.strategy === PASSIVE) this.pick(this.#default);
+    this.#suitRole();
   }
 
-  #describe(): void {
-    const offer = this.#offers.find(({ name }) => name === this.strategy);
-    setText(this.#about, offer?.description ?? "Your file. Drop it again after changing it.");
+  get #offer(): Offer | undefined {
+    return this.#offers.find(({ name }) => name === this.strategy);
+  }
+
+  get #boxes(): boolean {
+    return this.role === "box" || this.role === "invite";
+  }
+
+  #suitRole(): void {
+    if (!this.#chosen) this.#pick(this.#boxes ? PASSIVE : this.#default);
+  }
+
+  #list(): void {
+    const picked = this.strategy;
+    const names = [...this.#offers.map(({ name }) => name), ...this.#files.strategies];
+    refill(this.#strategy, names, () => names.map((name) => new Option(name, name)));
+    this.#pick(names.includes(picked) ? picked : this.#default);
+  }
+
+  #pick(name: string): void {
+    const index = [...this.#strategy.options].findIndex((option) => option.value === name);
+    if (index >= 0 && index !== this.#strategy.selectedIndex) this.#strategy.selectedIndex = index;
+    setText(this.#about, this.#describe());
+  }
+
+  #describe(): string {
+    if (this.steps > this.#mostSteps) {
+      return `It needs a server that was started with --planning-steps ${this.steps} or more.`;
+    }
+    if (this.#offer) return this.#offer.description;
+    const missing = LIST.format(this.#files.missing(this.strategy));
+    if (missing) return `It needs ${missing} too, dropped on this corner.`;
+    const companions = LIST.format(this.#files.companions(this.strategy));
+    return `Your file${companions && `, with ${companions}`}. Drop it again after changing it.`;
   }
 }

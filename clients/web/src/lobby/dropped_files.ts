@@ -3,68 +3,101 @@ import type { Upload } from "../server/protocol.ts";
 const MOST_FILES = 64;
 /** A setting that names another file, outside a comment. The server does the real parsing. */
 const REFERENCE =
-  /^[^#\r\n]*?\b(?:extends|source|body|mjcf|footwork)["']?\s*=\s*["']([^"'\r\n]+)["']/gim;
+  /^[^#\r\n]*?\b(extends|source|learned|body|mjcf|footwork)["']?\s*=\s*["']([^"'\r\n]+)["']/gim;
 /** A body's file, whose footwork is by default the .npz file of the same name. */
 const ROLE_MAP = /^\s*["']?mjcf["']?\s*=/im;
+const GRAPH = /^\s*(\[\s*["']?moves\b|\[\[\s*["']?rules\b|["']?moves["']?\s*[.=])/im;
+const EXTENSION = /\.(toml|npz|xml)$/i;
 
-interface Dropped {
+export interface Dropped {
+  name: string;
   bytes: Uint8Array;
   /** Of a .toml file. */
   text: string;
 }
 
-/** The files that have been dropped on the page: strategies, and all that they name. */
+/** The files that have been dropped on one corner: strategies, and all that they name. */
 export class DroppedFiles {
+  /** By their folded names. */
   #files = new Map<string, Dropped>();
 
+  /** Those that are neither graphs nor bodies, by their contents and by what names them. */
   get strategies(): string[] {
-    return [...this.#files.keys()].filter((name) => /\.toml$/i.test(name));
+    const files = [...this.#files.values()];
+    const parts = files.flatMap(references).filter(({ key }) => key !== "extends");
+    const others = this.#reach(parts.map(({ file }) => file));
+    return files.flatMap(({ name, text }) => {
+      const isOther = others.has(fold(name)) || ROLE_MAP.test(text) || GRAPH.test(text);
+      return /\.toml$/i.test(name) && !isOther ? [name] : [];
+    });
   }
 
   /** Take all of `files` or none. Returns those that are strategies which no other file names. */
-  async add(files: File[], mostBytes: number): Promise<string[]> {
-    if (new Set([...this.#files.keys(), ...files.map(({ name }) => name)]).size > MOST_FILES) {
-      throw new Error(`This page holds at most ${MOST_FILES} files. Reload it to start afresh.`);
+  add(files: Dropped[]): string[] {
+    const merged = new Map(this.#files);
+    for (const file of files) merged.set(fold(file.name), file);
+    if (merged.size > MOST_FILES) {
+      throw new Error(`A corner holds at most ${MOST_FILES} files. Reload to start afresh.`);
     }
-    const read = await Promise.all(files.map((file) => readFile(file, mostBytes)));
-    files.forEach(({ name }, index) => this.#files.set(name, read[index]!));
-    const named = this.strategies.flatMap((name) => this.#references(name));
-    const added = files.map(({ name }) => name);
-    return added.filter((name) => this.strategies.includes(name) && !named.includes(name));
+    this.#files = merged;
+    const { strategies } = this;
+    const named = strategies.flatMap((name) => this.companions(name));
+    return files.map(({ name }) => name).filter((name) =>
+      strategies.includes(name) && !named.includes(name)
+    );
+  }
+
+  /** The files that a strategy names, directly or through others, and that are here. */
+  companions(name: string): string[] {
+    return [...this.#reach([name])].slice(1).flatMap((file) => this.#files.get(file)?.name ?? []);
+  }
+
+  /** Those that it names and that are not. */
+  missing(name: string): string[] {
+    const held = [...this.#reach([name])].flatMap((file) => this.#files.get(file) ?? []);
+    const named = held.flatMap(references).filter(({ key }) => key !== "").map(({ file }) => file);
+    return [...new Set(named)].filter((file) => !this.#files.has(fold(file)));
   }
 
   /** A strategy with the files that it needs. The server finds them by name, in any folder. */
   upload(name: string): Upload {
-    const needed = new Set([name]);
-    for (const file of needed) for (const other of this.#references(file)) needed.add(other);
-    return {
-      name,
-      files: Object.fromEntries([...needed].map((file) => [file, this.#files.get(file)!.bytes])),
-    };
+    const entry = (file: string) => [file, this.#files.get(fold(file))!.bytes];
+    return { name, files: Object.fromEntries([name, ...this.companions(name)].map(entry)) };
   }
 
-  #references(name: string): string[] {
-    if (!this.strategies.includes(name)) return [];
-    const { text } = this.#files.get(name)!;
-    const paths = [...text.matchAll(REFERENCE)].map((match) => match[1]!);
-    if (ROLE_MAP.test(text)) paths.push(name.replace(/toml$/i, "npz"));
-    const named = paths.map((path) => fold(path.trim().split(/[/\\]/).at(-1)!));
-    return [...this.#files.keys()].filter((file) => named.includes(fold(file)));
+  /** The folded `names`, and then those of all the files that they lead to. */
+  #reach(names: string[]): Set<string> {
+    const found = new Set(names.map(fold));
+    for (const name of found) {
+      const held = this.#files.get(name);
+      for (const { file } of held ? references(held) : []) found.add(fold(file));
+    }
+    return found;
   }
 }
 
-async function readFile(file: File, mostBytes: number): Promise<Dropped> {
-  if (!/\.(toml|npz|xml)$/i.test(file.name)) {
+/** Each file that it names, and the key that does so: none, for a file that may be absent. */
+function references({ name, text }: Dropped): { key: string; file: string }[] {
+  const named = [...text.matchAll(REFERENCE)].map(([, key, path]) => {
+    return { key: key!.toLowerCase(), file: path!.trim().split(/[/\\]/).at(-1)! };
+  });
+  if (ROLE_MAP.test(text)) named.push({ key: "", file: name.replace(/toml$/i, "npz") });
+  return named.filter(({ file }) => EXTENSION.test(file));
+}
+
+export async function readFile(file: File, mostBytes: number): Promise<Dropped> {
+  const { name } = file;
+  if (!EXTENSION.test(name)) {
     throw new Error(
-      `${file.name}: a strategy is a .toml file, and a graph a .toml or .npz file; ` +
+      `${name}: a strategy is a .toml file, and a graph a .toml or .npz file; ` +
         "a body is a .toml file with its .xml and .npz files",
     );
   }
   if (file.size > mostBytes) {
-    throw new Error(`${file.name}: larger than the limit of ${Math.floor(mostBytes / 1024)} KB`);
+    throw new Error(`${name}: larger than the limit of ${Math.floor(mostBytes / 1024)} KB`);
   }
-  const text = /\.toml$/i.test(file.name) ? await readText(file) : "";
-  return { bytes: new Uint8Array(await file.arrayBuffer()), text };
+  const text = /\.toml$/i.test(name) ? await readText(file) : "";
+  return { name, bytes: new Uint8Array(await file.arrayBuffer()), text };
 }
 
 /** Unlike `File.text`, a `FileReader` heeds a UTF-16 byte-order mark. */

@@ -3,13 +3,21 @@ import { go } from "../route.ts";
 import { isLive, isOn, type Listing, type Saved } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import type { Subscriber } from "../server/subscriber.ts";
-import { keysTo } from "../server/tokens.ts";
+import { isForGuest, keysTo } from "../server/tokens.ts";
+import { tunedIn } from "../server/tuned.ts";
 import { button, download, element, inTeamColour, refill } from "./dom.ts";
 import { showError } from "./toast.ts";
 
 /** The buttons that act on the bout itself, for everyone, rather than on this page's picture. */
 export class Controls {
-  constructor(private session: Session, private subscriber: Subscriber) {
+  /** The seats of this bout whose tuned strategies this browser has kept. */
+  tuned = new Map<number, Saved>();
+
+  constructor(
+    private session: Session,
+    private subscriber: Subscriber,
+    inspected: () => number | undefined,
+  ) {
     for (const order of ["pause", "resume", "step", "stop"] as const) {
       element(order).onclick = () => {
         if (subscriber.bout) session.ask(order, { bout: subscriber.bout }).catch(showError);
@@ -17,7 +25,11 @@ export class Controls {
     }
     element("leave").onclick = () => go({ bout: subscriber.bout }, "replace");
     element("next").onclick = () => go({ page: "live" });
-    element("save").onclick = () => subscriber.seat?.save().then(save, showError);
+    element("save").onclick = () => {
+      const [{ seat }, kept] = [subscriber, this.tuned.get(inspected() ?? -1)];
+      if (seat && seat.number === inspected()) seat.save().then(save, showError);
+      else if (kept) save(kept);
+    };
   }
 
   update(): void {
@@ -25,6 +37,7 @@ export class Controls {
     const live = listing && isLive(listing) && this.session.ready ? listing : undefined;
     const owned = live !== undefined && !live.recorded && this.session.mayControl(live);
     const paused = live?.state === "paused";
+    this.tuned = tunedIn(this.subscriber.bout);
     element("back").hidden = inLobby;
     element("paused").hidden = !paused;
     element("pause").hidden = !owned || paused || !isOn(live);
@@ -39,11 +52,13 @@ export class Controls {
     refill(element("take"), [open, lineup.teams], takers);
   }
 
-  #seatsOpenToMe({ bout, seats }: Listing): number[] {
+  /** Never one that someone is in, or that waits for a guest. */
+  #seatsOpenToMe({ bout, seats, state }: Listing): number[] {
     const [keys, me] = [keysTo(bout), this.session.access?.player];
-    return seats.flatMap(({ player }, seat) =>
-      keys.has(seat) || (me && player === me) ? [seat] : []
-    );
+    return seats.flatMap(({ player, taken }, seat) => {
+      const free = !taken && !(state === "waiting" && isForGuest(bout, seat));
+      return free && (keys.has(seat) || (me && player === me)) ? [seat] : [];
+    });
   }
 
   #taker(seat: number, lineup: Lineup): HTMLElement {

@@ -4,6 +4,10 @@ import { isTyping } from "./dom.ts";
 
 /** Jumping to a hit lands this many seconds before it, to show it being thrown. */
 const WIND_UP = 0.5;
+/** For this many seconds after a jump, the previous hit is the one before that of the jump. */
+const AGAIN = 1.5;
+
+const jumps = new WeakMap<Playhead, number>();
 
 const ACTIONS: Record<string, (playhead: Playhead) => void> = {
   " ": (playhead) => playhead.toggle(),
@@ -21,14 +25,15 @@ const ACTIONS: Record<string, (playhead: Playhead) => void> = {
   l: (playhead) => playhead.follow(),
 };
 
-/** `others` holds the keys that do something other than move the playhead. */
+/** `others` holds the keys that do not move the playhead. In a seat, only they work. */
 export function listenToKeys(
   current: () => Playhead | undefined,
   others: Record<string, () => void>,
 ): void {
   addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    const [action, playhead] = [ACTIONS[key] ?? others[key], current()];
+    const playhead = current();
+    const action = others[key] ?? (playhead?.seated ? undefined : ACTIONS[key]);
     if (!action || !playhead || event.defaultPrevented || isTyping(event)) return;
     const owner = key === " " ? "button" : key.length > 1 ? "#inspector input" : undefined;
     if (owner && event.target instanceof Element && event.target.matches(owner)) return;
@@ -38,14 +43,18 @@ export function listenToKeys(
 }
 
 function step(playhead: Playhead, poses: number): void {
-  playhead.playing = false;
-  playhead.seek((Math.round(playhead.time / TICK) + poses) * TICK);
+  playhead.stopAt((Math.round(playhead.time / TICK) + poses) * TICK);
 }
 
 function skipToHit(playhead: Playhead, direction: 1 | -1): void {
   const { buffer, time } = playhead;
-  const hits = buffer.events.filter((event) => event.kind === "hit");
-  const cues = hits.map((hit) => Math.max(buffer.start, hit.time - WIND_UP));
-  const cue = direction > 0 ? cues.find((at) => at > time) : cues.findLast((at) => at < time);
-  if (cue !== undefined) playhead.seek(cue);
+  const cues = buffer.hits.map((hit) => Math.max(buffer.start, hit.time - WIND_UP));
+  const last = jumps.get(playhead) ?? Infinity;
+  const from = playhead.playing && last <= time && time < last + AGAIN ? last : time;
+  const cue = direction > 0
+    ? cues.find((at) => at > time)
+    : cues.findLast((at) => at < from) ?? cues.find((at) => at < time);
+  if (cue === undefined) return;
+  jumps.set(playhead, cue);
+  playhead.seek(cue);
 }

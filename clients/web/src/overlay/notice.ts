@@ -25,8 +25,9 @@ export function showNotice(notice: Notice | undefined): void {
   refill(element("invitations"), invitations, () => invitations.map(invitation));
 }
 
-/** Mark the fight on screen as a recording, with `detail`, or take the mark off. */
-export function markRecording(detail: string | undefined): void {
+/** Say what the fight on screen is, such as a recording. With no `detail`, take the mark off. */
+export function markBout(title: string, detail: string | undefined): void {
+  setText(element("recording-title"), title);
   element("recording").hidden = !detail;
   setText(element("recording-detail"), detail ?? "");
 }

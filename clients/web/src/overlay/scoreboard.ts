@@ -2,10 +2,7 @@ import type { BoutBuffer } from "../bout/buffer.ts";
 import type { Playhead } from "../bout/playhead.ts";
 import type { Hit } from "../bout/records.ts";
 import { element, inColour, inTeamColour, make, setText } from "./dom.ts";
-import { minutes, spaced } from "./words.ts";
-
-/** Seconds for which a hit's caption stays under the name of the fighter who landed it. */
-const CAPTION_SECONDS = 1.6;
+import { minutes, scoreDigits, spaced } from "./words.ts";
 
 /** One seat's name, score, health and latest hit. */
 class Corner {
@@ -23,9 +20,9 @@ class Corner {
     this.#health.ariaLabel = "Health";
   }
 
-  draw(score: number, health: number, hit: Hit | undefined, out: boolean): void {
+  draw(score: string, health: number, hit: Hit | undefined, out: boolean): void {
     this.root.classList.toggle("out", out);
-    setText(this.#score, score.toFixed(1));
+    setText(this.#score, score);
     this.#health.style.setProperty("--health", Math.max(0, health).toFixed(3));
     this.#health.ariaValueNow = (100 * health).toFixed(0);
     if (hit === this.#hit) return;
@@ -79,16 +76,16 @@ export class Scoreboard {
     const rounds = playhead.buffer.setup.scene.rules.rounds ?? 1;
     setText(this.#clock, minutes(Math.ceil(frame.clock - 1e-3)));
     setText(this.#round, `Round ${frame.round}${rounds > 1 ? ` of ${rounds}` : ""}`);
-    const recent = playhead.buffer.recent(playhead.time, CAPTION_SECONDS);
-    const hits = recent.filter((event) => event.kind === "hit");
+    const hits = playhead.buffer.captioned(playhead.time);
+    const digits = playhead.atEnd ? scoreDigits(frame.scores, playhead.buffer.lineup.teams) : 1;
+    const points = (seats: number[]) =>
+      seats.reduce((sum, seat) => sum + (frame.scores[seat] ?? 0), 0).toFixed(digits);
     const outs = playhead.buffer.outs(playhead.time);
-    for (const [total, seats] of this.#totals) {
-      setText(total, seats.reduce((sum, seat) => sum + (frame.scores[seat] ?? 0), 0).toFixed(1));
-    }
+    for (const [total, seats] of this.#totals) setText(total, points(seats));
     this.#corners.forEach((corner, seat) => {
       const hit = hits.findLast(({ by }) => by === seat);
       corner.root.classList.toggle("mine", seat === this.mine);
-      corner.draw(frame.scores[seat] ?? 0, frame.health[seat] ?? 1, hit, outs.has(seat));
+      corner.draw(points([seat]), frame.health[seat] ?? 1, hit, outs.has(seat));
     });
   }
 }

@@ -19,7 +19,8 @@ export class Sharing {
 
   draw(playhead: Playhead | undefined): void {
     this.#playhead = playhead;
-    this.#button.hidden = !playhead || playhead.buffer.empty;
+    const reachable = location.protocol.startsWith("http");
+    this.#button.hidden = !playhead || playhead.buffer.empty || !reachable;
   }
 
   /** To what is on screen: the bout, its highlights, or this very moment if it is paused. */

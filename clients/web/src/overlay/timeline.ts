@@ -21,11 +21,7 @@ export class Timeline {
     this.#play.onclick = () => playhead?.toggle();
     this.#speed.onclick = () => playhead?.shiftSpeed(-1, true);
     this.#live.onclick = () => playhead?.follow();
-    this.#scrubber.oninput = () => {
-      if (!playhead) return;
-      playhead.playing = false;
-      playhead.seek(this.#scrubber.valueAsNumber);
-    };
+    this.#scrubber.oninput = () => playhead?.stopAt(this.#scrubber.valueAsNumber);
   }
 
   draw(playhead: Playhead | undefined): void {

@@ -3,7 +3,7 @@ import { address } from "../route.ts";
 import { isLive, type Listing } from "../server/protocol.ts";
 import type { Session } from "../server/session.ts";
 import type { Subscriber } from "../server/subscriber.ts";
-import { keysTo } from "../server/tokens.ts";
+import { isForGuest, keysTo } from "../server/tokens.ts";
 import type { Notice } from "./notice.ts";
 
 const LIST = new Intl.ListFormat("en-GB");
@@ -42,8 +42,12 @@ function beforeStart({ bout, seats, state }: Listing): Notice | undefined {
       const empty = seats.flatMap(({ remote, taken }, seat) => remote && !taken ? [seat] : []);
       const keys = [...keysTo(bout)].filter(([seat]) => empty.includes(seat));
       const colours = LIST.format(empty.map((seat) => lineup.colour(seat)));
+      const invited = empty.some((seat) => isForGuest(bout, seat));
+      const patience = invited
+        ? " An invitation holds for a day, even if you close this page."
+        : "";
       return {
-        ...wait(title, `Waiting for someone to take ${colours}.`),
+        ...wait(title, `Waiting for someone to take ${colours}.${patience}`),
         invitations: keys.map(([seat, key]) => ({
           corner: lineup.corner(seat),
           team: lineup.team(seat),

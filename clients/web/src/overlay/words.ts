@@ -11,6 +11,14 @@ export function signed(value: number): string {
   return `${size === "0.00" ? "" : value < 0 ? "−" : "+"}${size}`;
 }
 
+/** The decimals that it takes to tell different scores apart, of seats and of `teams`. */
+export function scoreDigits(scores: number[], teams: number[][]): number {
+  const totals = teams.map((seats) => seats.reduce((sum, seat) => sum + (scores[seat] ?? 0), 0));
+  const kinds = (values: number[], digits: number) =>
+    new Set(values.map((value) => Number(value.toFixed(digits)))).size;
+  return [scores, totals].some((values) => kinds(values, 1) < kinds(values, 2)) ? 2 : 1;
+}
+
 export function spaced(name: string): string {
   return name.replaceAll("_", " ");
 }

@@ -11,11 +11,13 @@ export class Pad {
   #steering?: Steering;
   #bindings: Binding[] = [];
 
-  constructor() {
+  /** `onOrder` is called as a key or a finger boxes. */
+  constructor(private onOrder: () => void) {
     // Ahead of the timeline's keys, some of which a boxer needs.
     addEventListener("keydown", (event) => this.#press(event), { capture: true });
     addEventListener("keyup", (event) => this.#steering?.release(event.code));
     addEventListener("blur", () => this.#steering?.releaseAll());
+    this.#root.onpointerdown = onOrder;
     this.#root.oncontextmenu = this.#root.onmousedown = (event) => event.preventDefault();
   }
 
@@ -24,6 +26,7 @@ export class Pad {
     this.#steering?.releaseAll();
     [this.#seat, this.#steering, this.#bindings] = [seat, undefined, bind(seat?.moves ?? [])];
     this.#root.hidden = !seat;
+    element("boxing-keys").replaceChildren(...seat ? keyCard(this.#bindings) : []);
     if (!seat) return;
     inColour(seat.number, this.#root);
     this.#layOutMoves(seat);
@@ -37,7 +40,9 @@ export class Pad {
     const binding = this.#bindings.find(({ code }) => code === event.code);
     if (direction) this.#steering?.hold(event.code, direction);
     else if (binding && !event.repeat) this.#seat.request(binding.move);
-    if (direction || binding) event.preventDefault();
+    if (!direction && !binding) return;
+    event.preventDefault();
+    this.onOrder();
   }
 
   #layOutMoves(seat: Seat): void {
@@ -69,7 +74,21 @@ export class Pad {
   }
 }
 
+function keyCard(bindings: Binding[]): HTMLElement[] {
+  const row = (codes: string[], label: string) => [
+    make("dt", "", ...codes.flatMap((code) => [cap(code), " "])),
+    make("dd", "", label),
+  ];
+  return [
+    ...row(DIRECTIONS.map(({ codes }) => codes[0]!), "walk"),
+    ...bindings.flatMap(({ move, code }) => code ? row([code], spaced(move)) : []),
+  ];
+}
+
+function cap(code: string): HTMLElement {
+  return make("kbd", "", code.replace(/^(Key|Digit)/, ""));
+}
+
 function key(label: string, code = ""): HTMLButtonElement {
-  const cap = make("kbd", "", code.replace(/^(Key|Digit)/, ""));
-  return Object.assign(make("button", "", cap, label), { type: "button", ariaLabel: label });
+  return Object.assign(make("button", "", cap(code), label), { type: "button", ariaLabel: label });
 }

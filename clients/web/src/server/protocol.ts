@@ -10,14 +10,25 @@ export interface Access {
   read_only: boolean;
 }
 
+export interface Offer {
+  name: string;
+  description: string;
+  /** The planning cap that it needs, if the default one is too low. */
+  steps_per_second?: number;
+}
+
+export type Rules = { [name: string]: string | number | boolean | Rules };
+
 export interface Hello {
   type: "hello";
   version: number;
   access: Access;
   featured: boolean;
-  strategies: { name: string; description: string }[];
+  strategies: Offer[];
+  demanding: Offer[];
+  rules: Rules;
   arenas: string[];
-  limits: { bout_seconds: number; upload_bytes: number; seats: number };
+  limits: { bout_seconds: number; upload_bytes: number; seats: number; planning_steps: number };
 }
 
 const OVER = ["finished", "stopped", "failed"] as const;
@@ -41,6 +52,7 @@ export interface Listing {
   }[];
   arena: string;
   seconds: number;
+  played: number | null;
   created: number;
   owner: string | null;
   /** Whether it is the recording that a demo shows while its live bout compiles. */
@@ -93,8 +105,9 @@ export interface Requests {
   list: [{ before?: string; count: number }, { replays: Listing[]; more: boolean }];
   create: [
     {
-      seats: { strategy: string | Upload; remote: boolean }[];
-      rules: { arena: string; teams: string };
+      seats: { strategy: string | Upload; remote: boolean; name?: string }[];
+      rules: Rules;
+      wait?: number;
       seconds: number;
       seed?: number;
     },

@@ -4,6 +4,9 @@ import { showError } from "../overlay/toast.ts";
 import { isRefusal } from "./connection.ts";
 import type { Observation, Saved, Seated } from "./protocol.ts";
 import type { Session } from "./session.ts";
+import { keepTuned } from "./tuned.ts";
+
+const KEEPING_MS = 500;
 
 let seatings = 0;
 
@@ -18,6 +21,9 @@ export class Seat {
   /** Edits made here. The notes show them only later, and never while the bout is paused. */
   #weights = new Map<string, number>();
   #goals = new Map<string, number>();
+  #bout: string;
+  #keeping = false;
+  #unkept = false;
   #lockstep: boolean;
   #tickDue = 0;
 
@@ -27,6 +33,7 @@ export class Seat {
     private notes: () => InspectorNotes | undefined,
   ) {
     [this.number, this.moves] = [seated.seat, seated.moves];
+    this.#bout = seated.bout;
     this.#lockstep = seated.mode === "lockstep";
   }
 
@@ -48,11 +55,16 @@ export class Seat {
   }
 
   weigh(term: string, weight: number): void {
-    edit(this.#weights, term, weight, this.session.ask("weigh", { weights: { [term]: weight } }));
+    this.#edit(
+      this.#weights,
+      term,
+      weight,
+      this.session.ask("weigh", { weights: { [term]: weight } }),
+    );
   }
 
   fade(node: string, weight: number): void {
-    edit(this.#goals, node, weight, this.session.ask("fade", { node, weight }));
+    this.#edit(this.#goals, node, weight, this.session.ask("fade", { node, weight }));
   }
 
   /** An objective term's weight now, wherever the playhead is. */
@@ -73,22 +85,29 @@ export class Seat {
   save(): Promise<Saved> {
     return this.session.ask("save", {});
   }
-}
 
-/** An edit shows at once, and is taken back if the server refuses it. */
-function edit(
-  edits: Map<string, number>,
-  name: string,
-  value: number,
-  reply: Promise<unknown>,
-): void {
-  const before = edits.get(name);
-  edits.set(name, value);
-  reply.catch((error) => {
-    if (before === undefined) edits.delete(name);
-    else edits.set(name, before);
-    showError(error);
-  });
+  /** An edit shows at once, and is taken back if the server refuses it. */
+  #edit(edits: Map<string, number>, name: string, value: number, reply: Promise<unknown>): void {
+    const before = edits.get(name);
+    edits.set(name, value);
+    reply.then(() => this.#keep(), (error) => {
+      if (before === undefined) edits.delete(name);
+      else edits.set(name, before);
+      showError(error);
+    });
+  }
+
+  /** Have the browser keep the edited strategy. One copy is fetched at a time, with a rest after. */
+  async #keep(): Promise<void> {
+    this.#unkept = true;
+    if (this.#keeping) return;
+    for (this.#keeping = true; this.#unkept;) {
+      this.#unkept = false;
+      await this.save().then((saved) => keepTuned(this.#bout, this.number, saved), console.warn);
+      await new Promise((done) => setTimeout(done, KEEPING_MS));
+    }
+    this.#keeping = false;
+  }
 }
 
 /** The page already says so when the server is away or the bout is over. */

@@ -16,6 +16,8 @@ export class Session {
   hello?: Hello;
   access?: Access;
   bouts: Listing[] = [];
+  /** A token from a link, which replaces the one that is kept only once the server has taken it. */
+  offered?: string;
   #connection = new Connection((message) => this.#receive(message), () => this.#enter("lost"));
   readonly ask = this.#connection.ask.bind(this.#connection);
 
@@ -53,14 +55,23 @@ export class Session {
   async #greet(hello: Hello): Promise<void> {
     if (hello.version !== VERSION) return this.#enter("outdated");
     [this.hello, this.access] = [hello, hello.access];
-    const kept = token();
-    try {
-      if (kept) await this.signIn(kept);
-    } catch (error) {
-      if (isRefusal(error, "lost")) return;
-      if (isRefusal(error, "forbidden", "malformed")) keepToken(undefined);
-      showError(error);
+    let refusal: unknown;
+    for (const candidate of new Set([this.offered, token()])) {
+      try {
+        if (!candidate) continue;
+        await this.signIn(candidate);
+        refusal = undefined;
+        break;
+      } catch (error) {
+        if (isRefusal(error, "lost")) return;
+        if (isRefusal(error, "forbidden", "malformed") && candidate === token()) {
+          keepToken(undefined);
+        }
+        refusal = error;
+      }
     }
+    this.offered = undefined;
+    if (refusal) showError(refusal);
     this.#enter("ready");
   }
 

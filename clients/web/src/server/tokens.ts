@@ -2,11 +2,12 @@
 
 const TOKEN = "leitai.token";
 const KEYS = "leitai.keys";
+export const TUNED = "leitai.tuned";
 const SIGNED_OUT = "leitai.signed-out";
 /** The oldest keys are forgotten past this many. */
 const MOST_KEYS = 500;
 
-type Key = [bout: string, seat: number, key: string];
+type Key = [bout: string, seat: number, key: string, forGuest?: boolean];
 
 export function token(): string | undefined {
   return read(TOKEN) || undefined;
@@ -20,9 +21,10 @@ export function holdsAny(): boolean {
   return token() !== undefined || keys().length > 0;
 }
 
-/** Forget the token and every key. */
+/** Forget the token, every key and every tuned strategy. */
 export function forgetAll(): void {
   write(KEYS, "[]");
+  write(TUNED, "[]");
   keepToken(undefined);
   write(SIGNED_OUT, String(Date.now()));
 }
@@ -37,8 +39,13 @@ export function keysTo(bout: string): Map<number, string> {
   return new Map(keys().filter(([at]) => at === bout).map(([, seat, key]) => [seat, key]));
 }
 
-export function keepKey(bout: string, seat: number, key: string): void {
-  write(KEYS, JSON.stringify([...keys(), [bout, seat, key]].slice(-MOST_KEYS)));
+/** Whether the newest key to a seat was made to be given away. */
+export function isForGuest(bout: string, seat: number): boolean {
+  return keys().findLast((key) => key[0] === bout && key[1] === seat)?.[3] === true;
+}
+
+export function keepKey(bout: string, seat: number, key: string, forGuest = false): void {
+  write(KEYS, JSON.stringify([...keys(), [bout, seat, key, forGuest]].slice(-MOST_KEYS)));
 }
 
 /** Forget the newest key to a seat, so that a mistyped link does not hide a good one. */
@@ -54,7 +61,7 @@ function keys(): Key[] {
 /** Where the browser forbids storage, tokens last as long as the page. */
 const unstored = new Map<string, string>();
 
-function read(name: string): string | undefined {
+export function read(name: string): string | undefined {
   try {
     return unstored.get(name) ?? localStorage.getItem(name) ?? undefined;
   } catch {
@@ -62,9 +69,10 @@ function read(name: string): string | undefined {
   }
 }
 
-function write(name: string, value: string): void {
+export function write(name: string, value: string): void {
   try {
     localStorage.setItem(name, value);
+    unstored.delete(name);
   } catch {
     unstored.set(name, value);
   }
