@@ -56,6 +56,8 @@ export class Subscriber {
       // A bout that has all arrived needs no server.
       if (!this.buffer?.complete || this.seat) this.#asked = undefined;
     } else if (wanted !== this.#asked) {
+      // Watching the same bout would keep the seat.
+      if (this.seat && seat === undefined) this.session.ask("leave", {}).catch(console.warn);
       [this.#asked, this.seat] = [wanted, undefined];
       this.#ask({ bout, seat }).catch((error) => wanted === this.#asked && this.#fail(error, seat));
     }
