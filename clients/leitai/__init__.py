@@ -13,6 +13,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from leitai.clips import supply_retargeter
+
 if TYPE_CHECKING:
     from leitai.bouts import fight
     from leitai.client import connect, connect_async
@@ -108,3 +110,6 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+supply_retargeter()

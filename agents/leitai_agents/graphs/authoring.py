@@ -1,4 +1,4 @@
-"""Authoring a graph from key poses with named joints, in TOML or in Python."""
+"""Authoring a graph from key poses with named joints and from clips, in TOML or in Python."""
 
 import logging
 import os
@@ -12,9 +12,11 @@ import numpy as np
 from msgspec import Meta
 
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_RULES, MAX_SECONDS, ControlGraph, Move, cut
-from leitai_agents.graphs.keyframes import upper_body_poses, whole_body_motion
+from leitai_agents.graphs.keyframes import whole_body_motion
+from leitai_agents.graphs.mirroring import mirror_graph, mirror_move
 from leitai_agents.graphs.rules import Moves, Rule
 from leitai_agents.graphs.store import open_graph
+from leitai_agents.graphs.techniques import KeyPose, Techniques, angles_only, techniques_of
 from leitai_combat.body.body import MAX_JOINTS, ROOT_QPOS, Body, kicking
 from leitai_combat.body.loading import boxer, find_body
 from leitai_combat.errors import InputError, unknown
@@ -31,37 +33,51 @@ from leitai_combat.files.settings import (
 from leitai_combat.files.sources import Source
 from leitai_combat.world.scene import TICK
 
-VERSION = 1
+VERSION = 2
 LIBRARY = Path(__file__).with_name("library")
 BUILT_IN = tuple(sorted(path.stem for path in LIBRARY.glob("*.toml")))
 ANY = "*"
-"""In `next`, every move that leaves the legs to footwork."""
+"""In `next`, every move that the tracker follows."""
 MAX_EXTENDS = 8
 MAX_KEYS = 200
 _SAME = 1e-3  # radians or metres within which two references are one motion
 
 _Seconds = Annotated[float, Meta(ge=0, le=10)]
+_Frame = Annotated[int, Meta(ge=0, le=10**9)]
 _Speed = Annotated[float, Meta(ge=-0.8, le=0.8)]
-_Pose = Annotated[dict[str, float], Meta(max_length=2 * MAX_JOINTS)]
+_Metres = Annotated[float, Meta(ge=-3, le=3)]
+_Pose = Annotated[
+    dict[str, float | tuple[_Metres, _Metres, _Metres]], Meta(max_length=2 * MAX_JOINTS)
+]
 _log = logging.getLogger(__name__)
 
 
 class KeyedMove(Settings, frozen=True):
-    """Key poses in degrees. A move starts from the guard, as does any joint that a key omits."""
+    """Key poses in degrees, or a clip. Keys start from the stance, as does all that one omits."""
 
-    times: Annotated[tuple[_Seconds, ...], Meta(min_length=1, max_length=MAX_KEYS)]
-    keys: Annotated[tuple[_Pose, ...], Meta(max_length=MAX_KEYS)]
+    times: Annotated[tuple[_Seconds, ...], Meta(max_length=MAX_KEYS)] = ()
+    keys: Annotated[tuple[_Pose, ...], Meta(max_length=MAX_KEYS)] = ()
+    clip: Any = None
+    """A BVH file or a reference motion, from which all that is not given here is found."""
+    frames: tuple[_Frame, _Frame] | None = None
+    """The first and the last of the clip's to take, counted from 0."""
+    mirrored: bool | None = None
+    """Whether the clip's left and right change places. By default they do if it leads with the
+    other foot than the stance, and no striker is named."""
+    action: tuple[_Seconds, _Seconds] | None = None
+    """When the clip's wind-up ends, and when its recovery begins."""
     next: Moves | None = None
-    """By default the graph's first move."""
+    """By default the graph's first move, and after a clip any other too."""
     after: Moves | None = None
     """The only moves whose `*` includes this one."""
     leave_from: _Seconds | None = None
-    """When another move may take over; by default only at the end."""
+    """When another move may take over; by default only at the end of key poses."""
     fragment: Annotated[float, Meta(ge=TICK, le=1)] = 0.1
     whole_body: bool = False
     striker: Key | None = None
     target: Key | None = None
-    forward: _Speed = 0.0
+    forward: _Speed | None = None
+    """By default none, except behind a clip's punch."""
     left: _Speed = 0.0
     crouch: Annotated[float, Meta(ge=0, le=0.16)] = 0.0
 
@@ -69,6 +85,10 @@ class KeyedMove(Settings, frozen=True):
 class KeyedGraph(Settings, frozen=True):
     moves: Annotated[dict[str, KeyedMove], Meta(min_length=1, max_length=MAX_MOVES)]
     rules: Annotated[tuple[Rule, ...], Meta(max_length=MAX_RULES)] = ()
+    stance: _Pose = msgspec.field(default_factory=dict)
+    """The key that moves start from, if not the body's own stance."""
+    mirrored: bool = False
+    """Whether left and right change places, in the moves and in their names."""
     body: Any = None
     """The body whose joints the keys name, if not the boxer: a name, a role map or a `Body`."""
     learned: Any = None
@@ -143,6 +163,7 @@ def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) 
             raise InputError(f"{name}: body: {error}") from None
     elif not isinstance(body, Body | None):
         raise InputError(f"{name}: body: must be the name of a body or a role map, in quotes")
+    table = _with_clips_located(table, folder, name)
     if (parent := table.get("extends")) is None:
         return table
     if not isinstance(parent, str):
@@ -155,24 +176,59 @@ def _with_parents(table: dict[str, Any], folder: Source, name: str, depth: int) 
         raise InputError(f"{name}: extends: {error}") from None
     if file.path.suffix.lower() == ".npz":
         raise InputError(f"{name}: extends: {file} has no key poses; extend its TOML file")
-    base = _with_parents(read_table(file), file.parent, name, depth + 1)
+    base = _without_replaced(_with_parents(read_table(file), file.parent, name, depth + 1), table)
     merged = overlay(base, {key: value for key, value in table.items() if key != "extends"})
     if isinstance(table.get("rules"), list) and isinstance(base.get("rules"), list):
         merged["rules"] = table["rules"] + base["rules"]
     return merged
 
 
+def _move_tables(table: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    moves = table["moves"] if isinstance(table.get("moves"), dict) else {}
+    return {name: move for name, move in moves.items() if isinstance(move, dict)}
+
+
+def _with_clips_located(table: dict[str, Any], folder: Source, name: str) -> dict[str, Any]:
+    for move, own in _move_tables(table).items():
+        if isinstance(clip := own.get("clip"), str | os.PathLike):
+            table = overlay(table, {"moves": {move: {"clip": folder / clip}}})
+        elif clip is not None:
+            raise InputError(f"{name}: moves.{move}: clip: must be the name of a file, in quotes")
+    return table
+
+
+def _without_replaced(base: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:
+    """A move that gets a clip, or keys in place of one, keeps only its edges."""
+    changes = _move_tables(table)
+    for name, move in _move_tables(base).items():
+        own = changes.get(name, {})
+        if "clip" in own or ("keys" in own and "clip" in move):
+            edges = {key: move[key] for key in move.keys() & {"next", "after"}}
+            base = base | {"moves": base["moves"] | {name: edges}}
+    return base
+
+
 def _build(name: str, table: dict[str, Any]) -> ControlGraph:
     keyed = convert(table, KeyedGraph, name)
     body = keyed.body or boxer()
-    if sum(move.times[-1] for move in keyed.moves.values()) > MAX_SECONDS:
-        raise InputError(f"{name}: moves: longer in all than the limit of {MAX_SECONDS} s")
-    moves = []
+    too_long = InputError(f"{name}: moves: longer in all than the limit of {MAX_SECONDS} s")
+    if sum(move.times[-1] for move in keyed.moves.values() if move.times) > MAX_SECONDS:
+        raise too_long
+    try:
+        moves, techniques = (
+            [],
+            techniques_of(body, frozenset(_spelled(_stance(keyed, body), body).items())),
+        )
+    except InputError as error:
+        raise InputError(f"{name}: stance: {error}") from None
     for move, keys in keyed.moves.items():
         try:
-            moves.append(_sample(move, keys, _following(move, keyed.moves), body))
+            make = _sample if keys.clip is None else _from_clip
+            moves.append(make(move, keys, _following(move, keyed.moves), techniques))
         except InputError as error:
             raise InputError(f"{name}: moves.{move}: {error}") from None
+        if sum(made.ticks for made in moves) * TICK > MAX_SECONDS:
+            raise too_long
     if keyed.learned is not None:
         try:
             learned = open_graph(keyed.learned, body)
@@ -180,9 +236,27 @@ def _build(name: str, table: dict[str, Any]) -> ControlGraph:
             raise InputError(f"{name}: learned: {error}") from None
         moves = [_as_learned(move, learned, name) if move.whole_body else move for move in moves]
         _name_unused(learned, keyed, name)
-    return ControlGraph(
+    graph = ControlGraph(
         name=name, body=body, moves=tuple(moves), rules=tuple(map(_with_folded_moves, keyed.rules))
     )
+    return mirror_graph(graph) if keyed.mirrored else graph
+
+
+def _stance(keyed: KeyedGraph, body: Body) -> KeyPose:
+    """A whole-body move starts from the body's own feet and hips. A graph that throws one straight
+    from its first move keeps to those, since stepping there first would take too long."""
+    first = next(iter(keyed.moves.values()))
+    thrown = (keyed.moves.get(fold(name)) for name in first.next or ())
+    if not any(move and move.whole_body and move.striker for move in thrown):
+        return keyed.stance
+    lower = ("root_", *(fold(name) for leg in body.roles.legs for name in (leg.foot, *leg.joints)))
+    return {name: value for name, value in keyed.stance.items() if not name.startswith(lower)}
+
+
+def _spelled(key: KeyPose, body: Body) -> KeyPose:
+    """With the body's own letter case for its joints."""
+    joints = {fold(joint): joint for joint in body.joints}
+    return {joints.get(name, name): value for name, value in key.items()}
 
 
 def _with_folded_moves(rule: Rule) -> Rule:
@@ -205,14 +279,14 @@ def _following(name: str, moves: dict[str, KeyedMove]) -> tuple[str, ...]:
     for earlier in map(fold, keyed.after or ()):
         if earlier not in moves:
             raise InputError(f"after: {unknown('move', earlier, tuple(moves))}")
-    if keyed.next is None:
-        return (next(iter(moves)),)
+    usual = (next(iter(moves)),) if keyed.clip is None else (next(iter(moves)), ANY)
     anything = [
         move
         for move, keys in moves.items()
         if not keys.whole_body and (keys.after is None or name in map(fold, keys.after))
     ]
-    listed = (anything if entry == ANY else [entry] for entry in map(fold, keyed.next))
+    entries = map(fold, usual if keyed.next is None else keyed.next)
+    listed = (anything if entry == ANY else [entry] for entry in entries)
     return tuple(dict.fromkeys(move for entry in listed for move in entry))
 
 
@@ -229,14 +303,62 @@ def _as_learned(move: Move, learned: ControlGraph, name: str) -> Move:
     )
 
 
-def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body) -> Move:
+def _from_clip(
+    name: str, keyed: KeyedMove, following: tuple[str, ...], techniques: Techniques
+) -> Move:
+    from leitai_agents.graphs.clips.files import clip_move  # SciPy loads slowly
+    from leitai_agents.graphs.clips.moves import facing_as
+
+    if keyed.times or keyed.keys:
+        raise InputError("has both a clip and key poses; give one or the other")
+    if keyed.whole_body:
+        raise InputError("whole_body: a clip is tracked; `leitai learn` makes one keep its balance")
+    body, limb = techniques.body, None
+    if keyed.striker is not None:
+        strikers = [fold(striker) for striker in kicking(body).roles.strikers]
+        if fold(keyed.striker) not in strikers:
+            raise InputError(unknown("striker", keyed.striker, strikers))
+        limb = strikers.index(fold(keyed.striker)) ^ bool(keyed.mirrored)
+    move = clip_move(keyed.clip, keyed.frames, body, limb)
+    if keyed.mirrored:
+        move = mirror_move(body, move)
+    elif keyed.mirrored is None and limb is None:
+        move = facing_as(move, body, techniques.stance.pivots)
+    if keyed.target is not None and move.striker is None:
+        raise InputError(f"target: no strike was found in {keyed.clip}; name its striker too")
+    action, leave, end = move.action, move.leave_from, move.ticks
+    if keyed.action is not None:
+        action = (round(keyed.action[0] / TICK), round(keyed.action[1] / TICK))
+        if not action[0] < action[1] <= end:
+            raise InputError(f"action: must be two rising times within the move's {end * TICK:g} s")
+        leave = max(leave, action[1])
+    leave = leave if keyed.leave_from is None else min(round(keyed.leave_from / TICK), end)
+    return replace(
+        move,
+        name=name,
+        cuts=(*cut(0, leave, keyed.fragment), *cut(leave, end, keyed.fragment)),
+        next=following,
+        leave_from=leave,
+        action=action,
+        target=move.target if keyed.target is None else fold(keyed.target),
+        step=(move.step[0] if keyed.forward is None else keyed.forward, keyed.left, keyed.crouch),
+    )
+
+
+def _sample(
+    name: str, keyed: KeyedMove, following: tuple[str, ...], techniques: Techniques
+) -> Move:
+    if not keyed.times:
+        raise InputError("needs `times` and `keys`, or a `clip`")
+    for field in (field for field in ("frames", "mirrored", "action") if getattr(keyed, field)):
+        raise InputError(f"{field}: only a move from a clip takes it")
     if len(keyed.keys) != len(keyed.times):
         raise InputError(f"there are {len(keyed.keys)} keys for {len(keyed.times)} times")
     ticks = [round(time / TICK) for time in keyed.times]
     if ticks[-1] < 1 or (np.diff(ticks) < 1).any():
         raise InputError("times: must rise by 0.02 s or more from each key to the next")
-    joints = {fold(joint): joint for joint in body.joints}
-    keys = [{joints.get(joint, joint): angle for joint, angle in key.items()} for key in keyed.keys]
+    body = techniques.body
+    keys = [_spelled(key, body) for key in keyed.keys]
     if ticks[0] > 0:
         ticks, keys = [0, *ticks], [{}, *keys]
     end = ticks[-1]
@@ -247,9 +369,12 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
         None if part is None else fold(part) for part in (keyed.striker, keyed.target)
     )
     striker = next((one for one in kicking(body).roles.strikers if fold(one) == striker), striker)
-    reference = whole_body_motion(ticks, keys, body) if keyed.whole_body else None
-    poses = upper_body_poses(ticks, keys, body) if reference is None else reference[:, ROOT_QPOS:]
-    step = (keyed.forward, keyed.left, keyed.crouch)
+    if keyed.whole_body:
+        reference = whole_body_motion(ticks, list(map(angles_only, keys)), body)
+        poses, carriage = reference[:, ROOT_QPOS:], None
+    else:
+        reference, (poses, carriage) = None, techniques.sample(ticks, keys)
+    step = (keyed.forward or 0.0, keyed.left, keyed.crouch)
     move = Move(
         name=name,
         poses=poses,
@@ -261,4 +386,4 @@ def _sample(name: str, keyed: KeyedMove, following: tuple[str, ...], body: Body)
         striker=striker,
         target=target,
     )
-    return replace(move, step=step, reference=reference)
+    return replace(move, step=step, carriage=carriage, reference=reference)

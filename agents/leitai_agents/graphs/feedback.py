@@ -9,26 +9,18 @@ from leitai_agents.physics.kinematics import centre_of_mass, momentum
 from leitai_agents.physics.state import BodyState
 from leitai_agents.physics.surface import Surface, height_at
 from leitai_agents.physics.vectors import (
-    Planar,
     Vector,
     cross,
     direction,
     flatten,
     rotate,
-    turn_back,
+    seen_from,
     yaw_of,
 )
-from leitai_combat.jit.formulas import formula
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.jit.tables import Cell, Table, store
 
 FEATURES = 18
-
-
-@formula
-def _seen(vector: Vector, facing: Planar) -> Vector:
-    along = turn_back(flatten(vector), facing)
-    return Vector(along.x, along.y, vector.z)
 
 
 @kernel
@@ -43,9 +35,9 @@ def measure(body: BodyState, surface: Surface, out: Table[Cell]) -> None:
         rotate(root.orientation, Vector(0.0, 0.0, 1.0)),
     )
     height = root.position.z - height_at(surface, root.site, flatten(root.position))
-    at = store(out, 0, _seen(Vector(up.x, up.y, height), facing))
-    at = store(out, at, _seen(centre, facing))
-    at = store(out, at, _seen(per_kg.linear, facing))
+    at = store(out, 0, seen_from(facing, Vector(up.x, up.y, height)))
+    at = store(out, at, seen_from(facing, centre))
+    at = store(out, at, seen_from(facing, per_kg.linear))
     for foot in range(2):
-        at = store(out, at, _seen(body.capsules[foot].centre - centre, facing))
-    store(out, at, _seen(per_kg.angular - cross(centre, per_kg.linear), facing))
+        at = store(out, at, seen_from(facing, body.capsules[foot].centre - centre))
+    store(out, at, seen_from(facing, per_kg.angular - cross(centre, per_kg.linear)))

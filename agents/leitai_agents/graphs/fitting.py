@@ -2,6 +2,7 @@
 
 Each pose is solved so that the new body's upper arms and forearms point as the old one's did, and
 its chest and head turn as far from their guard. Joints that this leaves free stay in the guard.
+Feet and hips move as before, in proportion to the body's height.
 """
 
 from dataclasses import replace
@@ -10,10 +11,12 @@ from functools import lru_cache, partial
 import mujoco
 import numpy as np
 
+from leitai_agents.graphs.carriage import HIPS, can_pivot
 from leitai_agents.graphs.graph import ControlGraph, Move
+from leitai_agents.graphs.posing import poser_of
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
-from leitai_combat.body.kinematics import forward, solve_ik
+from leitai_combat.body.kinematics import QUAT, forward, solve_ik
 from leitai_combat.errors import InputError
 
 _solve = partial(solve_ik, damping=0.02, homing=0.01, iterations=12, tolerance=2e-3, max_step=0.4)
@@ -21,7 +24,7 @@ _NEAR_GUARD = 0.8  # radians from the old guard over which the new one's own hab
 
 
 class _UpperBody:
-    """A body in its stance, whose upper joints can be set and measured."""
+    """A body whose hips and upper joints can be set and measured."""
 
     def __init__(self, body: Body) -> None:
         self.body = body
@@ -31,15 +34,10 @@ class _UpperBody:
         mujoco.mj_kinematics(model, self._data)
         self._turning = [body.links(part)[-1] for part in (body.roles.chest, body.roles.head)]
         self._at_rest = self._data.xmat[self._turning].reshape(2, 3, 3).transpose(0, 2, 1).copy()
-        self._arms = [self._arm(hand) for hand in body.hands]
+        self._arms = [poser_of(body).arm(hand) for hand in body.hands]
 
-    def _arm(self, hand: str) -> tuple[int, int, int]:
-        """The links at the shoulder and the elbow, and the hand's geom."""
-        body, places, geom = self.body, self._data.xpos, self._model.geom(hand).id
-        shoulder, *rest = (at for at in body.links(hand) if at not in body.links(body.roles.chest))
-        ends = np.array([places[shoulder], self._data.geom_xpos[geom]])
-        elbow = max(rest, key=lambda link: np.linalg.norm(places[link] - ends, axis=1).min())
-        return shoulder, elbow, geom
+    def turn_hips(self, quaternion: Floats) -> None:
+        self._data.qpos[QUAT] = quaternion
 
     def directions(self, angles: Floats) -> Floats:
         """Unit vectors (10, 3) along the arms and the axes that chest and head had in the guard."""
@@ -95,23 +93,46 @@ def _is_made_for(graph: ControlGraph, body: Body) -> bool:
 
 
 @lru_cache(maxsize=32)
-def fit_graph(graph: ControlGraph, body: Body) -> ControlGraph:
-    """`graph` itself, if it was made for `body`."""
-    if _is_made_for(graph, body):
+def fit_graph(graph: ControlGraph, body: Body, carried: bool = True) -> ControlGraph:
+    """`graph` itself, if it was made for `body`.
+
+    Unless moves may be `carried` by the legs, and the legs have the joints for it, feet and hips
+    stay in the stance, and the trunk and the arms do what they can without them.
+    """
+    own = _is_made_for(graph, body)
+    carried &= own or can_pivot(body)
+    if own and (carried or all(move.carriage is None for move in graph.moves)):
         return graph
     check_fit(graph, body)
     old, new, guard = _UpperBody(graph.body), _UpperBody(body), graph.body.guard
     home = new.solve(old.directions(guard), body.guard)
     limbs = [(*one.hands, *(leg.foot for leg in one.roles.legs)) for one in (graph.body, body)]
     strikers = dict(zip(*limbs, strict=True))
+    scale = np.r_[[body.roles.stance.height / graph.body.roles.stance.height] * 3, np.ones(4)]
 
     def fit(move: Move) -> Move:
+        if own and move.carriage is None:
+            return move
+        carriage = scale * move.carriage if carried and move.carriage is not None else None
+        fitted = replace(move, carriage=carriage, striker=move.striker and strikers[move.striker])
+        hips = (move.carried(graph.body)[:, HIPS, QUAT], fitted.carried(body)[:, HIPS, QUAT])
         poses, angles = [], home
-        for pose in move.poses:
+        for pose, before, after in zip(move.poses, *hips, strict=True):
+            old.turn_hips(before)
+            new.turn_hips(after)
             away = float(np.linalg.norm(pose - guard))
             angles = new.solve(old.directions(pose), angles) if away else home
             poses.append(angles + np.exp(-((away / _NEAR_GUARD) ** 2)) * (body.guard - home))
-        striker = move.striker and strikers[move.striker]
-        return replace(move, poses=np.clip(poses, *body.limits.T), striker=striker)
+        return replace(fitted, poses=np.clip(poses, *body.limits.T))
 
     return replace(graph, body=body, moves=tuple(map(fit, graph.moves)))
+
+
+def tracked_moves(graph: ControlGraph, body: Body) -> ControlGraph:
+    """Those of a graph's moves that a tracker follows, fitted to a body, and freely joined."""
+    moves = [move for move in graph.moves if not move.whole_body]
+    if not moves:
+        raise InputError(f"{graph.name}: all its moves keep their own balance, with no tracker")
+    names = tuple(move.name for move in moves)
+    joined = replace(graph, moves=tuple(replace(move, next=names) for move in moves), rules=())
+    return fit_graph(joined, body)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leitai_agents.graphs.carriage import is_carriage, motion_of, stance_carriage
 from leitai_agents.graphs.feedback import FEATURES
 from leitai_agents.graphs.rules import Rule
 from leitai_combat.arrays import Floats
@@ -40,7 +41,7 @@ class Feedback(NamedTuple):
 class Move:
     name: str
     poses: Floats
-    """(ticks + 1, joints): open-loop targets in radians."""
+    """(ticks + 1, joints) in radians: the pose to track, or a whole-body move's own targets."""
     cuts: tuple[int, ...]
     """The tick at which each fragment ends."""
     next: tuple[str, ...]
@@ -50,11 +51,13 @@ class Move:
     action: tuple[int, int]
     """The ticks at which the wind-up ends and the recovery begins."""
     whole_body: bool = False
-    """Whether it drives the legs too, in place of footwork."""
+    """Whether it keeps its own balance, in place of the footwork and the tracker."""
     striker: str | None = None
     target: str | None = None
     step: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Footwork that suits it: forward and left in m/s, and a crouch in metres."""
+    carriage: Floats | None = None
+    """(ticks + 1, 3, 7): where its feet and hips are, if not as in the body's stance."""
     feedback: Feedback | None = None
     reference: Floats | None = None
     """(ticks + 1, nq): the motion that a whole-body move is learned from."""
@@ -62,6 +65,24 @@ class Move:
     @property
     def ticks(self) -> int:
         return len(self.poses) - 1
+
+    @property
+    def is_still(self) -> bool:
+        """Whether it holds one pose, as a guard or a step does."""
+        arrays = (self.poses,) if self.carriage is None else (self.poses, self.carriage)
+        return not self.whole_body and all(np.ptp(array, axis=0).max() < 1e-6 for array in arrays)
+
+    def carried(self, body: Body) -> Floats:
+        """Its carriage, or that of the stance."""
+        if self.carriage is None:
+            return np.tile(stance_carriage(body), (len(self.poses), 1, 1))
+        return self.carriage
+
+    def pose_at(self, body: Body, tick: int) -> Floats:
+        """The `qpos` that it means to have."""
+        if self.reference is not None:
+            return np.array(self.reference[tick])
+        return np.array(motion_of(body, self.poses[[tick]], self.carried(body)[[tick]])[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +135,8 @@ class ControlGraph:
             return "is defined twice"
         if move.poses.ndim != 2 or move.poses.shape[1] != joints or move.ticks < 1:
             return f"needs two or more poses of {joints} joints"
+        if move.carriage is not None and not is_carriage(move.carriage, len(move.poses)):
+            return "its feet and hips do not fit its poses"
         if not all(np.isfinite(array).all() for array in arrays):
             return "holds a number that is not finite"
         if not count or (np.diff((0, *move.cuts)) < 1).any() or move.cuts[-1] != move.ticks:

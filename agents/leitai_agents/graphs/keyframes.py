@@ -1,10 +1,8 @@
-"""From key poses to a pose at every tick. A whole-body key places the root too."""
-
-from functools import cache
+"""From key poses to a pose at every tick, for moves that keep their own balance."""
 
 import numpy as np
 
-from leitai_agents.graphs.posing import Poser
+from leitai_agents.graphs.posing import poser_of
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.body.kinematics import QUAT, turned
@@ -18,27 +16,17 @@ TURNS = ("root_side", "root_lean", "root_turn")
 MAX_SHIFT, MAX_TURN = 1.0, 180.0
 MAX_MISS = 0.03
 """Metres by which a planted foot may be out of its leg's reach."""
-
-_ROOT = (*SHIFTS, *TURNS)
-_poser = cache(Poser)
-
-
-def upper_body_poses(ticks: list[int], keys: list[dict[str, float]], body: Body) -> Floats:
-    """(ticks + 1, joints)."""
-    legs = [body.joints[index] for index in body.legs]
-    for name in (name for key in keys for name in key if name in (*legs, *_ROOT)):
-        raise InputError(f"{name}: footwork drives the legs, unless whole_body = true")
-    return interpolate(np.array(ticks), np.array([_angles(key, body) for key in keys]))
+ROOT = (*SHIFTS, *TURNS)
 
 
 def whole_body_motion(ticks: list[int], keys: list[dict[str, float]], body: Body) -> Floats:
     """(ticks + 1, nq). A foot is planted as in the stance, unless a key poses its leg."""
-    poser, stance = _poser(body), body.standing()
+    poser, stance = poser_of(body), body.standing()
     homes = poser.feet(stance)
     planted = np.array([[not key.keys() & leg.joints for leg in body.roles.legs] for key in keys])
 
     def place(channels: Floats, legs: np.ndarray, tick: int) -> Floats:
-        shift, turn, angles = np.split(channels, [len(SHIFTS), len(_ROOT)])
+        shift, turn, angles = np.split(channels, [len(SHIFTS), len(ROOT)])
         qpos: Floats = np.r_[stance[:3] + shift, turned(stance[QUAT], *turn), angles]
         for leg in np.flatnonzero(legs).tolist():
             if (miss := poser.plant(qpos, leg, homes[leg])) > MAX_MISS:
@@ -48,17 +36,18 @@ def whole_body_motion(ticks: list[int], keys: list[dict[str, float]], body: Body
                 )
         return qpos
 
-    knots = np.array([np.r_[_root(key), _angles(key, body)] for key in keys])
+    knots = np.array([np.r_[root_offsets(key), joint_angles(key, body)] for key in keys])
     for knot, legs, tick in zip(knots, planted, ticks, strict=True):
-        knot[len(_ROOT) :] = place(knot, legs, tick)[ROOT_QPOS:]
+        knot[len(ROOT) :] = place(knot, legs, tick)[ROOT_QPOS:]
     frames = interpolate(np.array(ticks), knots)
     every = np.arange(len(frames))
     before, after = np.searchsorted(ticks, every, "right") - 1, np.searchsorted(ticks, every)
     return np.array(list(map(place, frames, planted[before] & planted[after], every.tolist())))
 
 
-def _root(key: dict[str, float]) -> Floats:
-    for name in key.keys() & _ROOT:
+def root_offsets(key: dict[str, float]) -> Floats:
+    """`ROOT`, in metres and radians."""
+    for name in key.keys() & ROOT:
         most, unit = (MAX_SHIFT, "m") if name in SHIFTS else (MAX_TURN, "degrees")
         if abs(key[name]) > most:
             raise InputError(
@@ -68,13 +57,13 @@ def _root(key: dict[str, float]) -> Floats:
     return np.concatenate([shift, np.radians(turn)])
 
 
-def _angles(key: dict[str, float], body: Body) -> Floats:
+def joint_angles(key: dict[str, float], body: Body) -> Floats:
     pose = body.guard
     for joint, degrees in key.items():
-        if joint in _ROOT:
+        if joint in ROOT:
             continue
         if joint not in body.joints:
-            raise InputError(unknown("joint", joint, (*body.joints, *_ROOT)))
+            raise InputError(unknown("joint", joint, (*body.joints, *ROOT)))
         index = body.joints.index(joint)
         low, high = np.degrees(body.limits[index]).round(3)
         if not low <= degrees <= high:
@@ -92,7 +81,7 @@ def interpolate(ticks: np.ndarray, knots: Floats) -> Floats:
     chords, slopes = np.diff(knots, axis=0) / spans, np.zeros_like(knots)
     product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
     np.divide(2 * product, total, out=slopes[1:-1], where=product > 0)
-    every = np.arange(ticks[-1] + 1)
+    every = np.arange(round(ticks[-1]) + 1)
     at = np.minimum(np.searchsorted(ticks, every, side="right"), len(ticks) - 1) - 1
     u = (every - ticks[at])[:, None] / spans[at]
     start, end, chord = slopes[at], slopes[at + 1], chords[at]

@@ -1,11 +1,17 @@
 """Posing a whole body by kinematics alone: where its feet are, and legs that put them there."""
 
+from functools import lru_cache
+
 import mujoco
 import numpy as np
 
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
 from leitai_combat.body.kinematics import QUAT, forward, pose_error, solve_ik
+
+_STRAIGHT = 0.995  # of an arm's length: the furthest that it reaches
+_HAND_FIRST = np.repeat([1.0, 0.4], 3)  # the weights of the hand's error and the elbow's
+_CLOSE = {"tolerance": 3e-3, "max_step": 0.5}
 
 
 class Poser:
@@ -33,6 +39,45 @@ class Poser:
         forward(self.body, self._data)
         return np.array(self._data.subtree_com[0])
 
+    def arm(self, hand: str) -> tuple[int, int, int]:
+        """The links at the shoulder and the elbow, and the hand's geom."""
+        body, places, geom = self.body, self._data.xpos, self._data.geom(hand).id
+        self.centre(body.standing())
+        shoulder, *rest = (at for at in body.links(hand) if at not in body.links(body.roles.chest))
+        ends = np.array([places[shoulder], self._data.geom_xpos[geom]])
+        elbow = max(rest, key=lambda link: np.linalg.norm(places[link] - ends, axis=1).min())
+        return shoulder, elbow, geom
+
+    def reach(self, qpos: Floats, hand: str, point: Floats, flare: float) -> None:
+        """Bend an arm of `qpos` to bring its hand as near `point` as it goes.
+
+        The elbow hangs down, or is swung outwards and up by `flare` radians.
+        """
+        body, data, model = self.body, self._data, solo_model(self.body)
+        shoulder, elbow, geom = self.arm(hand)
+        self.centre(qpos)
+        start, jacobian = data.xpos[shoulder].copy(), np.empty((6, model.nv))
+        upper = np.linalg.norm(data.xpos[elbow] - start)
+        lower = np.linalg.norm(data.geom_xpos[geom] - data.xpos[elbow])
+        way = (point - start) / (span := max(float(np.linalg.norm(point - start)), 1e-6))
+        span = min(span, _STRAIGHT * float(upper + lower))
+        along = (upper**2 - lower**2 + span**2) / (2 * span)
+        left = np.cross([0, 0, 1], way)
+        left /= max(np.linalg.norm(left), 1e-6)
+        outward = left if hand == body.hands[0] else -left
+        bent = np.cos(flare) * np.cross(left, way) + np.sin(flare) * outward
+        joint = start + along * way + np.sqrt(max(upper**2 - along**2, 0)) * bent
+
+        def task() -> tuple[Floats, Floats]:
+            mujoco.mj_jacGeom(model, data, jacobian[:3], None, geom)
+            mujoco.mj_jacBody(model, data, jacobian[3:], None, elbow)
+            error = np.r_[start + span * way - data.geom_xpos[geom], joint - data.xpos[elbow]]
+            return error * _HAND_FIRST, jacobian * _HAND_FIRST[:, None]
+
+        arm = np.setdiff1d(body.moving(hand), body.trunk)
+        solve_ik(body, data, arm, task, damping=1e-3, homing=2e-5, iterations=20, **_CLOSE)
+        qpos[:] = data.qpos
+
     def plant(self, qpos: Floats, leg: int, pose: Floats) -> float:
         """Bend a leg of `qpos` until its foot is at `pose`. Return the miss in metres."""
         body, data, sole, quat = self.body, self._data, self._soles[leg], np.empty(4)
@@ -45,3 +90,8 @@ class Poser:
         solve_ik(body, data, self._legs[leg], task, damping=0.002, iterations=30, tolerance=1e-4)
         qpos[:] = data.qpos
         return float(np.linalg.norm(pose[:3] - data.geom_xpos[sole.id]))
+
+
+@lru_cache(maxsize=32)
+def poser_of(body: Body) -> Poser:
+    return Poser(body)

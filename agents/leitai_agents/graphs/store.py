@@ -23,7 +23,7 @@ from leitai_combat.files.outputs import replace_file
 from leitai_combat.files.settings import Settings, convert
 from leitai_combat.files.sources import Source
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 32 * 2**20
 """The limit on a file, and on its arrays unpacked."""
 MAX_JSON_BYTES = 2**20
@@ -70,7 +70,7 @@ def graph_bytes(graph: ControlGraph) -> bytes:
     text = json.dumps(contents, default=lambda number: number.item())
     arrays: dict[str, Any] = {"graph": np.frombuffer(text.encode(), np.uint8)}
     for index, move in enumerate(graph.moves):
-        own = {"poses": move.poses, "reference": move.reference}
+        own = {"poses": move.poses, "carriage": move.carriage, "reference": move.reference}
         for name, array in (own | (move.feedback._asdict() if move.feedback else {})).items():
             if array is not None:
                 arrays[f"{index}.{name}"] = np.ascontiguousarray(array, np.float64)
@@ -147,5 +147,6 @@ def _read_move(archive: zipfile.ZipFile, index: int, entry: _Entry, body: Body) 
         reference = numbers("reference", 2)
         if reference.shape != (len(poses), ROOT_QPOS + len(body.joints)):
             raise ValueError(f"moves.{entry.name}: its reference does not fit its poses")
+    carriage = numbers("carriage", 3) if f"{index}.carriage.npy" in archive.namelist() else None
     fields = msgspec.structs.asdict(entry)
-    return Move(poses=poses, feedback=feedback, reference=reference, **fields)
+    return Move(poses=poses, carriage=carriage, feedback=feedback, reference=reference, **fields)

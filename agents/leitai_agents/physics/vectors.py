@@ -2,7 +2,7 @@
 
 from leitai_combat.jit.formulas import formula
 from leitai_combat.jit.functions import atan2, cos_sin
-from leitai_combat.jit.lanes import Composite, Lanes, Number, sqrt
+from leitai_combat.jit.lanes import Composite, Lanes, Number, sqrt, where
 
 
 @formula
@@ -24,6 +24,12 @@ class Vector(Composite):
 class Quaternion(Composite):
     w: Lanes
     axis: Vector
+
+
+@formula
+class Pose(Composite):
+    position: Vector
+    orientation: Quaternion
 
 
 @formula
@@ -82,6 +88,13 @@ def turn_back(a: Planar, heading: Planar) -> Planar:
 
 
 @formula
+def seen_from(heading: Planar, a: Vector) -> Vector:
+    """`turn_back`, for a vector that has a height."""
+    along = turn_back(flatten(a), heading)
+    return Vector(along.x, along.y, a.z)
+
+
+@formula
 def rotate(rotation: Quaternion, a: Vector) -> Vector:
     twice = cross(rotation.axis, a + a)
     return a + twice * rotation.w + cross(rotation.axis, twice)
@@ -102,6 +115,18 @@ def compose(outer: Quaternion, inner: Quaternion) -> Quaternion:
 def about(axis: Vector, angle: Lanes) -> Quaternion:
     cos, sin = cos_sin(0.5 * angle)
     return Quaternion(cos, axis * sin)
+
+
+@formula
+def turn_between(start: Quaternion, end: Quaternion) -> Vector:
+    """In the axes that both are given in, and to first order."""
+    turn = compose(end, Quaternion(start.w, -start.axis))
+    return turn.axis * where(turn.w < 0, -2.0, 2.0)
+
+
+@formula
+def yawed(angle: Lanes) -> Quaternion:
+    return about(Vector(0.0, 0.0, 1.0), angle)
 
 
 @formula

@@ -55,7 +55,7 @@ _MEMBERS = {
     FileKind.ARRAYS: {"version", "mjcf", "engine", "part_positions"},
     FileKind.GRAPH: {"version", "graph"},
     FileKind.REFERENCE: {"version", "body", "joints", "mjcf", "time", "qpos"},
-    FileKind.FOOTWORK: {"version", "body", "joints", "homes", "weights0"},
+    FileKind.FOOTWORK: {"version", "body", "joints", "mean", "weights0"},
     FileKind.GENERATOR: {"version", "body", "width", "layers"},
     FileKind.MOTIONS: {"version", "body", "severities", "frames"},
     FileKind.LEARNING: {f"arr_{index}" for index in range(9)},

@@ -41,6 +41,10 @@ class Source:
             return os.path.isfile(_on_disk(self.path))  # noqa: PTH113 (never raises on odd names)
         return self._find(self.files) is not None
 
+    def on_disk(self) -> Path:
+        """The path as the disk spells it, for a reader that opens files itself."""
+        return _on_disk(self.path)
+
     def read(self, limit: int) -> bytes:
         """The contents, cut one byte past `limit` so that the caller can refuse them."""
         if self.files is not None:

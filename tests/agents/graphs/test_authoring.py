@@ -31,7 +31,7 @@ def test_keys_are_met_at_their_times_and_cut_into_fragments():
         ({"a": REST | {"keys": [{"left_elbo": 1}]}}, "unknown joint 'left_elbo' .did you mean"),
         ({"a": REST | {"keys": [{"left_elbow": float("nan")}]}}, "left_elbow: must be a finite"),
         ({"a": REST | {"keys": [{"left_elbow": 200}]}}, "left_elbow: must be from 0 to 150"),
-        ({"a": REST | {"keys": [{"left_knee": 20}]}}, "unless whole_body"),
+        ({"a": REST | {"keys": [{"left_hand": 20}]}}, "left_hand: must be a point"),
         ({"a": REST | {"keys": [{}, {}]}}, "2 keys for 1 times"),
         ({"a": REST | {"striker": "elbow", "target": "head"}}, "unknown striker 'elbow'"),
     ],

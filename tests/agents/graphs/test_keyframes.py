@@ -47,19 +47,20 @@ def test_a_wrong_key_is_refused_by_its_fault(key, message):
         motion(key)
 
 
-def test_only_a_whole_body_move_places_the_root():
-    with pytest.raises(InputError, match="root_up: footwork drives the legs"):
-        make_graph("test", moves={"bob": {"times": [0.2], "keys": [{"root_up": -0.1}]}})
-
-
-def test_kickboxing_is_boxing_plus_learned_moves():
-    boxing, kickboxing = load_graph("boxing"), load_graph("kickboxing")
-    for move in kickboxing.moves:
+def test_balancing_is_boxing_plus_learned_moves_from_the_bodys_own_feet():
+    boxing, balancing = load_graph("boxing"), load_graph("balancing")
+    for move in balancing.moves:
         assert (move.feedback is not None) == move.whole_body == (move.name not in boxing.names)
-    kick = kickboxing.moves[kickboxing.index("front_kick")]
-    assert kick.next[0] == "guard"
-    assert "front_kick" in kickboxing.moves[0].next
-    assert (LIBRARY / "kickboxing.npz").stat().st_size < 2**20
+    assert "front_kick" in balancing.moves[0].next
+    assert balancing.moves[0].carriage is None
+    assert (LIBRARY / "balancing.npz").stat().st_size < 2**20
+
+
+def test_kickboxing_has_the_same_names_and_tracks_its_kicks_from_the_boxing_stance():
+    kickboxing = load_graph("kickboxing")
+    assert kickboxing.names == load_graph("balancing").names
+    assert not kickboxing.moves[kickboxing.index("front_kick")].whole_body
+    assert kickboxing.moves[0].carriage == pytest.approx(load_graph("boxing").moves[0].carriage)
 
 
 def test_changing_an_upper_body_move_needs_no_learning(tmp_path):
@@ -67,12 +68,12 @@ def test_changing_an_upper_body_move_needs_no_learning(tmp_path):
     path.write_text('extends = "kickboxing"\n[moves.jab]\ntimes = [0.2]\nkeys = [{left_elbow = 0}]')
     graph = load_graph(path)
     assert graph.moves[graph.index("jab")].ticks == 10
-    assert graph.moves[graph.index("front_kick")].feedback is not None
+    assert graph.moves[graph.index("standing_jab")].feedback is not None
 
 
 def test_changing_a_learned_move_asks_for_learning(tmp_path):
     path = tmp_path / "mine.toml"
-    shutil.copy(LIBRARY / "kickboxing.npz", tmp_path / "mine.npz")
+    shutil.copy(LIBRARY / "balancing.npz", tmp_path / "mine.npz")
     path.write_text(
         'extends = "kickboxing"\nlearned = "mine.npz"\n[moves.stand]\nkeys = [{root_up = -0.1}]'
     )

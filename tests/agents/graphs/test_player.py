@@ -81,7 +81,7 @@ def test_a_rule_answers_an_incoming_hand(new_bout, play):
         "then": ["cover"],
     }
     red = fighter([rule], rest={"next": ["rest", "*"], "leave_from": 0, "fragment": 0.02}, cover={})
-    bout = new_bout(red)
+    play(bout := new_bout(red), 1.0)
     assert [name for name, _ in moves_played(bout, play, 1.5)] == ["rest"]
     bout.corners()[1].request("jab")
     assert [name for name, _ in moves_played(bout, play, 0.25)] == ["rest", "cover"]
@@ -126,7 +126,7 @@ def targets_at(controls, seconds):
 
 def test_targets_do_not_jump_when_one_move_cuts_into_another():
     graph = load_graph("boxing")
-    controls, before, moves = controls_of(graph), BODY.guard, set()
+    controls, before, moves = controls_of(graph), graph.moves[0].poses[0], set()
     for goal in [graph.index("jab")] + [graph.index("duck")] * 14:
         controls.orders["request"] = goal
         begin_tick(controls, False)

@@ -43,7 +43,7 @@ def test_a_format_1_file_still_loads():
 
 def test_saving_and_loading_changes_nothing(tmp_path):
     rule = Rule(then=("jab",), when={"time": Bounds(above=-math.inf, below=3.0)}, rate=0.5)
-    graph = load_graph("kickboxing")
+    graph = load_graph("balancing")
     graph = replace(graph, rules=(rule, *graph.rules))
     save_graph(tmp_path / "copy.NPZ", graph)
     copy = load_graph(tmp_path / "copy.NPZ")
@@ -62,7 +62,7 @@ def test_a_failed_save_keeps_the_folder_clean(tmp_path):
 @pytest.mark.parametrize(
     ("contents", "arrays", "message"),
     [
-        ({}, {"version": 2, "graph": None}, "format 2 needs a newer Leitai"),
+        ({}, {"version": 3, "graph": None}, "format 3 needs a newer Leitai"),
         ({}, {"version": None}, "no array named 'version'"),
         ({}, {"qpos": np.zeros(3)}, "`leitai learn` makes a graph"),
         ({"body": "giant"}, {}, "made for the body 'giant'"),

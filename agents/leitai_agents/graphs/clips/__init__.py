@@ -1,0 +1,1 @@
+"""Moves from recorded motions."""
