@@ -88,13 +88,12 @@ class Agent:
         self._planners: dict[int, Planner] = {seat: made[one] for seat, one in planned_for.items()}
         self.planner = next(iter(self._planners.values()), None)
         """The one for the opponent of the moment. Opponents that are alike share one."""
-        self.rises = False
+        self.rises = self.control.can_rise
         """Whether it gets up by itself, while it is down and has strength."""
         self._counters = _Counters()
+        ruled = strategy.graph.rules or self.graph.moves[0].whole_body  # in which nobody plans
         self._rules = [
-            rule
-            for rule in self.graph.rules
-            if strategy.graph.rules and all(map(self._is_allowed, rule.then))
+            rule for rule in self.graph.rules if ruled and all(map(self._is_allowed, rule.then))
         ]
 
     @property
@@ -134,13 +133,16 @@ class Agent:
             planner.weigh(weights)
 
     def restart(self) -> None:
-        """Take up the guard afresh, because the referee has placed the fighters."""
+        """Take up the guard afresh, because the fighter has been placed, or has got up."""
         self.control.restart()
         self._counters = _Counters(rollouts=self.rollouts)
 
     def prepare(self, seen: Observation) -> bool:
         """Take in the tick's observation, and say whether a replan is due."""
+        if self.control.rising and not seen.me.down:
+            self.restart()
         control, counters, move = self.control, self._counters, self.move
+        control.rising = self.rises and seen.me.down
         mix = self.coordinator.update(seen, control.shadows, move.whole_body)
         control.blend(mix, seen.opponent.position, seen.me.strength)
         self._follow_rules(seen, move)
@@ -217,7 +219,10 @@ class Agent:
     def save(self) -> list[bytes]:
         """Everything, exactly. It suits only the same set-up and engine version."""
         control, random = self.control, self._random.bit_generator.state
-        numbers = msgspec.json.encode((self._counters, control.age, self.strategy.weights, random))
+        rise = (control.rising, control.rise_state[:, 0].tolist())
+        numbers = msgspec.json.encode(
+            (self._counters, control.age, self.strategy.weights, random, rise)
+        )
         planners = msgspec.msgpack.encode(
             [one.save() for one in dict.fromkeys(self._planners.values())]
         )
@@ -226,12 +231,13 @@ class Agent:
 
     def restore(self, saved: list[bytes]) -> None:
         numbers, snapshot, plan, coordinator, planners = saved
-        kinds = tuple[_Counters, int, dict[str, float], dict[str, Any]]
-        self._counters, age, weights, random = msgspec.json.decode(numbers, type=kinds)
+        kinds = tuple[_Counters, int, dict[str, float], dict[str, Any], tuple[bool, list[float]]]
+        self._counters, age, weights, random, rise = msgspec.json.decode(numbers, type=kinds)
         self._random.bit_generator.state = random
         self.weigh(weights)
         self.control.restore(np.frombuffer(snapshot, np.float32))
         self.control.follow(np.frombuffer(plan).copy(), age)
+        self.control.rising, self.control.rise_state.T[:] = rise
         self.coordinator.restore(coordinator)
         states = msgspec.msgpack.decode(planners, type=list[list[bytes]])
         for planner, kept in zip(dict.fromkeys(self._planners.values()), states, strict=True):

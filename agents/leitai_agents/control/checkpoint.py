@@ -12,6 +12,7 @@ from leitai_agents.shadows.coordinator import GRAPH
 from leitai_combat.arrays import Floats, Singles
 
 _LARGEST = 1e4
+_ACTIONS = "footwork.action"  # those of the legs, since no network is shown the others
 
 
 class _Stored(msgspec.Struct):
@@ -29,13 +30,18 @@ def _fields(controls: Controls) -> dict[str, Singles]:
         feet["hold"], (2, 2 * feet["hold"].shape[1], feet["hold"].shape[2])
     )
     walking = ("phase", "stepping", "velocity", "crouch", "drift", "bearing", "slowing")
+    carrying = ("stray", "square", "fresh", "beat", "rhythm")
     return {
         **{f"footwork.gait.{name}": gait[name] for name in walking},
         "footwork.gait.airborne": feet["airborne"],
         "footwork.gait.origins": feet["origin"],
         "footwork.gait.holds": holds,
         "footwork.gait.swings": feet["swing"],
-        "footwork.action": controls.walker.actions["value"],
+        **{f"footwork.gait.{name}": gait[name] for name in carrying},
+        "footwork.seams": controls.walker.carried["seam"],
+        "footwork.angles": controls.walker.angles["value"],
+        "footwork.soles": controls.walker.soles["sole"],
+        "footwork.sole_lifts": controls.walker.soles["lift"],
         "player.correction": controls.player.joints["correction"],
         "residual": controls.residual["value"],
         "slope": controls.slopes["value"],
@@ -51,7 +57,8 @@ def store_control(control: LiveControl, kind: PlanKind) -> dict[str, Any]:
         move=kind.graph.names[move],
         tick=control.frame - int(kind.spec.graph.entries[move]),
         plan=_packed(control.present_plan()),
-        motor={name: _packed(view[..., 0]) for name, view in _fields(control.controls).items()},
+        motor={name: _packed(view[..., 0]) for name, view in _fields(control.controls).items()}
+        | {_ACTIONS: _packed(control.controls.actions["value"][kind.spec.body.legs, 0])},
     )
     return msgspec.structs.asdict(stored)
 
@@ -63,6 +70,8 @@ def restore_control(notes: dict[str, Any], control: LiveControl, kind: PlanKind)
     for name, view in _fields(controls).items():
         if (values := _unpacked(stored.motor.get(name, b""))).size == view[..., 0].size:
             view[:] = values.reshape(*view.shape[:-1], 1)
+    if (actions := _unpacked(stored.motor.get(_ACTIONS, b""))).size == graph.body.legs.size:
+        controls.actions["value"][graph.body.legs] = actions[:, None]
     played, move = (
         controls.player.joints,
         graph.names.index(stored.move) if stored.move in graph.names else None,

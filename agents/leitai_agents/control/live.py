@@ -5,6 +5,8 @@ import numpy as np
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.control.state import Controls, make_controls
 from leitai_agents.control.step import begin_tick, drive
+from leitai_agents.footwork.rising import Riser, make_riser, see_rise
+from leitai_agents.footwork.tracker import decide, write_offsets
 from leitai_agents.physics.fighters import body_model
 from leitai_agents.physics.forces import Timestep, timestep
 from leitai_agents.physics.kinematics import place_links
@@ -15,12 +17,15 @@ from leitai_combat.arrays import Floats, Singles
 from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL
 from leitai_combat.jit.formulas import lane
 from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.jit.lanes import where
 from leitai_combat.jit.structs import Struct
+from leitai_combat.jit.tables import cells
 from leitai_combat.world.scene import STEP, STEPS_PER_TICK
 
 
 class _Bridge(Struct):
     controls: Controls
+    riser: Riser
     step: Timestep
     shadows: Floats
     targets: Floats
@@ -39,14 +44,24 @@ class LiveControl:
         self.shadows: Floats = np.empty(controls.shadows.shape)
         """The compiled controllers' last; and likewise `targets`."""
         self.targets: Floats = np.empty(controls.targets.shape)
+        rising = kind.spec.footwork and kind.spec.footwork.rising
+        self.can_rise, riser = rising is not None, make_riser(kind.spec.body, rising)
+        self.rising = False
+        """While it is set, the riser has every joint. `restart` clears it."""
+        self.rise_state: Singles = cells(riser.state)["value"]
         self._bridge = _Bridge(
-            controls=controls, step=timestep(STEP), shadows=self.shadows, targets=self.targets
+            controls=controls,
+            riser=riser,
+            step=timestep(STEP),
+            shadows=self.shadows,
+            targets=self.targets,
         )
         self.restart()
 
     def restart(self) -> None:
-        """At rest in the guard."""
+        """In the body's stance, or with the feet wherever they are."""
         self.restore(self._at_rest)
+        self.rising, self.rise_state[:] = False, 0
         self.follow(self._kind.rest.copy())
 
     def snapshot(self) -> Singles:
@@ -86,7 +101,7 @@ class LiveControl:
 
     def act(self, qpos: Floats, qvel: Floats) -> Floats:
         """The joint targets for the next step."""
-        _act(self._bridge, qpos, qvel, self.age)
+        _act(self._bridge, qpos, qvel, self.age, self.rising)
         self.age += 1
         return self.targets
 
@@ -97,12 +112,17 @@ def _blend(controls: Controls, mix: Floats, x: float, y: float, strength: float)
     for mode in range(mix.shape[0]):
         for row in range(mix.shape[1]):
             for joint in range(mix.shape[2]):
-                controls.mix[mode, row, joint].value = mix[mode, row, joint]
+                controls.mix[mode][row][joint].value = mix[mode, row, joint]
 
 
 @kernel
-def _act(bridge: _Bridge, qpos: Floats, qvel: Floats, age: int) -> None:
+def _act(bridge: _Bridge, qpos: Floats, qvel: Floats, age: int, rising: bool) -> None:
     controls = bridge.controls
+    if rising:
+        if age % STEPS_PER_TICK == 0:
+            _load(controls, qpos, qvel)
+            _rise(bridge.riser, controls, bridge.targets)
+        return
     if age % STEPS_PER_TICK == 0:
         _load(controls, qpos, qvel)
         begin_tick(controls, age == 0)
@@ -111,6 +131,19 @@ def _act(bridge: _Bridge, qpos: Floats, qvel: Floats, age: int) -> None:
         bridge.targets[joint] = lane(target.value, 0)
         for row in range(len(bridge.shadows)):
             bridge.shadows[row, joint] = lane(controls.shadows[row][joint].value, 0)
+
+
+@inline
+def _rise(riser: Riser, controls: Controls, targets: Floats) -> None:
+    """It chooses where to begin only once it has the strength to."""
+    strength = controls.orders[0].strength
+    riser.state[0].begun &= strength > 0
+    see_rise(riser, controls.body, controls.surface, strength)
+    decide(riser.tracker, riser.observation)
+    write_offsets(riser.tracker, riser.actions, riser.reference)
+    for joint, own in enumerate(riser.reference):
+        limp = controls.body.joints[joint].angle
+        targets[joint] = lane(where(riser.state[0].wasted < 0, limp, own.angle + own.offset), 0)
 
 
 @inline

@@ -24,6 +24,7 @@ from leitai_agents.control.state import (
 )
 from leitai_agents.footwork.gait import MAX_CROUCH
 from leitai_agents.footwork.weights import footwork_of
+from leitai_agents.graphs.fitting import fit_graph
 from leitai_agents.graphs.graph import ControlGraph, Move
 from leitai_agents.graphs.player import NONE, compile_graph
 from leitai_combat.arrays import Floats, Ints, Singles
@@ -32,12 +33,12 @@ from leitai_combat.errors import InputError
 from leitai_combat.world.observation import Observation
 
 TOP_SPEED = 0.8
-FREEDOM = 0.25
+FREEDOM = 0.14
 """How far a residual may bend a joint either way, as a share of the joint's range."""
 
 _WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
 _SLACK = 0.15  # metres past its range at which it does
-_RESPECT = 1.6  # metres to keep from a fighter who is down
+_RESPECT = 1.9  # metres to keep from a fighter who is down
 
 
 def free_joints(body: Body) -> Ints:
@@ -63,11 +64,12 @@ def number_between(name: str, value: float, low: float, high: float) -> float:
 
 class MovePlans(PlanKind):
     def __init__(self, body: Body, graph: ControlGraph) -> None:
-        self.graph, bend = graph, np.tile(freedom(body), STAGES)
+        footwork, bend = footwork_of(body), np.tile(freedom(body), STAGES)
+        self.graph = graph = fit_graph(graph, body, footwork.network.tracks_carriage)
         self.spec = ControlSpec(
             body=body,
             graph=compile_graph(graph),
-            footwork=footwork_of(body),
+            footwork=footwork,
             bent=free_joints(body),
             knots=0,
         )

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leitai_agents.footwork.state import Walker
-from leitai_agents.footwork.tracker import Network, Tracker, make_tracker, observation_size
+from leitai_agents.footwork.observation import input_names
+from leitai_agents.footwork.state import JointReference, Walker
+from leitai_agents.footwork.tracker import Tracker, make_tracker
 from leitai_agents.footwork.walker import make_walker, walker_tables
 from leitai_agents.footwork.weights import Footwork
 from leitai_agents.graphs.feedback import FEATURES
@@ -23,10 +24,6 @@ from leitai_combat.jit.tables import Cell, Row, Table, TableBlock
 GOAL, FORWARD, LEFT, CROUCH, RESIDUAL = range(5)
 """Where each part of a plan over the graph begins."""
 STAGES = 3
-
-NO_NETWORK = Network._make(
-    np.zeros((0,) * (1 + ("weights" in n)), np.float32) for n in Network._fields
-)
 
 
 class ControlSpec(NamedTuple):
@@ -70,7 +67,9 @@ class Controls(Struct):
     slopes: Table[Cell]
     """Of the planner's shadow."""
     targets: Table[Cell]
-    mix: Table[Cell]
+    actions: Table[Cell]
+    """The tracker's last, for each joint."""
+    mix: Table[Table[Table[Cell]]]
     """(mode, shadow, joint): the blend tree, as the coordinator flattens it."""
 
     route: Table[Cell]
@@ -78,8 +77,11 @@ class Controls(Struct):
     spline: Table[Cell]
     """(knot, 1 + joints): the plan's spline."""
     bent: Ints
+    leaders: Ints
+    """For each joint, the shadow whose weight in the mix is the tracker's too."""
     player: Player
     walker: Walker
+    reference: Table[JointReference]
     tracker: Tracker
     observation: Table[Cell]
     body: BodyState
@@ -95,6 +97,7 @@ def make_controls(spec: ControlSpec, state: BodyState, surface: Surface) -> Cont
         shadows=(Cell, CONSTANT + 1, joints),
         slopes=(Cell, joints),
         targets=(Cell, joints),
+        actions=(Cell, joints),
         mix=(Cell, 2, CONSTANT + 1, joints),
         cursor=(Cursor, 1),
         played=(PlayedJoint, joints),
@@ -105,6 +108,7 @@ def make_controls(spec: ControlSpec, state: BodyState, surface: Surface) -> Cont
     shadows[CONSTANT] = orders["strength"] = 1.0
     orders["request"] = orders["goal"] = orders["begun"] = NONE
     memory["mix"]["value"] = plain_mix(body)[..., None]
+    names = input_names(body)
     route = Cell.table(RESIDUAL + STAGES * len(spec.bent))
     route["value"][GOAL] = NONE
     return Controls(
@@ -114,19 +118,22 @@ def make_controls(spec: ControlSpec, state: BodyState, surface: Surface) -> Cont
         shadows=memory["shadows"],
         slopes=memory["slopes"],
         targets=memory["targets"],
+        actions=memory["actions"],
         mix=memory["mix"],
         route=route,
         spline=Cell.table(spec.knots, 1 + joints),
         bent=spec.bent,
+        leaders=np.where(np.isin(range(joints), body.legs), FOOTWORK, GRAPH),
         player=Player(
             graph=spec.graph,
             cursor=memory["cursor"],
             joints=memory["played"],
             features=Cell.table(FEATURES),
         ),
-        walker=make_walker(body, footwork and footwork.gait, memory),
-        tracker=make_tracker(footwork.network if footwork else NO_NETWORK),
-        observation=Cell.table(observation_size(body)),
+        walker=make_walker(body, footwork, memory),
+        reference=JointReference.table(joints),
+        tracker=make_tracker(footwork and footwork.network, names, body.joints),
+        observation=Cell.table(len(names)),
         body=state,
         surface=surface,
     )

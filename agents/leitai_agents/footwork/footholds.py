@@ -4,13 +4,13 @@ it should land and how it should get there. A step is planned afresh at each tic
 
 import math
 
-from leitai_agents.footwork.gait import PERIOD, SWING, cycle_of, heading, in_second_half, turn_rate
+from leitai_agents.footwork.gait import HIPS, PERIOD, SWING, cycle_of, in_second_half, turn_rate
 from leitai_agents.footwork.network import LaneNetwork, evaluate
 from leitai_agents.footwork.state import Foothold, FootState, LegShape, Swing, Walker
 from leitai_agents.footwork.stepper import REACH, Footprint, footing, sense_hold, sense_swing
 from leitai_agents.physics.state import Root
 from leitai_agents.physics.surface import Surface
-from leitai_agents.physics.vectors import Planar, Vector, direction, dot, flatten, turn
+from leitai_agents.physics.vectors import Planar, Vector, direction, dot, flatten, turn, yaw_of
 from leitai_combat.jit.formulas import formula, some
 from leitai_combat.jit.kernels import inline, kernel
 from leitai_combat.jit.lanes import Lanes, Mask, clip, maximum, minimum, select, where
@@ -35,21 +35,20 @@ _ENDLESS = 1e9
 @kernel
 def plan_steps(walker: Walker, root: Root, surface: Surface) -> None:
     """Update the footholds, the swings and the slowing, from where the soles are."""
-    gait, yaw, spin = walker.gait[0], heading(walker, root), turn_rate(walker.gait[0])
+    gait, yaw, spin = walker.gait[0], walker.gait[0].heading, turn_rate(walker.gait[0])
     for leg, foot in enumerate(walker.feet):
         shape, cycle = walker.shapes[leg], where(gait.stepping, cycle_of(gait.phase, leg), -1.0)
-        planted = Footprint(flatten(foot.sole), direction(yaw + shape.yaw), root.site)
+        own = walker.carried[leg].tracked
+        home = flatten(own.position - walker.carried[HIPS].tracked.position)
+        toes = yaw_of(own.orientation)
+        planted = Footprint(flatten(foot.sole), direction(yaw + toes), root.site)
         _stand(surface, shape, foot, planted, cycle < 0)
         foot.airborne, due = cycle >= 0, cycle >= -_NOTICE
         if some(due):
             seconds = (SWING + (1 - SWING) / 2 - cycle) * PERIOD
             then = yaw + seconds * spin
-            middle = (
-                flatten(root.position)
-                + gait.velocity * seconds
-                + turn(shape.stance, direction(then))
-            )
-            usual = Footprint(middle, direction(then + shape.yaw), root.site)
+            middle = flatten(root.position) + gait.velocity * seconds + turn(home, direction(then))
+            usual = Footprint(middle, direction(then + toes), root.site)
             _plan_step(walker, surface, leg, usual, due, due & (cycle < SWING / 2))
     first, second = walker.feet[0].swing.slowing, walker.feet[1].swing.slowing
     slowing = clip(where(in_second_half(gait.phase), second, first), 0.0, MAX_SLOWING)

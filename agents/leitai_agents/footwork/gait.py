@@ -1,33 +1,40 @@
-"""The reference gait: a boxer's short steps, as leg angles and contact labels.
+"""The reference gait: a boxer's short steps, laid over a technique's carriage.
 
-The feet keep their places in the stance and swing about them in turn, by a stride that is
-proportional to the commanded velocity. With nowhere to go, and no stumble to catch, they stay down.
+The feet keep the places that the technique gives them, and swing about those in turn, by a stride
+that is proportional to the commanded velocity. With nowhere to go, no stumble to catch and no new
+stance to reach, they stay down.
+
 On uneven ground, `footholds` says where each foot lands, how it gets there, and how much longer
 that takes. All of those are zero on a level floor.
 """
 
 import math
-from itertools import combinations_with_replacement
 
-from leitai_agents.footwork.network import LaneNetwork, evaluate
-from leitai_agents.footwork.state import FootState, GaitState, Walker
-from leitai_agents.physics.state import Root
+from leitai_agents.footwork.legs import reach_foot
+from leitai_agents.footwork.state import LOOK_AHEAD, TRACKED, FootState, GaitState, Walker
+from leitai_agents.physics.state import BodyState, Root
 from leitai_agents.physics.vectors import (
     Planar,
+    Pose,
+    Quaternion,
     Vector,
+    compose,
     direction,
     dot,
     flatten,
     norm,
+    normalised,
+    rotate,
+    rotate_back,
     turn,
     turn_back,
     yaw_of,
+    yawed,
 )
 from leitai_combat.jit.formulas import formula
 from leitai_combat.jit.functions import cos_sin, flush, fraction, wrap
-from leitai_combat.jit.kernels import inline
+from leitai_combat.jit.kernels import inline, kernel
 from leitai_combat.jit.lanes import Composite, Lanes, Mask, clip, maximum, minimum, select, where
-from leitai_combat.jit.tables import store
 from leitai_combat.world.scene import TICK
 
 PERIOD = 0.48
@@ -38,16 +45,24 @@ LIFT = 0.055
 MAX_SPEED = 0.9
 MAX_CROUCH = 0.16
 MAX_TURN_RATE = 2.0
-CUBIC_TERMS = 35
-"""Of a polynomial of degree three in four variables."""
+HIPS = 2
+"""Their row in `Walker.carried`, after those of the feet."""
 
-_MAX_TUCK = 0.3  # metres that a foot can be drawn up before the cubic goes wrong
+_LEEWAY = 0.5  # radians by which the reference may face nearer the command than the body does
+_MEMORY = 0.97  # the share of the stray that is kept for a tick
+_HURRY = 1.6  # m/s added for each metre of stray, since real steps fall short of the reference
+_MISPLACED, _PLACED = 0.08, 0.05  # metres of a foot's seam that start and end the stepping
+_AWRY = 0.16  # metres by which the real feet may stand otherwise than the stance, without a step
+_REPLACING = 1.6  # m/s at which a foot in the air makes up for its seam
+_DRAG = 0.8  # the share of the lift that a slow step on a level floor has
+_GROUNDED = 0.02  # metres: a technique's sole that is no higher is planted
 _RIDE = 0.15  # the share of the rise to the higher foot that the hips take
 _ACCELERATION = 4.0  # m/s^2
 _CROUCH_RATE = 0.8  # m/s
 _TURN_GAIN = 4.0  # rad/s per radian off the commanded facing
 _SMOOTHING = TICK / 0.1
 _STUMBLE, _SETTLED = 0.3, 0.2  # m/s, or radians off the facing, that start and end the stepping
+_SWAYING = 0.1  # more of it that techniques may cause
 _ROUNDING = 1e-4  # of a period: more than the error that the phase gathers in a step
 
 
@@ -64,14 +79,8 @@ class Stride(Composite):
     """Of its footing."""
 
 
-@inline
-def heading(walker: Walker, root: Root) -> Lanes:
-    """The world yaw that the stance points along."""
-    return yaw_of(root.orientation) - walker.yaw
-
-
 @formula
-def _at_most(vector: Planar, length: float) -> Planar:
+def _at_most(vector: Planar, length: Lanes | float) -> Planar:
     return vector * minimum(length / maximum(norm(vector), 1e-9), 1.0)
 
 
@@ -82,28 +91,68 @@ def in_second_half(phase: Lanes) -> Mask:
 
 
 @inline
+def bodys_heading(walker: Walker, root: Root) -> Lanes:
+    """The heading at which the technique's hips would be turned as the root is."""
+    return yaw_of(root.orientation) - yaw_of(walker.carried[HIPS].tracked.orientation)
+
+
+@inline
+def pace(gait: GaitState) -> Planar:
+    """The velocity that the steps give, in the world."""
+    return gait.velocity * (1.0 / (1.0 + gait.slowing))
+
+
+@inline
 def advance_gait(walker: Walker, root: Root) -> None:
     """Move on by one tick, under the command."""
-    gait, yaw = walker.gait[0], heading(walker, root)
-    command = gait.command
-    wanted = _at_most(turn(command.velocity, direction(command.facing)), MAX_SPEED)
+    gait, yaw, leeway = walker.gait[0], bodys_heading(walker, root), _LEEWAY * walker.carries
+    command, off_facing = gait.command, wrap(gait.command.facing - yaw)
+    gait.heading = yaw + clip(off_facing, -leeway, leeway)
+    wanted = turn(command.velocity, direction(command.facing)) * where(gait.rooted, 0.0, 1.0)
+    hurry = _at_most(gait.stray * _HURRY, norm(wanted) * (0.6 * walker.carries))
+    wanted = _at_most(wanted + hurry, MAX_SPEED)
     velocity = gait.velocity + _at_most(wanted - gait.velocity, _ACCELERATION * TICK)
     gait.velocity = Planar(flush(velocity.x), flush(velocity.y))
     sink = clip(command.crouch, 0.0, MAX_CROUCH) - gait.crouch
     gait.crouch += clip(sink, -_CROUCH_RATE * TICK, _CROUCH_RATE * TICK)
-    gait.bearing += (wrap(command.facing - yaw) - gait.bearing) * _SMOOTHING
-    gait.drift += (flatten(root.velocity) - gait.drift) * _SMOOTHING
+    gait.bearing += (off_facing - gait.bearing) * _SMOOTHING
+    walked = flatten(root.velocity) - turn(gait.sway, direction(gait.heading))
+    gait.drift += (walked - gait.drift) * _SMOOTHING
+    gait.stray = gait.stray * _MEMORY + (pace(gait) - walked) * (TICK * walker.carries)
+    _take_turns(walker)
 
-    going, upset = norm(velocity) > 0.05, maximum(norm(gait.drift), abs(gait.bearing))
-    phase = fraction(gait.phase + TICK / PERIOD / (1.0 + gait.slowing))
+
+@inline
+def _take_turns(walker: Walker) -> None:
+    """Start, go on with or end the stepping. The foot that is nearer the way to go steps first."""
+    gait, left, right = walker.gait[0], walker.carried[0], walker.carried[1]
+    seams = norm(flatten(left.seam.position)), norm(flatten(right.seam.position))
+    going, upset = norm(gait.velocity) > 0.05, maximum(norm(gait.drift), abs(gait.bearing))
+    phase, seam = fraction(gait.phase + TICK / PERIOD / (1.0 + gait.slowing)), maximum(*seams)
     changes_feet = in_second_half(phase) ^ in_second_half(gait.phase)
-    stops = changes_feet & ~going & (upset < _SETTLED)
-    starts = ~gait.stepping & (going | (upset > _STUMBLE))
-    way = turn_back(select(going, velocity, gait.drift), direction(yaw))
-    first_is_nearer = dot(way, walker.shapes[0].home - walker.shapes[1].home) > 0
-    opening = where(starts, where(first_is_nearer, 0.0, 0.5), gait.phase)
-    gait.phase = where(gait.stepping, phase, opening)
+    stops = changes_feet & (gait.rooted | ~going & (upset < _SETTLED) & (seam < _PLACED))
+    needed = going | (upset > _STUMBLE + _SWAYING * walker.carries)
+    apart = walker.feet[0].sole - walker.feet[1].sole
+    awry = norm(flatten(apart - walker.soles[TRACKED, 0].sole + walker.soles[TRACKED, 1].sole))
+    misplaced = (seam > _MISPLACED) | (awry > _AWRY) & ~gait.fresh & walker.carries
+    starts = ~gait.stepping & ~gait.rooted & (needed | misplaced)
+    way = turn_back(select(going, gait.velocity, gait.drift), direction(gait.heading))
+    nearer = dot(way, flatten(left.tracked.position - right.tracked.position))
+    opening = where(where(needed, nearer, seams[0] - seams[1]) > 0, 0.0, 0.5)
+    gait.phase = where(gait.stepping, phase, where(starts, opening, gait.phase))
     gait.stepping = starts | gait.stepping & ~stops
+
+
+@inline
+def replace_feet(walker: Walker) -> None:
+    """A foot goes to a new move's place for it only through the air."""
+    for leg in range(HIPS):
+        foot, seam = walker.carried[leg], walker.carried[leg].seam
+        most = where(walker.soles[TRACKED, leg].lift > _GROUNDED / 2, _REPLACING * TICK, 0.0)
+        mended = flatten(seam.position) * minimum(
+            most / maximum(norm(flatten(seam.position)), 1e-9), 1.0
+        )
+        foot.seam = Pose(seam.position - Vector(mended.x, mended.y, 0.0), seam.orientation)
 
 
 @inline
@@ -132,11 +181,11 @@ def _between_knots(knots: Vector, share: Lanes) -> Lanes:
 
 
 @inline
-def _stride(gait: GaitState, foot: FootState, leg: int, ahead: float) -> Stride:
+def _stride(gait: GaitState, foot: FootState, leg: int, ahead: float, height: Lanes) -> Stride:
     cycle = cycle_of(gait.phase, leg) + ahead / PERIOD / (1.0 + gait.slowing)
     share, landed = cycle * (1 / SWING), where(cycle > 0, 1.0, 0.0)
     cos, sin = cos_sin(share * math.pi)
-    blend, arc = 0.5 - cos * 0.5, sin * LIFT
+    blend, arc = 0.5 - cos * 0.5, sin * height
     way = clip(blend + _between_knots(foot.swing.ways, share), 0.0, 1.0)
     lift = maximum(arc + _between_knots(foot.swing.lifts, share), arc * 0.5)
     low, rise = foot.hold.level, foot.next_hold.level - foot.hold.level
@@ -148,41 +197,48 @@ def _stride(gait: GaitState, foot: FootState, leg: int, ahead: float) -> Stride:
     return select(gait.stepping, moving, Stride(0.0, 0.0, 0.0, low))
 
 
-@inline
-def write_reference(walker: Walker, root: Root, frame: int, ahead: float) -> None:
-    """Write a frame of the reference, for `ahead` seconds from now."""
-    gait, facing = walker.gait[0], direction(heading(walker, root))
+@formula
+def tilted(slope: Planar) -> Quaternion:
+    """The turn that lays a level sole on ground of this gradient."""
+    return normalised(Quaternion(2.0, Vector(slope.y, -slope.x, 0.0)))
+
+
+@kernel
+def write_reference(walker: Walker, body: BodyState, frame: int, level: bool) -> None:
+    """Write a frame of the reference: the technique's feet, moved by the steps, under its hips."""
+    gait, ahead, tracked = walker.gait[0], LOOK_AHEAD[frame] * TICK, frame == TRACKED
+    facing, arc = direction(gait.heading), Lanes(LIFT)
+    if level and walker.carries:
+        arc *= clip(maximum(norm(gait.velocity), norm(gait.drift)) * (1 / MAX_SPEED), _DRAG, 1.0)
     velocity, spin = turn_back(gait.velocity, facing), turn_rate(gait)
-    first, second = _stride(gait, walker.feet[0], 0, ahead), _stride(gait, walker.feet[1], 1, ahead)
+    first, second = (
+        _stride(gait, walker.feet[0], 0, ahead, arc),
+        _stride(gait, walker.feet[1], 1, ahead, arc),
+    )
+    hips = walker.carried[HIPS].tracked if tracked else walker.carried[HIPS].coming
     room = maximum(MAX_CROUCH - abs(first.level - second.level), 0.0)
     base = ride_height(first.level, second.level) - minimum(gait.crouch, room)
-    walker.heights[frame].value = base + walker.height
+    walker.heights[frame].value = top = base + hips.position.z
     for leg, shape in enumerate(walker.shapes):
         foot, stride = walker.feet[leg], second if leg else first
+        own = walker.carried[leg].tracked if tracked else walker.carried[leg].coming
         hold = foot.hold + (foot.next_hold - foot.hold) * stride.way
-        seconds = stride.reach * (PERIOD * (1 - SWING) / 2)
-        swung = velocity + Planar(-shape.home.y, shape.home.x) * spin
-        offset, height = swung * seconds + turn_back(hold.shift, facing), stride.level + stride.lift
-        bend, slope = walker.bends[leg], turn_back(hold.slope, facing)
-        bend_leg(bend, Vector(offset.x, offset.y, height - base), seconds * spin, slope)
-        for joint, angle in enumerate(bend.outputs):
-            walker.angles[frame, leg * len(bend.outputs) + joint].value = angle.value
+        home, seconds = (
+            flatten(own.position - hips.position),
+            stride.reach * (PERIOD * (1 - SWING) / 2),
+        )
+        swung = velocity + Planar(-home.y, home.x) * spin
+        place = home + swung * seconds + turn_back(hold.shift, facing)
+        height = stride.level + stride.lift + own.position.z
+        turned = compose(yawed(seconds * spin), own.orientation)
+        turned = compose(tilted(turn_back(hold.slope, facing)), turned)
+        back = Quaternion(hips.orientation.w, -hips.orientation.axis)
+        sole = rotate_back(hips.orientation, Vector(place.x, place.y, height - top))
+        reach_foot(walker, body.model, frame, leg, Pose(sole, compose(back, turned)), 1 + tracked)
         place, reference = (
-            flatten(root.position) + turn(offset + shape.stance, facing),
+            flatten(body.root[0].position) + turn(place, facing),
             walker.soles[frame, leg],
         )
-        reference.sole, reference.lift = Vector(place.x, place.y, height), stride.lift
-
-
-@formula
-def _terms(offset: Vector, yaw: Lanes, slope: Planar) -> tuple[Lanes, ...]:
-    factors = (Lanes(1.0), offset.x, offset.y, minimum(offset.z, _MAX_TUCK), yaw)
-    cubic = (a * b * c for a, b, c in combinations_with_replacement(factors, 3))
-    return (*cubic, slope.x, slope.y)
-
-
-@inline
-def bend_leg(bend: LaneNetwork, offset: Vector, yaw: Lanes, slope: Planar) -> None:
-    """Leave in `bend.outputs` a leg's angles, for its foot moved from the stance and on a slope."""
-    store(bend.inputs, 0, _terms(offset, yaw, slope))
-    evaluate(bend)
+        toe = rotate(own.orientation, Vector(shape.half_length, 0.0, 0.0))
+        reference.sole = Vector(place.x, place.y, height)
+        reference.lift = stride.lift + maximum(own.position.z - abs(toe.z) - _GROUNDED, 0.0)

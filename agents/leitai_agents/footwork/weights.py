@@ -1,6 +1,8 @@
-"""The footwork file: a tracker's network, with the gait and the body that it was trained for."""
+"""The footwork file: a body's tracker, its stepper, and its way of getting up."""
 
 import io
+import zipfile
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -8,11 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from leitai_agents.footwork.gait import CUBIC_TERMS
-from leitai_agents.footwork.limbs import Limbs, measure_limbs
+from leitai_agents.footwork.legs_only import name_arrays
+from leitai_agents.footwork.observation import input_names
+from leitai_agents.footwork.rising import MAX_FRAMES, Rising, rising_input_names
 from leitai_agents.footwork.stepper import STEPPER
-from leitai_agents.footwork.tracker import HIDDEN, TERRAIN_INPUTS, Network, observation_size
-from leitai_combat.arrays import Floats, Record, Singles
+from leitai_agents.footwork.tracker import Network
+from leitai_combat.arrays import Record, Singles
 from leitai_combat.body.body import Body
 from leitai_combat.body.loading import MAX_FOOTWORK_BYTES
 from leitai_combat.errors import InputError
@@ -21,35 +24,36 @@ from leitai_combat.files.names import check_name
 from leitai_combat.files.outputs import replace_file
 from leitai_combat.files.sources import Source
 
-VERSION = 2
+VERSION = 3
+MAX_UNITS = 256
+"""In a hidden layer, since every rollout pays for them."""
 
-_LEVEL_GAIT = ("homes", "angles", "height", "yaw")
 _STEPPER_LAYERS = STEPPER.names or ()
+_LAYERS = [f"{part}{layer}" for layer in range(3) for part in ("weights", "bias")]
+_RISING = "rising_"
 
-
-class Gait(NamedTuple):
-    homes: Floats
-    """(2, 3): each foot in the stance, from the point on the ground below the root."""
-    angles: Floats
-    """(2, terms, joints per leg): leg angles as a cubic in the foot's (x, y, z, yaw) offset."""
-    height: float
-    yaw: float
-    limbs: Limbs
-    stepper: Record
-    """One `STEPPER`, or none for a gait that takes all ground to be level."""
+_Reader = Callable[[str, int], Any]
 
 
 class Footwork(NamedTuple):
-    gait: Gait
     network: Network
+    stepper: Record = np.zeros(0, STEPPER)
+    """One `STEPPER`, or none if it has not learnt uneven ground."""
+    rising: Rising | None = None
 
 
 def save_footwork(path: Path, body: Body, footwork: Footwork) -> None:
     """Write an NPZ file of plain arrays, replacing any older one in a single move."""
-    gait = footwork.gait
-    arrays: dict[str, Any] = {key: getattr(gait, key) for key in _LEVEL_GAIT}
-    arrays |= {key: gait.stepper[key] for key in _STEPPER_LAYERS} | footwork.network._asdict()
+    arrays = {key: footwork.stepper[key] for key in _STEPPER_LAYERS} | _arrays(footwork.network)
+    if rising := footwork.rising:
+        own = _arrays(rising.network) | {"frames": rising.frames, "onward": rising.onward}
+        arrays |= {_RISING + key: array for key, array in own.items()}
     replace_file(path, archive_bytes(VERSION, body=body.name, joints=body.joints, **arrays))
+
+
+def _arrays(network: Network) -> dict[str, Any]:
+    named = {key: getattr(network, key) for key in ("inputs", "mean", "scale", "gains", "leads")}
+    return named | {"driven": network.joints} | dict(zip(_LAYERS, network.layers, strict=True))
 
 
 def load_footwork(path: Path, body: Body) -> Footwork:
@@ -60,66 +64,80 @@ def read_footwork(data: bytes, path: object, body: Body) -> Footwork:
     """Check the contents of a file, which may come from anyone."""
     try:
         with open_archive(io.BytesIO(data), MAX_FOOTWORK_BYTES) as archive:
-
-            def numbers(key: str, dimensions: int, kind: type) -> Any:
-                return np.array(read_array(archive, key, "f", dimensions), kind, order="C")
-
-            version = int(read_array(archive, "version", "i", 0))
-            if version <= VERSION:
-                name = check_name(str(read_array(archive, "body", "U", 0)), "body")
-                joints = tuple(read_array(archive, "joints", "U", 1))
-                height, yaw = (float(numbers(key, 0, float)) for key in ("height", "yaw"))
-                level = (numbers("homes", 2, float), numbers("angles", 3, float), height, yaw)
-                network = Network._make(
-                    numbers(key, 1 + key.startswith("weights"), np.float32)
-                    for key in Network._fields
-                )
-                if version < 2:
-                    network, stepper = _blind_to_terrain(network), np.zeros(0, STEPPER)
-                else:
-                    stepper = _stepper(
-                        [numbers(key, 1 + STEPPER[key].ndim, np.float32) for key in _STEPPER_LAYERS]
-                    )
+            if (version := int(read_array(archive, "version", "i", 0))) > VERSION:
+                raise InputError(f"footwork format {version} needs a newer Leitai")
+            name = check_name(str(read_array(archive, "body", "U", 0)), "body")
+            if (name, tuple(read_array(archive, "joints", "U", 1))) != (body.name, body.joints):
+                raise InputError(f"trained for the body {name!r}, not for this {body.name!r}")
+            return _read_parts(archive, version, body)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     except DAMAGE as error:
         raise InputError(f"{path}: not a footwork file: {error}") from None
-    if version > VERSION:
-        raise InputError(f"{path}: footwork format {version} needs a newer Leitai")
-    if (name, joints) != (body.name, body.joints):
-        raise InputError(f"{path}: trained for the body {name!r}, not for this {body.name!r}")
-    gait = Gait(*level, measure_limbs(body), stepper)
-    if not _fits(gait, network, body):
-        raise InputError(f"{path}: an array does not fit the tracker, or is not finite")
-    return Footwork(gait, network)
 
 
-def _blind_to_terrain(network: Network) -> Network:
-    """Give a network of format 1 the inputs that came later, which it ignores."""
-    return network._replace(
-        mean=np.pad(network.mean, (0, TERRAIN_INPUTS)),
-        scale=np.pad(network.scale, (0, TERRAIN_INPUTS), constant_values=1),
-        weights0=np.pad(network.weights0, ((0, TERRAIN_INPUTS), (0, 0))),
+def _read_parts(archive: zipfile.ZipFile, version: int, body: Body) -> Footwork:
+    known = name_arrays(body, version) if version < 3 else {}
+
+    def read(key: str, dimensions: int) -> Any:
+        kind = "U" if key.endswith(("inputs", "driven")) else "f"
+        array = known[key] if key in known else read_array(archive, key, kind, dimensions)
+        if kind == "f" and not (np.abs(array) <= np.finfo(np.float32).max).all():
+            raise InputError(f"{key!r} is not finite")
+        return np.array(array, np.float32, order="C") if kind == "f" else tuple(array.tolist())
+
+    footwork = Footwork(_network(read, "", input_names(body), body))
+    if version > 1:
+        footwork = footwork._replace(stepper=_stepper(read))
+    if f"{_RISING}frames.npy" in archive.namelist():
+        footwork = footwork._replace(rising=_rising(read, body))
+    return footwork
+
+
+def _network(read: _Reader, prefix: str, seen: Collection[str], body: Body) -> Network:
+    """Kernels check no bounds, so every shape must be right."""
+    inputs, driven, *rest = (
+        read(prefix + key, 1) for key in ("inputs", "driven", "mean", "scale", "gains", "leads")
+    )
+    layers: list[Singles] = [read(prefix + key, 1 + key.startswith("weights")) for key in _LAYERS]
+    for own, valid in ((inputs, seen), (driven, body.joints)):
+        if len(set(own) & set(valid)) != len(own):
+            raise InputError("its network names an input or a joint that is unknown, or one twice")
+    sizes = (len(inputs), len(layers[1]), len(layers[3]), len(driven))
+    if max(sizes[1:3]) > MAX_UNITS:
+        raise InputError(f"a layer of its network is wider than the limit of {MAX_UNITS}")
+    shapes: list[tuple[int, ...]] = [sizes[:1], sizes[:1], sizes[3:], sizes[3:]]
+    shapes += [shape for pair in pairwise(sizes) for shape in (pair, pair[1:])]
+    if [array.shape for array in (*rest, *layers)] != shapes:
+        raise InputError("an array does not fit the tracker")
+    mean, scale, gains, leads = rest
+    return Network(
+        inputs=inputs,
+        mean=mean,
+        scale=scale,
+        joints=driven,
+        gains=gains,
+        leads=leads,
+        layers=(*layers,),
     )
 
 
-def _stepper(layers: list[Singles]) -> Record:
+def _stepper(read: _Reader) -> Record:
+    layers = [read(key, 1 + STEPPER[key].ndim) for key in _STEPPER_LAYERS]
     stepper = np.zeros(min(len(layers[0]), 1), STEPPER)
     for key, layer in zip(_STEPPER_LAYERS, layers, strict=True):
-        if layer.shape != stepper[key].shape or not np.isfinite(layer).all():
-            raise ValueError(f"{key!r} does not fit the stepper, or is not finite")
+        if layer.shape != stepper[key].shape:
+            raise InputError(f"{key!r} does not fit the stepper")
         stepper[key] = layer
     return stepper
 
 
-def _fits(gait: Gait, network: Network, body: Body) -> bool:
-    """Kernels check no bounds, so every shape must be right."""
-    sizes = (observation_size(body), *HIDDEN, len(body.legs))
-    layers = [shape for pair in pairwise(sizes) for shape in (pair, pair[1:])]
-    shapes = [(2, 3), (2, CUBIC_TERMS, len(body.legs) // 2), sizes[:1], sizes[:1], *layers]
-    arrays: tuple[Any, ...] = (gait.homes, gait.angles, *network)
-    return all(
-        array.shape == shape and np.isfinite(array).all()
-        for array, shape in zip(arrays, shapes, strict=True)
-    )
+def _rising(read: _Reader, body: Body) -> Rising:
+    frames, onward = read(f"{_RISING}frames", 2), read(f"{_RISING}onward", 1)
+    if not (1 <= len(frames) <= MAX_FRAMES and frames.shape == (len(onward), Rising.width(body))):
+        raise InputError(f"the frames of its rise do not fit the body, or are over {MAX_FRAMES}")
+    network = _network(read, _RISING, rising_input_names(body), body)
+    return Rising(network=network, frames=frames, onward=onward)
 
 
 def has_footwork(body: Body) -> bool:

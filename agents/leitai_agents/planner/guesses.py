@@ -9,7 +9,7 @@ from leitai_agents.control.state import FORWARD, GOAL, LEFT
 from leitai_agents.graphs.player import ACTION, NONE
 from leitai_agents.planner.move_profiles import MoveProfiles
 from leitai_combat.arrays import Floats, Ints
-from leitai_combat.body.kinematics import QUAT, yaw
+from leitai_combat.world.observation import Fighter
 from leitai_combat.world.scene import TICK
 
 AIM_SCATTER = 0.06
@@ -27,12 +27,12 @@ def pick(moves: Ints, count: int, random: np.random.Generator) -> Ints:
     return moves[random.integers(len(moves), size=count)] if len(moves) else np.zeros(count, int)
 
 
-def from_stance(profiles: MoveProfiles, qpos: Floats, ground: float, points: Floats) -> Floats:
-    """World `points` from the floor under the root, with x along the stance."""
-    heading = float(yaw(qpos[QUAT])) - profiles.yaw
+def from_stance(me: Fighter, other: Fighter, points: Floats) -> Floats:
+    """World `points` from the floor under the hips of `me`, with x towards `other`."""
+    heading = math.atan2(other.qpos[1] - me.qpos[1], other.qpos[0] - me.qpos[0])
     cos, sin = math.cos(heading), math.sin(heading)
     axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-    seen: Floats = (points - (qpos[0], qpos[1], ground)) @ axes
+    seen: Floats = (points - (me.qpos[0], me.qpos[1], me.ground)) @ axes
     return seen
 
 
@@ -47,7 +47,8 @@ def aim_strikes(
     """Plans that throw `moves` at about their `marks`, stepping in as needed."""
     plans = profiles.plans[moves]
     ways = marks - profiles.impact_points[moves] + random.normal(0, AIM_SCATTER, marks.shape)
-    short, usual = ways[:, 0] - _DEPTH, plans[:, FORWARD].copy()
+    ways -= _DEPTH * profiles.impact_ways[moves]
+    short, usual = ways[:, 0].copy(), plans[:, FORWARD].copy()
     plans[:, FORWARD] = np.minimum(np.maximum(usual + short / _STEP_REACH, -0.3), TOP_SPEED)
     ways[:, 0] = np.maximum(short - (plans[:, FORWARD] - usual) * _STEP_REACH / 2, -0.05)
     residuals(plans)[:, ACTION] = _steered(profiles.steering[moves], ways)

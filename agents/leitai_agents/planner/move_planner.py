@@ -51,7 +51,7 @@ class MovePlanner(Planner):
         move = int(graph.move[frame])
         elapsed = (frame + 1 - int(graph.entries[move])) * TICK
         likely = self.forecaster.paths[0].parts["centre"][..., 0]
-        marks = from_stance(profiles, seen.me.qpos, seen.me.ground, likely)
+        marks = from_stance(seen.me, seen.opponent, likely)
         if elapsed < profiles.impact_times[move]:
             evasions = guess_swerves(profiles, move, plan, defences, random)
         else:

@@ -23,7 +23,6 @@ from leitai_combat.world.scene import RING, STEP, TICK
 TICKS = 40
 """How much of each move is simulated."""
 
-_EXTENSION = 0.7  # the share of its travel at which a strike should meet the target
 _DAMPING = 0.02  # m^2; keeps the aim calm where a straight arm can reach no further
 _KEEP_AIM = 0.5  # how much a swerve minds moving the striker, against its care for the head
 _FAR_AHEAD = 10.0
@@ -34,13 +33,15 @@ class MoveProfiles(NamedTuple):
 
     plans: Floats
     """Each move as a plan, with no residual."""
+    homes: Ints
+    """The guard that each is thrown from: the first still move in the stance nearest its own."""
     ticks: Ints
     """How much of each move can be read; none of one that is not allowed."""
     angles: Floats
-    """(moves, time, joints), and likewise `rates`. Legs under footwork are left in the stance."""
+    """(moves, time, joints), and likewise `rates`."""
     rates: Floats
     tilts: Floats
-    """The most that a move which drives the legs means to tilt the hips, as `tilt` has it."""
+    """The most that a move means to tilt the hips, as `tilt` has it."""
     strikes: Ints
     """The moves that strike, if the rules allow it and no such move must come first."""
     defences: Ints
@@ -49,6 +50,8 @@ class MoveProfiles(NamedTuple):
     """The critical part that each move is shaped for, or NONE."""
     impact_times: Floats
     impact_points: Floats
+    impact_ways: Floats
+    """The direction in which the striker then moves."""
     steering: Floats
     """(moves, free joints, 3): the residual that shifts the point of impact by a metre."""
     swerving: Floats
@@ -56,31 +59,36 @@ class MoveProfiles(NamedTuple):
     shields: Floats
     """(hands, 3): the middle of glove and forearm, in the guard."""
     shield_steering: Floats
-    yaw: float
-    """Of the root in the stance."""
 
 
 @lru_cache(maxsize=32)
 def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
-    moves, names, kind = graph.moves, named_parts(body), MovePlans(body, graph)
+    kind = MovePlans(body, graph)
+    moves, names, homes = kind.graph.moves, named_parts(body), _homes(body, kind.graph)
     plans = np.tile(kind.rest, (len(moves), 1))
     plans[:, GOAL], plans[:, FORWARD : CROUCH + 1] = range(len(moves)), [m.step for m in moves]
-    qpos, centres = _perform(kind, plans)
-    angles = qpos[:, :, ROOT_QPOS:].copy()
-    on_foot = np.flatnonzero([not move.whole_body for move in moves])
-    angles[np.ix_(on_foot, np.arange(TICKS + 1), body.legs)] = body.guard[body.legs]
-    tilts = 4 * np.square(qpos[:, :, 4:6]).sum(axis=2).max(axis=1)
-    tilts[on_foot] = 0.0
+    qpos, centres = _perform(kind, plans, homes)
+    angles, tilts = qpos[:, :, ROOT_QPOS:], 4 * np.square(qpos[:, :, 4:6]).sum(axis=2).max(axis=1)
+    tilts[[move.is_still for move in moves]] = 0.0
 
     aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
     points, steering = np.zeros((len(moves), 3)), np.zeros((len(moves), len(freedom(body)), 3))
-    swerving, ease = np.zeros_like(steering), freedom(body) / freedom(body).max()
+    ways, swerving, ease = (
+        np.zeros_like(points),
+        np.zeros_like(steering),
+        freedom(body) / freedom(body).max(),
+    )
     for index, move in enumerate(moves):
         at_hand = not move.whole_body or move.name in moves[0].next
         if at_hand and move.striker in body.roles.strikers and move.target is not None:
-            path, launch = centres[index, :, names.index(move.striker)], min(move.action[0], TICKS)
-            ahead = path[launch : move.ticks + 1, 0] - path[launch, 0]
-            tick = launch + int(np.argmax(ahead >= _EXTENSION * ahead.max()))
+            path, launch = (
+                centres[index, :, names.index(move.striker)],
+                min(move.action[0], TICKS - 1),
+            )
+            steps = np.diff(path[launch : max(move.action[1], launch + 1) + 1], axis=0)
+            speeds = np.linalg.norm(steps, axis=1)
+            tick = launch + 1 + int(speeds.argmax())
+            ways[index] = steps[speeds.argmax()] / max(speeds.max(), 1e-9)
             aims[index] = list(body.roles.critical).index(move.target)
             times[index], points[index] = tick * TICK, path[tick]
             striker = _jacobian(body, qpos[index, tick], move.striker, path[tick])
@@ -89,20 +97,20 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
             swerving[index] = _inverse(np.vstack([head, _KEEP_AIM * striker]))[:, :3]
 
     strikes = np.flatnonzero(aims != NONE)
-    defences = [0] + [
-        i for i in on_foot if i and not moves[i].striker and np.ptp(moves[i].poses, 0).any()
-    ]
+    others = (not (move.whole_body or move.striker or move.is_still) for move in moves)
+    defences = [0] + [index for index, defends in enumerate(others) if index and defends]
     ticks = np.zeros(len(moves), dtype=np.int64)
     for index in map(int, (*strikes, *defences)):
         ticks[index] = min(moves[index].ticks, TICKS)
     parts, guard, hands = find_parts(body), centres[0, 0], range(len(body.hands))
     shields = (guard[parts.strikers[hands]] + guard[parts.forearms[hands]]) / 2
     reaches = [
-        _inverse(_jacobian(body, body.standing(), *pair), ease)
+        _inverse(_jacobian(body, qpos[0, 0], *pair), ease)
         for pair in zip(body.hands, shields, strict=True)
     ]
     return MoveProfiles(
         plans=plans,
+        homes=homes,
         ticks=ticks,
         angles=angles,
         rates=np.diff(angles, axis=1, prepend=angles[:, :1]) / TICK,
@@ -112,30 +120,44 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
         aims=aims,
         impact_times=times,
         impact_points=points,
+        impact_ways=ways,
         steering=steering,
         swerving=swerving,
         shields=shields,
         shield_steering=np.array(reaches),
-        yaw=np.radians(body.roles.stance.yaw),
     )
 
 
-def _perform(kind: MovePlans, plans: Floats) -> tuple[Floats, Floats]:
-    """Go from the stance straight into every move, whether or not the graph has that edge.
+def _homes(body: Body, graph: ControlGraph) -> Ints:
+    guards = np.array([at for at, move in enumerate(graph.moves) if move.is_still or not at])
+    stances = np.array([move.carried(body)[0].ravel() for move in graph.moves])
+    homes: Ints = guards[np.linalg.norm(stances[:, None] - stances[guards], axis=2).argmin(axis=1)]
+    return homes
+
+
+def _perform(kind: MovePlans, plans: Floats, homes: Ints) -> tuple[Floats, Floats]:
+    """Go from its guard straight into every move, whether or not the graph has that edge.
 
     Return each one's `qpos` and the centres of its parts, through time.
     """
     body, graph, count = kind.spec.body, kind.spec.graph, len(plans)
     direct, routes = copy(kind), np.tile(np.arange(count, dtype=np.float32), (count, 1))
-    exits = np.concatenate([[1], graph.exit[1:]], dtype=np.float32, casting="unsafe")
+    exits = graph.exit.copy()
+    exits[graph.entries[homes].astype(int)] = True
     direct.spec = kind.spec._replace(graph=replace(graph, exit=exits, routes=routes))
     rollouts = Rollouts([direct], arena_surface(RING, None), TICKS, STEP)
     (controls,), (paths,) = rollouts.controls, rollouts.paths
     controls.orders["focus"][0, 0] = _FAR_AHEAD
-    start = Start(body.standing(), np.zeros(ROOT_QVEL + len(body.joints)), controls.memory.copy())
-    poses, centres = [], []
+    stances = {home: kind.graph.moves[home].pose_at(body, 0) for home in set(homes.tolist())}
+    squares = np.array([move.whole_body for move in kind.graph.moves])
+    starts = np.where(squares[:, None], body.standing(), [stances[home] for home in homes.tolist()])
+    at_rest, poses, centres = controls.memory.copy(), [], []
     for first in range(0, count, WIDTH):
-        rollouts.run([start], [plans[first : first + WIDTH]])
+        rows, controls.memory[:] = np.minimum(first + np.arange(WIDTH), count - 1), at_rest
+        controls.player.cursor["frame"] = graph.entries[homes[rows]]
+        controls.walker.gait["square"] = squares[rows]
+        start = Start(starts[rows], np.zeros(ROOT_QVEL + len(body.joints)), controls.memory.copy())
+        rollouts.run([start], [plans[rows]])
         pose = (paths.moments["hips"], paths.moments["orientation"], paths.angles["value"])
         poses.append(np.concatenate(pose, axis=1, dtype=float))
         centres.append(paths.parts["centre"].astype(float))

@@ -76,7 +76,9 @@ class Planner(ABC):
             odds=forecaster.odds,
             together=bool(met),
         )
-        self._objective = build_objective(strategy, rules, surface, self._bodies, tilts)
+        first = kind.graph.moves[0]
+        guard = kind.spec.body.guard if first.whole_body else first.poses[0]
+        self._objective = build_objective(strategy, rules, surface, self._bodies, guard, tilts)
         self._features = FeatureReader(self._objective, self._encounter, self._bodies)
         self._wanted = Preferences(distance=strategy.style.distance)
         self._scores = RolloutScores(kind, ticks, most)

@@ -10,6 +10,8 @@ from leitai_agents.shadows.messages import point_in
 from leitai_combat.records.events import Hit
 from leitai_combat.world.observation import Observation
 
+_CHIN = 0.25  # radians by which the chin stays down while the eyes are on the opponent
+
 
 class Gaze(Controller):
     """Looks at the opponent's head. Send it a point in the world to look at, or None to go back."""
@@ -28,4 +30,5 @@ class Gaze(Controller):
         target = other.place(other.body.roles.head) if point is None else np.array(point)
         x, y, z = ((target - me.place(roles.head)) @ me.frame(roles.chest)).tolist()
         turn, nod = roles.neck
-        shadow[turn], shadow[nod] = math.atan2(y, x), -math.atan2(z, math.hypot(x, y))
+        tuck = _CHIN if point is None else 0.0
+        shadow[turn], shadow[nod] = math.atan2(y, x), tuck - math.atan2(z, math.hypot(x, y))

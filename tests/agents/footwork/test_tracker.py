@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from leitai_agents.footwork.gait import LIFT, PERIOD, SWING
-from leitai_agents.footwork.weights import footwork_of, load_footwork
+from leitai_agents.footwork.observation import input_names
+from leitai_agents.footwork.weights import footwork_of, load_footwork, save_footwork
 from leitai_agents.training.environment import WalkingEnvironment
-from leitai_agents.training.gait_fit import fit_gait
-from leitai_agents.training.simulators import LaneSimulator, MujocoSimulator
+from leitai_agents.training.simulators import CHEST, LaneSimulator, MujocoSimulator
 from leitai_combat.body.body import ROOT_QPOS, solo_model
 from leitai_combat.body.loading import boxer
 from leitai_combat.errors import InputError
@@ -26,12 +26,14 @@ def new_env(count, engine=MujocoSimulator, footwork=FOOTWORK):
 
 
 def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
-    env = new_env(5, footwork=FOOTWORK._replace(gait=fit_gait(BODY)))
-    velocity, phases = np.array([0.5, 0.2]), np.linspace(0.5 - SWING, 0.5 + SWING, 5) / 2
+    env = new_env(5)
+    velocity, phases = np.array([0.8, 0.4]), np.linspace(0.5 - SWING, 0.5 + SWING, 5) / 2
     gait, model, places = env.crowd.gait, solo_model(BODY), []
     env.commands.velocity[:] = gait["velocity"][:] = velocity
-    gait["stepping"][:], gait["phase"][:] = True, (phases - 2 * TICK / PERIOD) % 1
-    env.walk()
+    gait["fresh"][:] = False
+    for _ in range(3):
+        gait["stepping"][:], gait["phase"][:] = True, (phases - 2 * TICK / PERIOD) % 1
+        env.walk()
     data = mujoco.MjData(model)
     for phase, angles in zip(phases, env.tracked.angles, strict=True):
         data.qpos = BODY.standing(*(phase * PERIOD * velocity))
@@ -48,13 +50,12 @@ def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
 def test_the_compiled_network_matches_numpy():
     net, env = FOOTWORK.network, new_env(20)
     env.qvel[:] = np.random.default_rng(0).normal(0, 3, env.qvel.shape)
-    standard = (env.look() - net.mean) * net.scale
-    assert np.abs(standard).max() > 5
-    values = np.clip(standard, -5, 5)
-    for weights, bias in ((net.weights0, net.bias0), (net.weights1, net.bias1)):
+    values, layers = env.look(), net.layers
+    assert np.abs(values).max() == 5
+    for weights, bias in (layers[:2], layers[2:4]):
         values = values @ weights + bias
         values = np.where(values > 0, values, np.expm1(np.minimum(values, 0)))
-    assert env.crowd.decide() == pytest.approx(values @ net.weights2 + net.bias2, abs=1e-3)
+    assert env.crowd.decide() == pytest.approx(values @ layers[4] + layers[5], abs=1e-3)
 
 
 @pytest.mark.parametrize("engine", [MujocoSimulator, LaneSimulator])
@@ -84,31 +85,61 @@ def test_it_steps_to_catch_a_push_that_fells_a_fighter_without_it(engine):
     trained, rigid = new_env(4, engine), new_env(4, engine)
     push = 300 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
     for tick in range(150):
-        trained.physics.push[:, :2] = rigid.physics.push[:, :2] = push * (tick < 10)
+        for env in (trained, rigid):
+            env.physics.pushes[:, CHEST, :2] = push * (tick < 10)
         trained.follow()
         rigid.look()
-        rigid.move(np.zeros((4, 12), np.float32))
+        rigid.move(np.zeros((4, 25), np.float32))
     assert not trained.fallen.any()
     assert rigid.fallen.all()
 
 
 def test_weights_of_format_2_open_with_their_stepper(samples):
-    assert load_footwork(samples / "footwork-2.npz", BODY).gait.stepper["hold_weights0"].any()
+    assert load_footwork(samples / "footwork-2.npz", BODY).stepper["hold_weights0"].any()
 
 
-def test_weights_of_format_1_open(samples):
-    assert load_footwork(samples / "footwork-1.npz", BODY).network.weights2.shape == (64, 12)
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_weights_of_every_format_walk(samples, version):
+    footwork = load_footwork(samples / f"footwork-{version}.npz", BODY)
+    env, wanted = new_env(2, LaneSimulator, footwork), np.array([[0.5, 0], [0, -0.5]])
+    env.commands.velocity[:] = wanted
+    run(env, 1)
+    start = env.qpos[:, :2].copy()
+    run(env, 4 * PERIOD)
+    assert len(footwork.network.joints) == (25 if version == 3 else 12)
+    assert (env.qpos[:, :2] - start) / (4 * PERIOD) == pytest.approx(wanted, abs=0.15)
+
+
+def test_a_saved_file_reads_back_whole(tmp_path):
+    save_footwork(tmp_path / "copy.npz", BODY, FOOTWORK)
+    np.testing.assert_equal(load_footwork(tmp_path / "copy.npz", BODY), FOOTWORK)
+
+
+def test_the_observation_has_a_name_for_each_number_and_no_more():
+    env = new_env(1, LaneSimulator)
+    table, names = env.crowd.packs[0].controls.observation["value"], input_names(BODY)
+    table[:], env.qvel[0, 6 + BODY.index("left_knee")] = np.nan, 3
+    env.look()
+    seen = dict(zip(names, table[:, 0].tolist(), strict=True))
+    assert np.isfinite(table).all()
+    assert (seen["rate/left_knee"], seen["strength/"], seen["planted/tracked/right"]) == (3, 1, 1)
+    assert seen["ground/4"] == pytest.approx(BODY.roles.stance.height)
+    assert seen[names[-1]] == pytest.approx(0, abs=0.02)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "needs a newer Leitai"),
+        ({"version": 4}, "needs a newer Leitai"),
         ({"body": "giant"}, "for the body 'giant'"),
         ({"bias0": np.zeros(3)}, "does not fit"),
+        ({"bias1": np.full(96, np.nan)}, "'bias1' is not finite"),
+        ({"driven": ["tail"] * 25}, "a joint that is unknown"),
+        ({"bias0": np.zeros(999)}, "wider than the limit of 256"),
+        ({"rising_frames": np.zeros((3, 3))}, "frames of its rise do not fit"),
     ],
 )
 def test_other_weights_are_refused(samples, tmp_path, change, message):
-    np.savez(tmp_path / "other.npz", **dict(np.load(samples / "footwork-1.npz")) | change)
+    np.savez(tmp_path / "other.npz", **dict(np.load(samples / "footwork-3.npz")) | change)
     with pytest.raises(InputError, match=message):
         load_footwork(tmp_path / "other.npz", BODY)

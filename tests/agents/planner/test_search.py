@@ -100,10 +100,11 @@ def path(paths, part):
 
 
 def test_the_forecast_reads_a_cross_from_its_wind_up(new_bout, play):
-    bout = new_bout("guard", "guard")
+    bout = new_bout(*[load_strategy("guard").changed(style={"distance": 2})] * 2)
     forecaster = new_bout("defender").agents[0].planner.forecaster
+    play(bout, 1.0)
     bout.corners()[1].request("cross")
-    play(bout, 0.1)
+    play(bout, 0.18)
     seen = bout.observations[0]
     forecaster.foresee(seen.me, seen.opponent, None)
     play(bout, 0.1)
@@ -114,7 +115,7 @@ def test_the_forecast_reads_a_cross_from_its_wind_up(new_bout, play):
 
 
 def test_the_forecast_expects_a_still_guard_to_stay_still(new_bout, play):
-    play(bout := new_bout("guard", "guard"), 1.0)
+    play(bout := new_bout("guard", "guard"), 2.5)
     forecaster, seen = new_bout("defender").agents[0].planner.forecaster, bout.observations[0]
     forecaster.foresee(seen.me, seen.opponent, None)
     assert forecaster.odds[0] > 0.5

@@ -8,11 +8,12 @@ import pytest
 
 from leitai_agents.footwork import weights
 from leitai_agents.graphs.authoring import load_graph, make_graph
+from leitai_agents.graphs.carriage import motion_of
 from leitai_agents.graphs.fitting import fit_graph
 from leitai_agents.strategy.bundles import bundle_strategy, open_bundle
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import load_strategy
-from leitai_combat.body.body import ROOT_QPOS, solo_model
+from leitai_combat.body.body import solo_model
 from leitai_combat.body.loading import FOLDER, boxer, load_body
 from leitai_combat.errors import InputError
 from leitai_combat.rules import load_rules
@@ -21,9 +22,7 @@ from leitai_combat.rules import load_rules
 def hand_path(body, move):
     model = solo_model(body)
     data, path = mujoco.MjData(model), []
-    data.qpos = body.standing()
-    for pose in move.poses:
-        data.qpos[ROOT_QPOS:] = pose
+    for data.qpos[:] in motion_of(body, move.poses, move.carried(body)):
         mujoco.mj_kinematics(model, data)
         path.append(data.geom(move.striker).xpos - data.geom(body.roles.chest).xpos)
     return np.array(path)
@@ -37,7 +36,8 @@ def test_a_punch_fitted_to_a_body_with_other_joints_goes_the_same_way(samples, n
     farthest = wanted[:, 0].argmax()
     assert np.linalg.norm(found[farthest] - wanted[farthest]) < 0.2
     assert found[farthest, 0] > found[0, 0] + 0.15
-    assert new.poses[0] == pytest.approx(stick.guard)
+    assert new.carriage is None  # its legs have five joints
+    assert fit_graph(load_graph("templates"), stick).moves[1].poses[0] == pytest.approx(stick.guard)
 
 
 def test_the_giant_and_the_boxer_stay_up_and_hit_each_other(new_bout, play):

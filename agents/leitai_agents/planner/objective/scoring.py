@@ -5,12 +5,13 @@ from msgspec.structs import asdict
 
 from leitai_agents.control.move_plans import free_joints
 from leitai_agents.control.state import CROUCH, FORWARD, GOAL, LEFT
+from leitai_agents.control.step import DEAD_ZONE
 from leitai_agents.physics.surface import Surface, height_at
 from leitai_agents.physics.vectors import Planar, Quaternion, dot, flatten, norm
 from leitai_agents.planner.objective.drift import Preferences
 from leitai_agents.planner.objective.principles import Principle, closeness, outcome
 from leitai_agents.planner.objective.sweeps import Touch, sweep
-from leitai_agents.planner.paths import Moment, Parts, Paths, find_parts
+from leitai_agents.planner.paths import Parts, Paths, find_parts
 from leitai_agents.strategy.schema import Strategy
 from leitai_agents.terms import TERMS
 from leitai_combat.arrays import Floats, Ints, Singles
@@ -18,7 +19,7 @@ from leitai_combat.body.body import Body
 from leitai_combat.jit.formulas import formula
 from leitai_combat.jit.functions import hypot, square
 from leitai_combat.jit.kernels import inline, kernel
-from leitai_combat.jit.lanes import Lanes, Mask, maximum, where
+from leitai_combat.jit.lanes import Lanes, Mask, clip, maximum, where
 from leitai_combat.jit.structs import Struct
 from leitai_combat.jit.tables import Cell, Row, Table, gather
 from leitai_combat.rules import Rules
@@ -33,10 +34,17 @@ GRAZE = 0.4
 """The share of its own speed at which a near miss would close, if it did touch."""
 UNLIKELY = 0.02
 """Odds below which a forecast is ignored."""
+STEPPING = 0.25
+"""The effort of stepping at all."""
+NEAR_ENOUGH = 0.07
+"""Metres off the preferred range that cost nothing, or a fighter would march to mend every inch."""
 
 ELBOW_ROOM = 1.1
 """Metres to keep from the hips of a fighter who is not the opponent."""
 FAR_AWAY = 1e6
+
+_CAPTURE = 0.3  # seconds of its velocity that carry the centre of mass to its capture point
+_BASE = 0.25  # metres from between the feet within which a step catches that point
 
 
 class Hand(Row):
@@ -92,7 +100,12 @@ class Objective(Struct):
 
 
 def build_objective(
-    strategy: Strategy, rules: Rules, surface: Surface, bodies: tuple[Body, Body], tilts: Floats
+    strategy: Strategy,
+    rules: Rules,
+    surface: Surface,
+    bodies: tuple[Body, Body],
+    guard: Floats,
+    tilts: Floats,
 ) -> Objective:
     (body, other), style, points = bodies, strategy.style, rules.hits.points
     points = {part: value / (max(points.values()) or 1) for part, value in points.items()}
@@ -111,7 +124,7 @@ def build_objective(
         stakes=np.array([points[part] for part in body.roles.critical], np.float32),
         respect=style.respect,
         free=free_joints(body),
-        guard=body.guard,
+        guard=guard.copy(),
         height=float(body.roles.stance.height),
         tilts=np.append(tilts, 0).astype(np.float32),
         half_ring=rules.ring_size / 2,
@@ -236,12 +249,21 @@ def tilt(orientation: Quaternion) -> Lanes:
 
 
 @inline
-def _balance(objective: Objective, end: Moment, goal: Lanes) -> Lanes:
-    """Minus the final tilt of the hips and their sinking, beyond what a kick or a crouch needs."""
+def _balance(objective: Objective, own: Paths, goal: Lanes) -> Lanes:
+    """Minus the final tilt of the hips and their sinking, beyond what a move or a crouch needs; and
+    how far the body is toppling past its feet."""
+    end, last = own.moments[-1], len(own.moments) - 1
     meant = where(goal < -0.5, 0.0, gather(objective.tilts, goal + 0.5))
     height = end.hips.z - height_at(objective.surface, Lanes(0.0), flatten(end.hips))
     sunk = maximum(0.8 * objective.height - height, 0.0)
-    return -maximum(tilt(end.orientation) - meant, 0.0) - square(sunk) * 25.0
+    travel = end.centre_of_mass - own.moments[-2].centre_of_mass
+    feet = (own.parts[last, 0].centre + own.parts[last, 1].centre) * 0.5
+    toppling = maximum(
+        norm(flatten(end.centre_of_mass + travel * (_CAPTURE / TICK) - feet)) - _BASE, 0.0
+    )
+    return (
+        -maximum(tilt(end.orientation) - meant, 0.0) - square(sunk) * 25.0 - square(toppling) * 8.0
+    )
 
 
 @inline
@@ -253,6 +275,7 @@ def _effort(objective: Objective, own: Paths, route: Table[Cell], fatigue: float
             total += square(own.angles[tick + 1, joint].value - own.angles[tick, joint].value)
     velocity = Planar(route[FORWARD].value, route[LEFT].value)
     walking = dot(velocity, velocity) * 0.3 + route[CROUCH].value * 2.0
+    walking += where(norm(velocity) > DEAD_ZONE, STEPPING, 0.0)
     return total * (-(1 + fatigue) / ticks / (10 * TICK) ** 2) - walking
 
 
@@ -280,8 +303,9 @@ def score(objective: Objective, encounter: Encounter, wanted: Preferences) -> No
     end, their_end = flatten(own.moments[-1].hips), flatten(encounter.others[0].moments[-1].hips)
     _principles(objective, encounter)
     terms[GUARD].value = _guard(objective, own)
-    terms[RANGE].value = off_range(end - their_end, wanted.distance)
-    terms[BALANCE].value = _balance(objective, own.moments[-1], route[GOAL].value)
+    near = clip(norm(end - their_end), wanted.distance - NEAR_ENOUGH, wanted.distance + NEAR_ENOUGH)
+    terms[RANGE].value = off_range(end - their_end, near)
+    terms[BALANCE].value = _balance(objective, own, route[GOAL].value)
     terms[EFFORT].value = _effort(objective, own, route, wanted.fatigue)
     terms[ROPES].value = _ropes(objective, end)
     terms[CIRCLING].value = -square(route[LEFT].value - wanted.circling)

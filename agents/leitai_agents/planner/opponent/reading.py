@@ -13,8 +13,10 @@ import numpy as np
 from leitai_agents.control.move_plans import MovePlans, residuals
 from leitai_agents.control.state import FORWARD, GOAL, LEFT
 from leitai_agents.graphs.authoring import load_graph
-from leitai_agents.graphs.fitting import fit_graph
+from leitai_agents.graphs.carriage import can_pivot
+from leitai_agents.graphs.fitting import tracked_moves
 from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.graphs.mirroring import mirror_move, twin_joints
 from leitai_agents.graphs.player import NONE, RECOVERY
 from leitai_agents.physics.surface import Surface
 from leitai_agents.planner.guesses import aim_strikes, from_stance, pick
@@ -25,7 +27,6 @@ from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_agents.shadows.coordinator import PLANNER
 from leitai_combat.arrays import Floats, Ints, Singles
 from leitai_combat.body.body import Body
-from leitai_combat.body.loading import boxer
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.world.observation import Fighter
 from leitai_combat.world.scene import TICK
@@ -43,17 +44,26 @@ _RESTING = 3.0  # off the guard's misfit, as it has one moment against the other
 
 @lru_cache(maxsize=32)
 def standard_graph(body: Body) -> ControlGraph:
-    """What every fighter expects of an opponent, whatever its graph: all the shipped strikes."""
-    kicks = body.roles.strikers != body.hands and body.built_in and body.name == boxer().name
-    graph = load_graph("kickboxing" if kicks else "boxing")
-    guard, *moves = graph.moves
-    plain = [
-        replace(move, name=f"plain_{move.name}", next=(guard.name,))
-        for move in load_graph("templates").moves
-        if move.striker
-    ]
-    guard = replace(guard, next=(*guard.next, *(move.name for move in plain)))
-    return fit_graph(replace(graph, name="standard", moves=(guard, *moves, *plain)), body)
+    """What every fighter expects of an opponent, whatever its graph: all the shipped moves that
+    the tracker follows, in either stance, and the templates' plain strikes."""
+    kicks = body.roles.strikers != body.hands and can_pivot(body)
+    own, plain = (
+        tracked_moves(load_graph(name), body)
+        for name in ("kickboxing" if kicks else "boxing", "templates")
+    )
+    sides = {
+        "": own.moves,
+        "plain_": [move for move in plain.moves if move.striker or move.is_still],
+    }
+    if twin_joints(body) is not None:
+        sides["southpaw_"] = [mirror_move(body, move) for move in own.moves]
+    names = tuple(side + move.name for side, moves in sides.items() for move in moves)
+    moves = (
+        replace(move, name=side + move.name, next=(side + moves[0].name, *names))
+        for side, moves in sides.items()
+        for move in moves
+    )
+    return replace(own, name="standard", moves=tuple(moves))
 
 
 class MoveReader(Forecaster):
@@ -74,6 +84,7 @@ class MoveReader(Forecaster):
         self.odds = np.full(FORECASTS, caution)
         self._spec, self._random = kind.spec, random
         self.alone = Rollouts([kind], surface, ticks, TICK)
+        self.alone.controls[0].walker.gait["square"] = False
         self._at_rest = self.alone.controls[0].memory.copy()
         self._profiles = profiles = profile_moves(body, kind.graph)
         later = [
@@ -82,7 +93,9 @@ class MoveReader(Forecaster):
             if move
             for tick in range(2, end)
         ]
-        self._moves, self._ticks = at = tuple(np.array([(0, 1), *later]).T)
+        guards = [(home, 1) for home in np.unique(profiles.homes)]
+        self._guards = len(guards)
+        self._moves, self._ticks = at = tuple(np.array([*guards, *later]).T)
         trust = np.where(np.isin(range(len(body.joints)), body.legs), _LEG_TRUST, 1.0)
         self._scale = np.sqrt(trust / 2) / np.array([[_ANGLE_NOISE], [_RATE_NOISE]])
         scaled = np.stack([profiles.angles[at], profiles.rates[at]], axis=1) * self._scale
@@ -91,6 +104,7 @@ class MoveReader(Forecaster):
     def foresee(self, me: Fighter, other: Fighter, intent: Intent | None) -> Partner:
         profiles, (controls,), bent = self._profiles, self.alone.controls, self._spec.bent
         moves, ticks = self._read(other)
+        home = profiles.homes[moves[0]]
         strays = other.angles - profiles.angles[moves, ticks]
         strays = (strays + _LEAD * (other.rates - profiles.rates[moves, ticks]))[:, bent]
         controls.memory[:] = self._at_rest
@@ -98,10 +112,13 @@ class MoveReader(Forecaster):
         controls.walker.gait["velocity"] = controls.walker.gait["drift"] = other.qvel[:2, None]
         controls.targets["value"] = other.angles[:, None]
         controls.player.cursor["frame"][0, :READINGS] = self._spec.graph.entries[moves] + ticks - 1
+        controls.player.cursor["frame"][0, READINGS] = self._spec.graph.entries[home]
         controls.shadows["value"][PLANNER, bent, :READINGS] = strays.T
 
         start = Start(other.qpos, other.qvel, controls.memory.copy())
-        plans = np.concatenate([self._carry_on(me, other, moves, strays), self._threat(me, other)])
+        plans = np.concatenate(
+            [self._carry_on(me, other, moves, strays), self._threat(me, other, home)]
+        )
         self.alone.run([start], [plans])
         for index, paths in enumerate(self.paths):
             spread_lane(self.alone.paths[0], index, paths)
@@ -111,7 +128,7 @@ class MoveReader(Forecaster):
         """The different moves, and their ticks, that best explain the body. Set their odds."""
         seen, misfits = self._scale * (other.angles, other.rates), np.zeros(len(self._moves))
         _add_squared_distances(self._moments, seen.ravel(), misfits)
-        misfits[0] -= _RESTING
+        misfits[: self._guards] -= _RESTING
         best = misfits.argmin()
         rows = [best, np.where(self._moves == self._moves[best], np.inf, misfits).argmin()]
         odds = np.exp((misfits[best] - misfits[rows]) / 2)
@@ -127,16 +144,11 @@ class MoveReader(Forecaster):
         plans[walking, FORWARD : LEFT + 1] = (x * u + y * v) / apart, (x * v - y * u) / apart
         return plans
 
-    def _threat(self, me: Fighter, other: Fighter) -> Floats:
+    def _threat(self, me: Fighter, other: Fighter, home: int) -> Floats:
         profiles, parts = self._profiles, list(me.body.roles.critical.values())
-        move = pick(profiles.strikes, 1, self._random)
+        move = pick(profiles.strikes[profiles.homes[profiles.strikes] == home], 1, self._random)
         mark = me.place(parts[min(max(profiles.aims[move[0]], 0), len(parts) - 1)])
-        return aim_strikes(
-            profiles,
-            move,
-            from_stance(profiles, other.qpos, other.ground, mark[None]),
-            self._random,
-        )
+        return aim_strikes(profiles, move, from_stance(other, me, mark[None]), self._random)
 
 
 @kernel
