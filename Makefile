@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VIEWER := $(shell git ls-files clients/web 2>/dev/null)
 
-.PHONY: demo install test lint recording
+.PHONY: demo install test lint recording weights
 
 demo: install
 	$(BIN)/leitai serve --demo
@@ -12,6 +12,16 @@ install: .venv/installed
 
 recording: install
 	$(BIN)/python -m leitai_server.replays.demo_recording
+
+SHIPPED := agents/leitai_agents
+weights: .venv/installed-train
+	$(BIN)/leitai train footwork --out $(SHIPPED)/footwork/boxer-flat.npz
+	$(BIN)/leitai train rising --weights $(SHIPPED)/footwork/boxer-flat.npz
+	$(BIN)/leitai train terrain --compare --out runs/terrain
+	cp runs/terrain/footwork-2.npz $(SHIPPED)/footwork/boxer.npz
+	cd runs/terrain && cp run.json generator-*.npz footwork-[1p]*.npz ../../$(SHIPPED)/training/terrain/shipped
+	$(BIN)/leitai train footwork --body giant --start boxer --out $(SHIPPED)/footwork/giant.npz
+	$(BIN)/leitai train rising --body giant --start boxer --weights $(SHIPPED)/footwork/giant.npz
 
 test: .venv/installed-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile

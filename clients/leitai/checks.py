@@ -11,7 +11,7 @@ from leitai_agents.graphs.store import graph_bytes, read_graph
 from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import BUILT_IN, Bot, Strategy, load_strategy
-from leitai_agents.training.transfer import shares_legs
+from leitai_agents.training.networks import shares_legs
 from leitai_combat.body import loading
 from leitai_combat.body.body import Roles
 from leitai_combat.body.mjcf import read_mjcf

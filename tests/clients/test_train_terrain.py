@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 if os.environ.get("CI") != "true":
-    pytest.importorskip("skrl", reason="needs the train extra")
+    pytest.importorskip("torch", reason="needs the train extra")
 
 from leitai.cli import main
 from leitai_agents.footwork.weights import load_footwork

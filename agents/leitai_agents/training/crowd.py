@@ -1,4 +1,4 @@
-"""The control step of many fighters that only walk, with a row of each array for every fighter."""
+"""The control step of many fighters with no planner, with a row of each array for every fighter."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,19 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leitai_agents.control.state import Controls, ControlSpec, make_controls
-from leitai_agents.control.step import drive, observe_tick
-from leitai_agents.footwork.tracker import decide, write_legs
+from leitai_agents.control.step import drive, observe_tick, play_graph
+from leitai_agents.footwork.network import evaluate
+from leitai_agents.footwork.tracker import standardise, write_offsets
 from leitai_agents.footwork.walker import walk
-from leitai_agents.footwork.weights import Footwork
-from leitai_agents.graphs.graph import ControlGraph, Move
-from leitai_agents.graphs.player import compile_graph
 from leitai_agents.physics.fighters import body_model
 from leitai_agents.physics.forces import Timestep
 from leitai_agents.physics.kinematics import place_links
-from leitai_agents.physics.state import new_state
-from leitai_agents.physics.surface import Surface, make_surface
+from leitai_agents.physics.state import BodyState, new_state
+from leitai_agents.physics.surface import make_surface
 from leitai_agents.physics.vectors import Quaternion, Vector
-from leitai_agents.shadows.coordinator import CONSTANT, FOOTWORK, LEGS_ON_FOOTWORK
+from leitai_agents.training.comparison import Comparison, compare, make_comparison
 from leitai_agents.training.packs import (
     Mirror,
     Share,
@@ -48,7 +46,7 @@ class Reference(NamedTuple):
     """Frames to track, from the gait or from a clip. Each array ends in the shape given."""
 
     angles: Floats
-    """(leg joints)."""
+    """(leg joints), in the walker's order."""
     soles: Floats
     """(2, 3), in the world."""
     lifts: Floats
@@ -59,7 +57,6 @@ class Reference(NamedTuple):
 
 class _Setting(Row):
     site: Lanes
-    strength: Lanes
 
 
 class ControlPack(Struct):
@@ -68,35 +65,48 @@ class ControlPack(Struct):
     qvel: Table[Cell]
     servos: Table[Cell]
     setting: Table[_Setting]
+    comparison: Comparison
     state: Mirror
-    observation: Mirror
+    seen: Mirror
+    errors: Mirror
 
 
 class Crowd:
     """Its arrays hold all that lasts from one call to the next, and may be written between calls.
 
-    Each fighter is on one of `grounds`, as `sites` tells. The mix gives its legs to the footwork,
-    and holds its other joints at `upper_targets`.
+    Each fighter is on one of `grounds`, as `sites` tells, and plays the graph of `spec`.
     """
 
     def __init__(
-        self, body: Body, footwork: Footwork, count: int, threads: int, grounds: Sequence[Ground]
+        self, spec: ControlSpec, count: int, threads: int, grounds: Sequence[Ground]
     ) -> None:
-        self.body, self.count, self.threads, self.grounds = body, count, threads, grounds
+        self.body, self.count, self.threads, self.grounds = spec.body, count, threads, grounds
         self.surface = make_surface(grounds)
-        controls = [_walking(body, footwork, self.surface) for _ in range(0, count, WIDTH)]
-        inputs = [_inputs(body) for _ in controls]
+        states = [new_state(body_model(spec.body)) for _ in range(0, count, WIDTH)]
+        controls = [make_controls(spec, state, self.surface) for state in states]
+        inputs = [_inputs(spec.body) for _ in controls]
+        comparisons = [make_comparison(spec.body) for _ in controls]
         tables = [own | _lasting(each) for own, each in zip(inputs, controls, strict=True)]
-        states, arrays = make_mirrors(count, tables)
-        observations, seen = make_mirrors(count, [{"all": each.observation} for each in controls])
+        mirrors, arrays = make_mirrors(count, tables)
+        seen, self._seen = make_mirrors(count, [{"all": c.tracker.layers.inputs} for c in controls])
+        errors, found = make_mirrors(count, [{"all": each.errors} for each in comparisons])
         self.packs = [
-            ControlPack(controls=each, state=state, observation=observation, **own)
-            for each, state, observation, own in zip(
-                controls, states, observations, inputs, strict=True
+            ControlPack(
+                controls=controls[at],
+                comparison=comparisons[at],
+                state=mirrors[at],
+                seen=seen[at],
+                errors=errors[at],
+                **inputs[at],
             )
+            for at in range(len(controls))
         ]
         self._workers = Workers(self.packs, threads)
-        self._feet, self._driven = arrays["feet"], arrays["driven"]
+        self._errors = {key: rows[:, 0] for key, rows in found["all"].items()}
+        every = [
+            a for one in arrays.values() for a in (one.values() if type(one) is dict else [one])
+        ]
+        self._at_rest = [(array, array[0].copy()) for array in every]
 
         self.qpos: Floats = arrays["qpos"]
         self.qvel: Floats = arrays["qvel"]
@@ -104,11 +114,12 @@ class Crowd:
         """The servos' targets, as `drive` left them."""
         self.sites: Ints = np.zeros(count, np.int64)
         self._sites: Floats = arrays["setting"]["site"][:, 0]
-        self.strength: Floats = arrays["setting"]["strength"][:, 0]
-        self.upper_targets: Floats = arrays["constants"]
-        """(fighters, joints). Those of the legs are zero."""
-        self.actions: Singles = arrays["actions"]
-        self._observations: Singles = seen["all"]
+        self.strength: Floats = arrays["orders"]["strength"][:, 0]
+        self.request: Floats = arrays["orders"]["request"][:, 0]
+        self.frame: Floats = arrays["cursor"]["frame"][:, 0]
+        self.residual: Floats = arrays["residual"]
+        self.actions: Singles = arrays["decided"]
+        """For each joint that the network drives."""
         self.gait: dict[str, Floats] = {key: rows[:, 0] for key, rows in arrays["gait"].items()}
         """The fields of `GaitState`."""
         command, soles = self.gait["command"], arrays["soles"]
@@ -124,21 +135,25 @@ class Crowd:
         """Each array starts with (fighters, frames)."""
 
     def restart(self, who: Bools, sites: int | Ints) -> None:
-        """In the guard and with no command, on the grounds with the given indices."""
-        self.sites[who] = self._sites[who] = sites
-        self.actions[who] = 0
-        for array in (*self.gait.values(), *self._feet.values()):
-            array[who] = 0
-        self._driven[who], self.upper_targets[who] = self.body.guard, _upper_guard(self.body)
+        """In the body's stance and with no command, on the grounds with the given indices."""
+        rows = np.flatnonzero(who)
+        for array, rest in self._at_rest:
+            array[rows] = rest
+        self.sites[rows] = self._sites[rows] = sites
 
-    def walk(self) -> None:
-        """Advance the gaits by a tick, and write the reference."""
-        self._workers.run(_walk)
+    def walk(self, *, observe: bool = False) -> None:
+        """Advance the graphs and the gaits by a tick, and write the legs' reference."""
+        self._workers.run(_walk, observe)
 
-    def observe(self) -> Singles:
-        """What the tracker sees of the bodies as `walk` found them, and of the reference."""
+    def observe(self) -> None:
+        """For a reference that has been changed since `walk`."""
         self._workers.run(_observe)
-        return np.array(self._observations, order="C")
+
+    @property
+    def inputs(self) -> Singles:
+        """A view of the network's, as they were last observed."""
+        inputs: Singles = self._seen["all"]
+        return inputs
 
     def decide(self) -> Singles:
         """The actions that the footwork's own network takes on the latest observations."""
@@ -151,52 +166,56 @@ class Crowd:
         """Set `servos` for a step, from `actions`."""
         self._workers.run(_drive, step, into_tick)
 
+    def errors(self) -> dict[str, Floats]:
+        """The fields of `TrackingError`, for the bodies in `qpos` at the end of a tick."""
+        self._workers.run(_compare)
+        return self._errors
 
-def _upper_guard(body: Body) -> Floats:
-    guard = body.guard.copy()
-    guard[body.legs] = 0
-    return guard
 
-
-def _walking(body: Body, footwork: Footwork, surface: Surface) -> Controls:
-    poses = np.tile(body.guard, (2, 1))
-    guard = Move(name="guard", poses=poses, cuts=(1,), next=("guard",), leave_from=1, action=(0, 0))
-    graph = compile_graph(ControlGraph(name="guard", body=body, moves=(guard,)))
-    spec = ControlSpec(body=body, graph=graph, footwork=footwork, bent=body.legs[:0], knots=0)
-    controls = make_controls(spec, new_state(body_model(body)), surface)
-    mix = controls.mix["value"]
-    mix[:] = 0
-    mix[LEGS_ON_FOOTWORK, FOOTWORK, body.legs] = 1
-    mix[LEGS_ON_FOOTWORK, CONSTANT] = _upper_guard(body)[:, None]
-    return controls
+def pose_tables(body: Body) -> dict[str, Table[Cell]]:
+    return {
+        "qpos": Cell.table(ROOT_QPOS + len(body.joints)),
+        "qvel": Cell.table(ROOT_QVEL + len(body.joints)),
+    }
 
 
 def _inputs(body: Body) -> dict[str, Table[Any]]:
-    joints = len(body.joints)
-    qpos, setting = Cell.table(ROOT_QPOS + joints), _Setting.table(1)
-    qpos["value"], setting["strength"] = body.standing()[:, None], 1.0
-    qvel, servos = Cell.table(ROOT_QVEL + joints), Cell.table(joints)
-    return {"qpos": qpos, "qvel": qvel, "servos": servos, "setting": setting}
+    tables = pose_tables(body)
+    tables["qpos"]["value"] = body.standing()[:, None]
+    return {**tables, "servos": Cell.table(len(body.joints)), "setting": _Setting.table(1)}
 
 
 def _lasting(controls: Controls) -> dict[str, Table[Any]]:
-    walker, mix = controls.walker, np.asarray(controls.mix)
-    names = ("gait", "feet", "actions", "angles", "soles", "heights")
-    tables = {name: getattr(walker, name) for name in names}
-    return tables | {"driven": controls.targets, "constants": mix[LEGS_ON_FOOTWORK, CONSTANT]}
+    walker, player = controls.walker, controls.player
+    walking = ("gait", "feet", "carried", "angles", "soles", "heights")
+    driving = ("orders", "residual", "slopes", "targets", "actions")
+    return {
+        **{name: getattr(walker, name) for name in walking},
+        **{name: getattr(controls, name) for name in driving},
+        "shadows": controls.shadows,
+        "cursor": player.cursor,
+        "played": player.joints,
+        "decided": controls.tracker.layers.outputs,
+    }
 
 
 @kernel
-def load_pack(pack: ControlPack) -> None:
-    """From the crowd's arrays. The links are not placed."""
-    read_arrays(pack.state)
-    body, qpos, qvel = pack.controls.body, pack.qpos, pack.qvel
-    root, setting = body.root[0], pack.setting[0]
-    root.site, pack.controls.orders[0].strength = setting.site, setting.strength
+def load_pose(body: BodyState, qpos: Table[Cell], qvel: Table[Cell]) -> None:
+    """The links are not placed."""
+    root = body.root[0]
     root.position, root.orientation = _vector(qpos, 0), Quaternion(qpos[3].value, _vector(qpos, 4))
     root.velocity, root.spin, root.diverged = _vector(qvel, 0), _vector(qvel, 3), False
     for index, joint in enumerate(body.joints):
         joint.angle, joint.rate = qpos[ROOT_QPOS + index].value, qvel[ROOT_QVEL + index].value
+
+
+@kernel
+def save_pose(body: BodyState, qpos: Table[Cell], qvel: Table[Cell]) -> None:
+    root = body.root[0]
+    store(qpos, store(qpos, 0, root.position), root.orientation)
+    store(qvel, store(qvel, 0, root.velocity), root.spin)
+    for index, joint in enumerate(body.joints):
+        qpos[ROOT_QPOS + index].value, qvel[ROOT_QVEL + index].value = joint.angle, joint.rate
 
 
 @inline
@@ -205,48 +224,72 @@ def _vector(values: Table[Cell], first: int) -> Vector:
 
 
 @kernel
+def load_pack(pack: ControlPack) -> None:
+    """From the crowd's arrays."""
+    read_arrays(pack.state)
+    body = pack.controls.body
+    body.root[0].site = pack.setting[0].site
+    load_pose(body, pack.qpos, pack.qvel)
+    place_links(body)
+
+
+@kernel
 def save_pack(pack: ControlPack) -> None:
     """The reverse of `load_pack`."""
-    body, qpos, qvel = pack.controls.body, pack.qpos, pack.qvel
-    root = body.root[0]
-    store(qpos, store(qpos, 0, root.position), root.orientation)
-    store(qvel, store(qvel, 0, root.velocity), root.spin)
-    for index, joint in enumerate(body.joints):
-        qpos[ROOT_QPOS + index].value, qvel[ROOT_QVEL + index].value = joint.angle, joint.rate
+    save_pose(pack.controls.body, pack.qpos, pack.qvel)
+    for index, joint in enumerate(pack.controls.body.joints):
         pack.servos[index].value = joint.target
     write_arrays(pack.state)
 
 
+@inline
+def _see(pack: ControlPack) -> None:
+    observe_tick(pack.controls)
+    standardise(pack.controls.tracker, pack.controls.observation)
+    write_arrays(pack.seen)
+
+
 @kernel
-def _walk(share: Share) -> None:
+def _walk(share: Share, observe: bool) -> None:
     for pack in share.packs:
         controls = pack.controls
         load_pack(pack)
-        place_links(controls.body)
+        play_graph(controls)
         walk(controls.walker, controls.body, controls.surface)
-        save_pack(pack)
+        if observe:
+            _see(pack)
+        write_arrays(pack.state)
 
 
 @kernel
 def _observe(share: Share) -> None:
     for pack in share.packs:
         load_pack(pack)
-        observe_tick(pack.controls)
-        write_arrays(pack.observation)
+        _see(pack)
+        write_arrays(pack.state)
 
 
 @kernel
 def _decide(share: Share) -> None:
     for pack in share.packs:
-        load_pack(pack)
-        decide(pack.controls.tracker, pack.controls.observation, pack.controls.walker.actions)
-        save_pack(pack)
+        read_arrays(pack.state)
+        evaluate(pack.controls.tracker.layers)
+        write_arrays(pack.state)
 
 
 @kernel
 def _drive(share: Share, step: Timestep, into_tick: float) -> None:
     for pack in share.packs:
+        controls = pack.controls
         load_pack(pack)
-        write_legs(pack.controls.walker, pack.controls.shadows[FOOTWORK])
-        drive(pack.controls, step, into_tick, into_tick)
+        write_offsets(controls.tracker, controls.actions, controls.reference)
+        drive(controls, step, into_tick, into_tick)
         save_pack(pack)
+
+
+@kernel
+def _compare(share: Share) -> None:
+    for pack in share.packs:
+        load_pack(pack)
+        compare(pack.controls, pack.comparison)
+        write_arrays(pack.errors)

@@ -3,21 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import Protocol, TypeAlias
+from itertools import cycle
+from typing import Any, Protocol, TypeAlias
 
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
 from leitai_agents.control.step import drive
-from leitai_agents.footwork.tracker import write_legs
+from leitai_agents.footwork.tracker import write_offsets
 from leitai_agents.physics.fighters import body_model, capsules_of
 from leitai_agents.physics.forces import Forces, new_forces, timestep
-from leitai_agents.physics.kinematics import place_links
 from leitai_agents.physics.spatial import at_point
 from leitai_agents.physics.vectors import Vector
 from leitai_agents.physics.worlds import Worlds, make_worlds, step_worlds
-from leitai_agents.shadows.coordinator import FOOTWORK
 from leitai_agents.training.crowd import ControlPack, Crowd, load_pack, save_pack
 from leitai_agents.training.packs import (
     Mirror,
@@ -32,22 +31,26 @@ from leitai_combat.body.body import Body
 from leitai_combat.jit.kernels import inline, kernel
 from leitai_combat.jit.lanes import Mask
 from leitai_combat.jit.structs import Struct
-from leitai_combat.jit.tables import Row, Table
+from leitai_combat.jit.tables import Cell, Row, Table
 from leitai_combat.world.ground import Ground
 from leitai_combat.world.scene import STEP, STEPS_PER_TICK, TICK, compile_coarse, compose
 
-TRAINING_STEP = 0.01
-"""Seconds for a step of the lane engine."""
+TRAINING_STEPS = (0.01, 0.005, 0.01)
+"""Seconds for a step of the lane engine, pack by pack: those of rollouts and of bouts."""
+CHEST, HEAD, HANDS = 0, 1, slice(2, 4)
+"""The parts that can be pushed."""
 
 
 class Simulator(Protocol):
     """Its arrays have a row for each fighter. Those of the feet are (fighters, 2, 3)."""
 
     qpos: Floats
-    """May be written between ticks; and likewise `qvel` and `push`."""
+    """May be written between ticks; and likewise `qvel`, `pushes` and `wobble`."""
     qvel: Floats
-    push: Floats
-    """The force on the chest."""
+    pushes: Floats
+    """(fighters, parts, 3): the forces on the chest, the head and each hand."""
+    wobble: Floats
+    """(fighters, joints): added to the servos' targets, as a daze is in a bout."""
     foot_force: Floats
     """From the ground."""
     foot_velocity: Floats
@@ -66,8 +69,11 @@ class _Foot(Row):
     position: Vector
 
 
-class _Trunk(Row):
-    push: Vector
+class _Push(Row):
+    force: Vector
+
+
+class _Fate(Row):
     diverged: Mask
 
 
@@ -75,7 +81,9 @@ class _WorldPack(Struct):
     control: ControlPack
     worlds: Worlds
     feet: Table[_Foot]
-    trunk: Table[_Trunk]
+    pushes: Table[_Push]
+    wobble: Table[Cell]
+    fate: Table[_Fate]
     mirror: Mirror
 
 
@@ -84,28 +92,28 @@ class LaneSimulator:
 
     def __init__(self, crowd: Crowd) -> None:
         body, model = crowd.body, body_model(crowd.body)
-        feet = [_Foot.table(2) for _ in crowd.packs]
-        trunks = [_Trunk.table(1) for _ in crowd.packs]
-        mirrors, arrays = make_mirrors(
-            crowd.count, [{"feet": a, "trunk": b} for a, b in zip(feet, trunks, strict=True)]
-        )
-        pushed, packs = capsules_of(body, [body.roles.chest]).tolist(), []
-        for at, control in enumerate(crowd.packs):
+        pushed, packs = capsules_of(body, _pushed_parts(body)).tolist(), []
+        tables: list[dict[str, Any]] = [
+            {
+                "feet": _Foot.table(2),
+                "pushes": _Push.table(len(pushed)),
+                "wobble": Cell.table(len(body.joints)),
+                "fate": _Fate.table(1),
+            }
+            for _ in crowd.packs
+        ]
+        mirrors, arrays = make_mirrors(crowd.count, tables)
+        for at, (control, step) in enumerate(zip(crowd.packs, cycle(TRAINING_STEPS))):
             forces = replace(new_forces(model, pushed), body=control.controls.body)
-            worlds = make_worlds([forces], crowd.surface, TRAINING_STEP)
+            worlds = make_worlds([forces], crowd.surface, step)
             packs.append(
-                _WorldPack(
-                    control=control,
-                    worlds=worlds,
-                    feet=feet[at],
-                    trunk=trunks[at],
-                    mirror=mirrors[at],
-                )
+                _WorldPack(control=control, worlds=worlds, mirror=mirrors[at], **tables[at])
             )
         self._workers, self._sunk = Workers(packs, crowd.threads), body.standing()
-        self._sunk[2], self._diverged = 0.0, arrays["trunk"]["diverged"][:, 0]
+        self._sunk[2], self._diverged = 0.0, arrays["fate"]["diverged"][:, 0]
         self.qpos, self.qvel = crowd.qpos, crowd.qvel
-        self.push: Floats = arrays["trunk"]["push"][:, 0]
+        self.pushes: Floats = arrays["pushes"]["force"]
+        self.wobble: Floats = arrays["wobble"]
         self.foot_force: Floats = arrays["feet"]["force"]
         self.foot_velocity: Floats = arrays["feet"]["velocity"]
         self.foot_position: Floats = arrays["feet"]["position"]
@@ -124,15 +132,17 @@ def _tick(share: Share) -> None:
         controls, forces, step = pack.control.controls, pack.worlds.bodies[0], pack.worlds.step
         load_pack(pack.control)
         read_arrays(pack.mirror)
-        place_links(forces.body)
-        forces.pushes[0].force = pack.trunk[0].push
-        write_legs(controls.walker, controls.shadows[FOOTWORK])
+        for index, push in enumerate(pack.pushes):
+            forces.pushes[index].force = push.force
+        write_offsets(controls.tracker, controls.actions, controls.reference)
         for count in range(int(TICK / step.seconds + 0.5)):
             drive(controls, step, count * step.seconds, count * step.seconds)
+            for index, joint in enumerate(forces.body.joints):
+                joint.target += pack.wobble[index].value
             step_worlds(pack.worlds)
         for leg, foot in enumerate(pack.feet):
             _sense_foot(forces, leg, foot)
-        pack.trunk[0].diverged = forces.body.root[0].diverged
+        pack.fate[0].diverged = forces.body.root[0].diverged
         write_arrays(pack.mirror)
         save_pack(pack.control)
 
@@ -154,12 +164,14 @@ class MujocoSimulator:
     def __init__(self, crowd: Crowd) -> None:
         self._crowd, self._step = crowd, timestep(STEP)
         self._model_at = cache(lambda site: _compile(crowd.body, crowd.grounds[site]))
-        self._chest = self._model_at(0).geom(f"0/{crowd.body.roles.chest}").bodyid[0]
+        geoms = (self._model_at(0).geom(f"0/{part}") for part in _pushed_parts(crowd.body))
+        self._pushed = [geom.bodyid[0] for geom in geoms]
         self._sites: Ints = np.full(crowd.count, -1)
         self._batches: list[tuple[Ints, Batch]] = []
         self._sensed = np.zeros((crowd.count, 2, 3, 3))
         self.qpos, self.qvel = crowd.qpos.astype(np.float64), crowd.qvel.astype(np.float64)
-        self.push: Floats = np.zeros((crowd.count, 3))
+        self.pushes: Floats = np.zeros((crowd.count, len(self._pushed), 3))
+        self.wobble: Floats = np.zeros(crowd.servos.shape)
         self.foot_force, self.foot_velocity, self.foot_position = np.moveaxis(self._sensed, 2, 0)
 
     def tick(self, active: Bools) -> None:
@@ -186,11 +198,18 @@ class MujocoSimulator:
     def _step_batch(self, rows: Ints, batch: Batch, stepped: Ints) -> None:
         qpos, qvel, sensed = map(batch.bind, ("qpos", "qvel", "sensordata"))
         qpos[:], qvel[:] = self.qpos[rows], self.qvel[rows]
-        batch.bind("ctrl")[:] = self._crowd.servos[rows]
-        batch.bind("xfrc_applied")[:, self._chest, :3] = self.push[rows]
+        batch.bind("ctrl")[:] = self._crowd.servos[rows] + self.wobble[rows]
+        applied = batch.bind("xfrc_applied")
+        applied[:] = 0
+        for part, link in enumerate(self._pushed):
+            applied[:, link, :3] += self.pushes[rows, part]
         batch.step(stepped)
         self.qpos[rows], self.qvel[rows] = qpos, qvel
         self._sensed[rows] = sensed.reshape(-1, 2, 3, 3)
+
+
+def _pushed_parts(body: Body) -> list[str]:
+    return [body.roles.chest, body.roles.head, *body.hands]
 
 
 def _compile(body: Body, ground: Ground) -> mujoco.MjModel:

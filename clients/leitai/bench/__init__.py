@@ -18,6 +18,7 @@ _MODULES = {
     "fighting.motion": ("motion",),
     "fighting.repertoire": ("graph", "kicks"),
     "fighting.research": ("bodies", "whole_body", "teams", "terms"),
+    "fighting.rising": ("rising",),
     "fighting.strength": ("planner", "samplers", "shortcuts", "budgets"),
     "rollouts": ("rollouts",),
     "server.summary": ("server",),
@@ -29,11 +30,12 @@ _MODULES = {
     "training.learning": ("walk", "clips"),
     "training.rl": ("rl",),
     "training.terrain": ("terrain",),
+    "training.tracking": ("tracking",),
 }
 
 
-def measure(name: str, series: Series, path: Path | None = None) -> list[Figure]:
-    """Run `measure_NAME`, with the `path` of its weights, clips or plot if it takes one."""
+def measure(name: str, series: Series, *paths: Path | None) -> list[Figure]:
+    """Run `measure_NAME`, with the `paths` of its weights, clips or plot if it takes any."""
     home = next(home for home, names in _MODULES.items() if name in names)
     module = import_module(f"leitai.bench.{home}")
-    return list(getattr(module, f"measure_{name}")(series, *([path] if path else [])))
+    return list(getattr(module, f"measure_{name}")(series, *(paths if any(paths) else ())))

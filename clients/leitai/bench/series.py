@@ -8,10 +8,14 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypeVar
 
+import mujoco
 import numpy as np
 
+from leitai_agents.agent import Agent
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.arrays import Floats
+from leitai_combat.body.body import solo_model
+from leitai_combat.body.kinematics import forward
 from leitai_combat.records.events import Event
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.world.observation import Observation
@@ -103,7 +107,7 @@ def _timed_result(strategies: list[Strategy], rules: Rules, seed: int) -> Result
 
 def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) -> BoutLog:
     bout = Bout(pair[::-1] if first else pair, rules, seed)
-    guard = _hand_places(bout.observations[0])
+    guard = np.concatenate([_guard_places(agent) for agent in bout.agents])
     in_range, absences, away = 0.0, [], np.zeros(len(guard))
     moves = [(0.0, bout.agents[first].move.name)]
     while not bout.over:
@@ -127,6 +131,16 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) 
         moves=moves,
         absences=absences,
     )
+
+
+def _guard_places(agent: Agent) -> Floats:
+    """As `_hand_places` has them, in the first pose of its graph."""
+    body = agent.kind.spec.body
+    data = mujoco.MjData(solo_model(body))
+    data.qpos = agent.graph.moves[0].pose_at(body, 0)
+    forward(body, data)
+    chest, axes = data.geom(body.roles.chest).xpos, data.xmat[body.links(body.roles.chest)[-1]]
+    return np.array([(data.geom(hand).xpos - chest) @ axes.reshape(3, 3) for hand in body.hands])
 
 
 def _hand_places(seen: Observation) -> Floats:

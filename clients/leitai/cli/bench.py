@@ -13,8 +13,10 @@ from leitai_combat.files.names import printable
 def bench(
     name: Literal[
         "footwork",
+        "tracking",
         "boxing",
         "form",
+        "rising",
         "defence",
         "principles",
         "graph",
@@ -74,13 +76,14 @@ def bench(
     workers
         Bouts played at once, by default one for each core. Timed bouts are played alone.
     body
-        The body whose footwork to measure: a built-in one, or a role map.
+        The body whose tracker to measure: a built-in one, or a role map.
     weights
-        A file of weights to measure instead of the usual ones, for footwork, terrain and rl.
+        A file of weights to measure instead of the usual ones, for footwork, tracking, terrain
+        and rl.
     clips
         A folder of motion-capture clips: those that the clips benchmark learns, or any .bvh and
         retargeted .npz files for the form benchmark to measure beside its bouts. The motion
-        benchmark does the same with .bvh files.
+        benchmark does the same with .bvh files, and the tracking benchmark plays their strikes.
     plot
         The SVG file in which the budgets benchmark draws its ratings.
     json
@@ -99,19 +102,22 @@ def bench(
     check_range("seconds", seconds, 1, 3600)
     check_range("workers", workers, 1, 256)
     check_range("seed", seed, 0, 2**62)
-    if weights is not None and name not in ("footwork", "terrain", "rl"):
-        raise InputError("weights: only the footwork, terrain and rl benchmarks take them")
-    if body is not None and name not in ("footwork", "terrain"):
-        raise InputError("body: only the footwork and terrain benchmarks take one")
+    if weights is not None and name not in ("footwork", "tracking", "terrain", "rl"):
+        raise InputError(
+            "weights: only the footwork, tracking, terrain and rl benchmarks take them"
+        )
+    if body is not None and name not in ("footwork", "tracking", "terrain", "rising"):
+        raise InputError("body: only footwork, tracking, terrain and rising take one")
     if plot is not None and name != "budgets":
         raise InputError("plot: only the budgets benchmark draws one")
     if clips is None and name == "clips":
         raise InputError("clips: the clips benchmark needs this folder")
-    if clips is not None and name not in ("clips", "form", "motion"):
-        raise InputError("clips: only the clips, form and motion benchmarks take them")
+    if clips is not None and name not in ("clips", "form", "motion", "tracking"):
+        raise InputError("clips: only the clips, form, motion and tracking benchmarks take them")
     with progress_bar(f"Measuring {name}") as progress:
         series = Series(range(seed, seed + bouts), seconds, workers, progress, body or "boxer")
-        figures = measure(name.replace("-", "_"), series, weights or clips or plot)
+        paths = (weights, clips) if name == "tracking" else (weights or clips or plot,)
+        figures = measure(name.replace("-", "_"), series, *paths)
 
     if json:
         rows = [

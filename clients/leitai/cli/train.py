@@ -2,8 +2,10 @@
 
 import os
 import time
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cyclopts import App
 
@@ -11,7 +13,11 @@ from leitai.cli.progress import progress_bar
 from leitai_combat.cores import usable_cores
 from leitai_combat.errors import InputError
 from leitai_combat.files.kinds import FileKind
-from leitai_combat.files.outputs import check_writable
+from leitai_combat.files.outputs import check_writable, replace_file
+
+if TYPE_CHECKING:
+    from leitai_agents.training.ppo import Update
+    from leitai_combat.body.body import Body
 
 train = App(name="train", help="Rebuild learned weights.", help_format="markdown")
 
@@ -21,45 +27,48 @@ def footwork(
     *,
     body: str = "boxer",
     start: str | None = None,
+    graph: str | None = None,
     out: Path | None = None,
     updates: int | None = None,
     seed: int = 0,
     workers: int | None = None,
 ) -> None:
-    """Train the footwork tracker by PPO. Run it again to resume after an interruption.
+    """Train the tracker, which moves the whole body. Run it again to resume.
 
     Parameters
     ----------
     body
         A built-in body, or a role map.
     start
-        A body whose footwork to start from, which is far quicker. Its legs' joints must have
+        A body whose tracker to start from, which is far quicker. Its legs' joints must have
         the same names.
+    graph
+        Fine-tune on this graph's moves, starting from the body's own tracker.
     out
         Where the weights go: by default where the role map looks for them, or footwork.npz for
         a built-in body. The checkpoint lies beside them until training ends.
     updates
-        PPO updates, of 24,576 samples each: 1600 by default, or 150 with --start.
+        PPO updates, of 32,000 samples each: 1400 by default, or 500 with --start or --graph.
     seed
         Seeds the network and the training tasks.
     workers
         Threads, by default one for each core.
     """
-    updates = (1600 if start is None else 150) if updates is None else updates
+    start = body if start is None and graph is not None else start
+    updates = (1400 if start is None else 500) if updates is None else updates
     workers = _prepare(workers, seed, updates=updates)
 
     from leitai_agents.footwork.weights import footwork_of
-    from leitai_agents.training.transfer import shares_legs, transfer
+    from leitai_agents.graphs.authoring import find_graph
+    from leitai_agents.training.networks import shares_legs
     from leitai_combat.body.loading import footwork_file, load_body
     from leitai_combat.files.sources import Source
 
-    trainee, network, stepper = load_body(body), None, None
-    if start is not None:
-        source = load_body(start)
-        if not shares_legs(source, trainee):
-            raise InputError(f"start: the legs of {source.name!r} have other joint names")
-        network = transfer(footwork_of(source).network, source, trainee)
-        stepper = footwork_of(source).gait.stepper
+    trainee, source = load_body(body), None if start is None else load_body(start)
+    if source is not None and not shares_legs(source, trainee):
+        raise InputError(f"start: the legs of {source.name!r} have other joint names")
+    begun = None if source is None else footwork_of(source)
+    own = None if graph is None else find_graph(graph, Source(), trainee)
     if out is None:
         out = Path("footwork.npz") if trainee.built_in else footwork_file(Source() / body).path
         if trainee.footwork is not None and not out.with_suffix(".checkpoint").exists():
@@ -67,20 +76,92 @@ def footwork(
     check_writable(out, FileKind.FOOTWORK)
     check_writable(out.with_suffix(".checkpoint"), FileKind.TRAINING, keep=[out])
 
-    from leitai_agents.training.ppo import train_footwork
+    from leitai_agents.training.runs import train_footwork
 
+    _show(train_footwork(trainee, out, updates, seed, workers, start=begun, graph=own), updates)
+    print(f"Wrote {out}. Measure it: leitai bench tracking --body {body} --weights {out}")
+    if graph is not None and trainee.built_in:
+        _write_role_map(trainee, out)
+
+
+@train.command
+def rising(
+    *,
+    body: str = "boxer",
+    start: str | None = None,
+    weights: Path | None = None,
+    updates: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+) -> None:
+    """Teach a body to get up, and add that to its footwork. Run it again to resume.
+
+    Parameters
+    ----------
+    body
+        A built-in body, or a role map that has the boxer's joints.
+    start
+        A body whose way of getting up to start from, which is quicker.
+    weights
+        The footwork file to add it to: by default the one that the role map names.
+    updates
+        PPO updates, of 32,000 samples each: 1300 by default, or 400 with --start.
+    seed
+        Seeds the network and the falls.
+    workers
+        Threads, by default one for each core.
+    """
+    updates = (1300 if start is None else 400) if updates is None else updates
+    workers = _prepare(workers, seed, updates=updates)
+
+    from leitai_agents.footwork.weights import footwork_of, load_footwork
+    from leitai_combat.body.loading import footwork_file, load_body
+    from leitai_combat.files.sources import Source
+
+    trainee, begun = (
+        load_body(body),
+        None if start is None else footwork_of(load_body(start)).rising,
+    )
+    if start is not None and begun is None:
+        raise InputError(f"start: {start!r} cannot get up by itself")
+    if weights is None and trainee.built_in:
+        raise InputError(
+            "weights: name a footwork file, since a built-in body's own is not changed"
+        )
+    known = footwork_of(trainee) if weights is None else load_footwork(weights, trainee)
+    weights = weights or footwork_file(Source() / body).path
+    check_writable(weights, FileKind.FOOTWORK)
+    check_writable(weights.with_suffix(".rising.checkpoint"), FileKind.TRAINING, keep=[weights])
+
+    from leitai_agents.training.runs import train_rising
+
+    _show(train_rising(trainee, known, weights, updates, seed, workers, start=begun), updates)
+    print(f"Wrote {weights}")
+
+
+def _show(run: Iterator["Update"], updates: int) -> None:
     with progress_bar("Training") as progress:
-        for update in train_footwork(
-            trainee, out, updates, seed, workers, start=network, stepper=stepper
-        ):
+        for update in run:
             progress(update.done, updates)
             if update.done % 50 == 0:
-                print(
-                    f"update {update.done}: reward {update.reward:.3f}, velocity error "
-                    f"{update.speed_error:.2f} m/s, {update.falls_per_minute:.2f} falls a minute",
-                    flush=True,
+                figures = "".join(
+                    f"; {name}: {value:.3g}" for name, value in update.figures.items()
                 )
-    print(f"Wrote {out}. Measure it: leitai bench footwork --body {body} --weights {out}")
+                print(f"update {update.done}: reward {update.reward:.3f}{figures}", flush=True)
+
+
+def _write_role_map(body: "Body", weights: Path) -> None:
+    """A built-in body always has its shipped weights, so other ones need a copy of it."""
+    from msgspec import to_builtins
+
+    from leitai_agents.strategy.template import write_table
+
+    roles, mjcf = (weights.with_name(f"{weights.stem}-body{end}") for end in (".toml", ".xml"))
+    table = to_builtins(body.roles) | {"mjcf": mjcf.name, "footwork": weights.name}
+    for path, text in ((roles, write_table(table)), (mjcf, body.mjcf)):
+        if not path.exists():
+            replace_file(path, text.encode())
+    print(f'To fight with it, give a strategy the line: body = "{roles.as_posix()}"')
 
 
 @train.command
@@ -105,9 +186,9 @@ def terrain(
     body
         A built-in body, or a role map that has footwork.
     iterations
-        Rounds of generating, tracking and keeping: 4 by default.
+        Rounds of generating, tracking and keeping: 2 by default.
     updates
-        PPO updates in each, of 15,360 samples: 230 by default.
+        PPO updates in each, of 32,000 samples: 350 by default.
     seed
         Seeds the ground, the networks and the training tasks.
     compare
@@ -154,7 +235,7 @@ def terrain(
 
 def _prepare(workers: int | None, seed: int, **counts: int) -> int:
     """Check what all training needs, and return the number of threads."""
-    if not all(map(find_spec, ("torch", "skrl", "matplotlib"))):
+    if not all(map(find_spec, ("torch", "matplotlib"))):
         raise InputError("training needs the train extra: in a clone, run pip install '.[train]'")
     workers = usable_cores() if workers is None else workers
     for name, value in {**counts, "workers": workers, "seed": seed}.items():

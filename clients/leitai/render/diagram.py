@@ -127,7 +127,7 @@ def _in_words(rule: Rule, theme: Theme) -> Line:
 
 
 def _portrait(model: mujoco.MjModel, graph: ControlGraph, move: Move, theme: Theme) -> Image.Image:
-    zoom = 1 if move.whole_body else _CLOSE_UP
+    zoom = 1 if move.whole_body or move.carriage is not None else _CLOSE_UP
     style = PictureStyle(height=_ROW, width=_PICTURE, zoom=zoom, theme=theme)
     renderer, qpos = Renderer(model, theme), _key_pose(graph, move)
     return renderer.draw(Shot(qpos), *place_cameras(*renderer.extents([qpos]), style))
@@ -135,10 +135,7 @@ def _portrait(model: mujoco.MjModel, graph: ControlGraph, move: Move, theme: The
 
 def _key_pose(graph: ControlGraph, move: Move) -> Floats:
     """The pose that is furthest from the guard."""
-    qpos = graph.body.standing()
     angles = move.poses if move.reference is None else move.reference[:, ROOT_QPOS:]
-    tick = int(((angles - graph.body.guard) ** 2).sum(axis=1).argmax())
-    if move.reference is not None:
-        qpos[2:ROOT_QPOS] = move.reference[tick, 2:ROOT_QPOS]
-    qpos[ROOT_QPOS:] = angles[tick]
+    qpos = move.pose_at(graph.body, int(((angles - angles[0]) ** 2).sum(axis=1).argmax()))
+    qpos[:2] = 0
     return qpos

@@ -84,7 +84,8 @@ class Editor:
         strategy, files = self.edited(values), {}
         if not isinstance(graph := strategy.graph.source, str) and self.graph_table is not None:
             table, body = self._graph_with(values), graph.body
-            if body.built_in or body.name == strategy.body.name:
+            keyed = not any("clip" in move for move in table["moves"].values())
+            if keyed and (body.built_in or body.name == strategy.body.name):
                 table["body"] = body.name if body.built_in else BODY_FILE
                 if "learned" in table:
                     files[LEARNED_FILE] = Source(table["learned"]).read(MAX_BYTES)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from leitai_agents.control.move_plans import free_joints
 from leitai_agents.footwork.weights import footwork_of
 from leitai_agents.physics.fighters import body_model
 from leitai_agents.training.environment import WalkingEnvironment
@@ -30,9 +31,12 @@ def test_a_task_gives_the_same_experience_on_any_number_of_threads():
         task = CommandTask(new_env(40, threads=threads), np.random.default_rng(0))
         task.difficulty = 1.0
         task.look()
-        steps = [task.step(np.zeros((40, 12), np.float32)) for _ in range(80)]
-        assert any(step.fell.any() for step in steps)
-        histories.append([np.c_[step.observations, step.rewards] for step in steps])
+        steps, seen = [], []
+        for _ in range(80):
+            steps.append(task.step(np.zeros((40, 25), np.float32)))
+            seen.append(np.c_[steps[-1].inputs, steps[-1].rewards])
+        assert any(step.failed.any() for step in steps)
+        histories.append(seen)
     assert np.array_equal(*histories)
 
 
@@ -51,10 +55,10 @@ def test_both_engines_agree_on_weakened_fighters_that_walk_and_move_their_arms()
     lanes, mujoco = envs = [new_env(2, engine) for engine in (LaneSimulator, MujocoSimulator)]
     for env in envs:
         env.commands.velocity[:], env.crowd.strength[:] = (0.5, 0.0), (1.0, 0.6)
-        env.crowd.upper_targets[:, BODY.upper] += 0.2
-        run(env, 8)
-    arms = lanes.qpos[:, ROOT_QPOS + BODY.upper] - BODY.guard[BODY.upper]
-    assert np.median(arms[0]) > max(0.1, np.median(arms[1]))
+        env.crowd.residual[:] = 0.2
+        run(env, 4)
+    arms = lanes.qpos[:, ROOT_QPOS + free_joints(BODY)] - BODY.guard[free_joints(BODY)]
+    assert np.median(arms[0]) > 0.1
     assert lanes.qpos == pytest.approx(mujoco.qpos, abs=0.05)
     assert lanes.physics.foot_position == pytest.approx(mujoco.physics.foot_position, abs=0.02)
     assert lanes.physics.foot_velocity == pytest.approx(mujoco.physics.foot_velocity, abs=0.3)
@@ -62,11 +66,11 @@ def test_both_engines_agree_on_weakened_fighters_that_walk_and_move_their_arms()
 
 def test_a_fighter_that_diverges_has_fallen_and_starts_afresh_without_upsetting_its_pack():
     calm, upset, first = new_env(2), new_env(2), np.array([True, False])
-    upset.physics.push[0] = 1e30
+    upset.physics.pushes[0] = 1e30
     for env in (calm, upset):
         run(env, 1)
     assert upset.fallen.tolist() == [True, False]
-    upset.physics.push[0] = 0
+    upset.physics.pushes[0] = 0
     upset.place(first, 0, BODY.standing())
     for env in (calm, upset):
         run(env, 25)

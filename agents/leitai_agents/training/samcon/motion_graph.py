@@ -2,6 +2,7 @@
 
 It begins with `stand`, the body's stance. Each reference is cut into moves at its transitions.
 Where its start or its end is not like the stance, a bridge `to_NAME` or `from_NAME` joins them.
+A move in which a strike is found is thrown by a rule, since no planner runs in whole-body moves.
 """
 
 from collections.abc import Iterator, Mapping
@@ -12,13 +13,16 @@ import mujoco
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from leitai_agents.graphs.clips.moves import as_strike
+from leitai_agents.graphs.clips.reference import ReferenceMotion
+from leitai_agents.graphs.clips.strikes import Strike, Survey
 from leitai_agents.graphs.graph import MAX_MOVES, MAX_SECONDS, ControlGraph, Move, cut
 from leitai_agents.graphs.posing import Poser
-from leitai_agents.mocap.reference import ReferenceMotion
+from leitai_agents.graphs.rules import Bounds, Rule
 from leitai_agents.training.samcon.bridge import bridge
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
-from leitai_combat.body.kinematics import QUAT, carried
+from leitai_combat.body.kinematics import carried
 from leitai_combat.errors import InputError
 from leitai_combat.world.scene import TICK
 
@@ -28,6 +32,8 @@ SIMILAR = 0.03
 """Metres, as a root mean square over the body's parts, now and `_AHEAD` at their present speed."""
 SHORTEST = 20
 """Ticks between two cuts of a reference."""
+MARGIN = 0.35
+"""Metres beyond a strike's reach within which the opponent's hips must be for it to be thrown."""
 
 _AHEAD = 0.1  # seconds
 _FRAGMENT_TICKS = round(FRAGMENT / TICK)
@@ -50,7 +56,7 @@ class MotionGraph(NamedTuple):
 
 def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion]) -> MotionGraph:
     """A graph of whole-body moves that have references, and nothing learned yet."""
-    if sum(motion.time[-1] - motion.time[0] for motion in references.values()) > MAX_SECONDS:
+    if sum(motion.seconds for motion in references.values()) > MAX_SECONDS:
         raise InputError(f"{name}: the references are longer than the limit of {MAX_SECONDS} s")
     poser, stance = Poser(body), np.tile(body.standing(), (_FRAGMENT_TICKS + 1, 1))
     motions = {clip: _resample(clip, motion) for clip, motion in references.items()}
@@ -60,6 +66,8 @@ def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion
     transitions = list(islice(_transitions(clouds), room))
 
     moves, edges, chains = {STAND: stance}, [(STAND, STAND)], {}
+    strikes: dict[str, tuple[Strike, int]] = {}
+    rules = []
     ending: dict[_Cut, str] = {}
     starting: dict[_Cut, str] = {}
 
@@ -72,23 +80,30 @@ def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion
     for clip, motion in motions.items():
         inner = {tick for pair in transitions for source, tick in pair if source == clip}
         own: list[str] = []
-        before, after = [], []
+        before, after, found = [], [], Survey(body, motion).strikes()
         for start, end in pairwise(sorted({0, len(motion) - 1} | inner)):
             own.append(add(f"{clip}_{len(own) + 1}" if own else clip, motion[start : end + 1]))
             starting[clip, start] = ending[clip, end] = own[-1]
+            if strike := next((one for one in found if start < one.peak <= end), None):
+                strikes[own[-1]] = strike, start
         if np.linalg.norm(clouds[clip][0] - standing) > SIMILAR:
             before.append(add(f"to_{clip}", bridge(poser, stance, motion)))
         if np.linalg.norm(clouds[clip][-1] - standing) > SIMILAR:
             after.append(add(f"from_{clip}", bridge(poser, motion, stance)))
         edges += pairwise([STAND, *before, *own, *after, STAND])
         chains[clip] = Chain(tuple(before), tuple(own), tuple(after))
+        way_in = sum(moves[move][-1, 0] - moves[move][0, 0] for move in before)
+        for move in filter(strikes.__contains__, own):
+            reach = way_in + np.linalg.norm(strikes[move][0].place - motion[0, :2])
+            near = Bounds(below=round(float(reach) + MARGIN, 2))
+            rules.append(Rule(then=(move,), when={"distance": near}, rate=1.0))
     edges += [(ending[source], starting[to]) for source, to in transitions]
 
     def build(move: str, motion: Floats) -> Move:
         ticks = len(motion) - 1
         following = tuple(dict.fromkeys(to for source, to in edges if source == move))
         poses, cuts = motion[:, ROOT_QPOS:], tuple(cut(0, ticks, FRAGMENT))
-        return Move(
+        plain = Move(
             name=move,
             poses=poses,
             cuts=cuts,
@@ -98,24 +113,16 @@ def motion_graph(name: str, body: Body, references: Mapping[str, ReferenceMotion
             whole_body=True,
             reference=motion,
         )
+        return as_strike(plain, body, *strikes[move]) if move in strikes else plain
 
-    return MotionGraph(ControlGraph(name, body, tuple(map(build, moves, moves.values()))), chains)
+    built = tuple(map(build, moves, moves.values()))
+    return MotionGraph(ControlGraph(name=name, body=body, moves=built, rules=tuple(rules)), chains)
 
 
 def _resample(name: str, motion: ReferenceMotion) -> Floats:
-    """A pose at every tick."""
-    ticks = round((motion.time[-1] - motion.time[0]) / TICK)
-    if ticks < _FRAGMENT_TICKS:
+    if round(motion.seconds / TICK) < _FRAGMENT_TICKS:
         raise InputError(f"{name}: is shorter than a fragment, which lasts {FRAGMENT:g} s")
-    qpos = motion.qpos.copy()
-    turns = qpos[:, QUAT]
-    if not np.allclose(np.linalg.norm(turns, axis=1), 1, atol=0.01):
-        raise InputError(f"{name}: the root's quaternions are not of unit length")
-    turns[1:] *= np.cumprod(np.where(np.sum(turns[1:] * turns[:-1], 1) < 0, -1, 1))[:, None]
-    times = motion.time[0] + TICK * np.arange(ticks + 1)
-    frames = np.column_stack([np.interp(times, motion.time, column) for column in qpos.T])
-    frames[:, QUAT] /= np.linalg.norm(frames[:, QUAT], axis=1, keepdims=True)
-    return frames
+    return motion.by_tick(name)
 
 
 def _clouds(body: Body, motion: Floats) -> Floats:

@@ -14,9 +14,9 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.optimize import isotonic_regression
 
 from leitai_agents.footwork.gait import LIFT
-from leitai_agents.footwork.limbs import LENGTH, WIDTH, YAW, X, Y
 from leitai_agents.footwork.stepper import MARGIN
-from leitai_agents.footwork.weights import Gait
+from leitai_agents.footwork.walker import leg_joints
+from leitai_agents.footwork.weights import Footwork
 from leitai_agents.physics.surface import Surface, make_surface
 from leitai_agents.training.crowd import Reference
 from leitai_agents.training.terrain.course import Course
@@ -25,6 +25,7 @@ from leitai_agents.training.terrain.sensing import bend_legs, footings, locate_s
 from leitai_combat.arrays import Floats
 from leitai_combat.body import kinematics
 from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.body.limbs import LENGTH, WIDTH, YAW, measure_limbs
 from leitai_combat.world.scene import TICK
 
 CLEARANCE = 0.12
@@ -68,7 +69,7 @@ class TerrainClip(NamedTuple):
         half = (self.roots[:, 2] + math.radians(body.roles.stance.yaw)) / 2
         qpos[:, :2], qpos[:, 2] = self.roots[:, :2], self.frames.height
         qpos[:, 3], qpos[:, 6] = np.cos(half), np.sin(half)
-        qpos[:, ROOT_QPOS + body.legs] = self.frames.angles
+        qpos[:, ROOT_QPOS + leg_joints(body)] = self.frames.angles
         return qpos
 
     def motion(self, body: Body) -> CourseMotion:
@@ -78,9 +79,9 @@ class TerrainClip(NamedTuple):
         )
 
 
-def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
-    soles = locate_soles(body, motion.qpos)
-    yaws = kinematics.yaw(motion.qpos[:, kinematics.QUAT]) - gait.yaw
+def clean_up(motion: CourseMotion, body: Body, footwork: Footwork) -> TerrainClip:
+    soles, stance = locate_soles(body, motion.qpos), body.roles.stance
+    yaws = kinematics.yaw(motion.qpos[:, kinematics.QUAT]) - math.radians(stance.yaw)
     given: Floats = FRAME * np.arange(len(yaws), dtype=np.float64)
     times: Floats = TICK * np.arange(TICKS_PER_FRAME * (len(yaws) - 1) + 1, dtype=np.float64)
     soles, contacts = _resample(times, given, soles), _resample(times, given, motion.contacts)
@@ -88,7 +89,7 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
     roots[:, 3] = _smooth(roots[:, 3], 0.3)
     surface = make_surface([motion.course.ground])
     feet = [
-        _place_foot(surface, gait, leg, times, soles[:, leg], contacts[:, leg], roots[:, 3])
+        _place_foot(surface, body, leg, times, soles[:, leg], contacts[:, leg], roots[:, 3])
         for leg in range(2)
     ]
 
@@ -117,14 +118,13 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
 
     soles, roots = _resample(ticks, warped, soles), _resample(ticks, warped, roots)
     moved = (placed - soles)[..., :2].mean(1)
-    squat = np.clip(gait.height - (roots[:, 2] - soles[..., 2].min(1)), 0, _DEEPEST_SQUAT)
+    squat = np.clip(stance.height - (roots[:, 2] - soles[..., 2].min(1)), 0, _DEEPEST_SQUAT)
     roots = np.column_stack([_smooth(roots[:, :2], 0.04) + _smooth(moved, 0.15), roots[:, 3]])
     base = ride_heights(under[..., 0]) - _smooth(squat, 0.1)
-    back, hips = -roots[:, 2:], np.column_stack([roots[:, :2], base])
+    back, hips = -roots[:, 2:], np.column_stack([roots[:, :2], stance.height + base])
     offsets = kinematics.rotate(placed - hips[:, None], back)
-    offsets[..., :2] -= gait.limbs.soles[:, [X, Y]]
-    angles = bend_legs(body, gait, offsets, kinematics.rotate(under[..., 1:], back))
-    frames = Reference(angles=angles, soles=placed, lifts=lifts, height=gait.height + base)
+    angles = bend_legs(body, footwork, offsets, kinematics.rotate(under[..., 1:], back))
+    frames = Reference(angles=angles, soles=placed, lifts=lifts, height=stance.height + base)
     slowing = _smooth(np.interp(ticks, warped[:-1], stretch - 1), TICK)
     return TerrainClip(
         course=motion.course, frames=frames, roots=roots, slowing=slowing, steps=steps
@@ -133,7 +133,7 @@ def clean_up(motion: CourseMotion, body: Body, gait: Gait) -> TerrainClip:
 
 def _place_foot(
     surface: Surface,
-    gait: Gait,
+    body: Body,
     leg: int,
     times: Floats,
     path: Floats,
@@ -141,7 +141,8 @@ def _place_foot(
     yaws: Floats,
 ) -> tuple[Floats, list[tuple[tuple[int, int], Footstep]]]:
     """A foot's holds, as (x, y, level, gradient), and the swings between, with their ticks."""
-    sole, yaws = gait.limbs.soles[leg].copy(), yaws + gait.limbs.soles[leg, YAW]
+    sole = measure_limbs(body).soles[leg].copy()
+    yaws = yaws + sole[YAW]
     sole[[LENGTH, WIDTH]] += MARGIN
     planted = median_filter(labels, 2 * _SHORTEST - 1, mode="nearest") > 0.5
     planted[[0, -1]] = True

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from leitai_agents.footwork.weights import Footwork
+from leitai_agents.graphs.graph import Move
 from leitai_agents.training.environment import WalkingEnvironment
 from leitai_agents.training.simulators import Engine
 from leitai_combat.arrays import Bools, Floats, Ints
@@ -16,7 +17,7 @@ from leitai_combat.body.body import Body
 from leitai_combat.body.kinematics import rotate
 from leitai_combat.world.footing import stand_on
 from leitai_combat.world.ground import Ground, make_ground
-from leitai_combat.world.scene import TICK
+from leitai_combat.world.scene import RING, TICK
 
 KINDS = ("slope", "steps", "rough")
 LENGTH = 5.0
@@ -70,6 +71,14 @@ def training_courses(
     return list(map(Course, seeds, severities))
 
 
+def mixed_grounds(fighters: int, random: np.random.Generator) -> list[Ground]:
+    """For every six of steps, about two of slopes, six flat rings and one of rough ground."""
+    grounds = [course.ground for course in training_courses(fighters // 12 + 9, 0.5, 1.6, random)]
+    slopes, steps, rough = ([one for one in grounds if one.name == kind] for kind in KINDS)
+    count = len(steps)
+    return [*steps, *slopes[: count // 3], *[RING] * (count + 1), *rough[: count // 6 + 1]]
+
+
 class Runs(NamedTuple):
     """What became of some fighters, each on its own course."""
 
@@ -119,11 +128,15 @@ def cross(
     speed: float | Floats,
     engine: Engine,
     threads: int,
+    guard: Sequence[Move] = (),
 ) -> Runs:
-    """Send a fighter straight at each goal, by a velocity command as in a bout."""
+    """Send a fighter straight at each goal, by a velocity command as in a bout.
+
+    It holds the body's stance, unless `guard` has a move.
+    """
     count, goals = len(courses), np.array([course.goal for course in courses])
     grounds = [course.ground for course in courses]
-    env = WalkingEnvironment(body, footwork, count, engine, threads, grounds)
+    env = WalkingEnvironment(body, footwork, count, engine, threads, grounds, guard)
     env.place(env.active, np.arange(count), np.array([c.start(body) for c in courses]))
     commands, recorder = env.commands, Recorder(env)
     commands.facing[:] = [course.facing for course in courses]

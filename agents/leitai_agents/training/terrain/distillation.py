@@ -9,12 +9,13 @@ from torch import Tensor, nn
 
 from leitai_agents.footwork.gait import LIFT, PERIOD, SWING
 from leitai_agents.footwork.stepper import HIDDEN, KNOTS, PROFILE, STEPPER, UNDER
-from leitai_agents.footwork.weights import Gait
 from leitai_agents.physics.surface import make_surface
 from leitai_agents.training.terrain.cleanup import Footstep, TerrainClip
 from leitai_agents.training.terrain.frames import singles
 from leitai_agents.training.terrain.sensing import sense_holds, sense_swings
 from leitai_combat.arrays import Floats, Record
+from leitai_combat.body.body import Body
+from leitai_combat.body.limbs import measure_limbs
 
 _ELSEWHERE = 0.25  # metres around a foothold from which a place that was not chosen is drawn
 _SHARES = np.arange(1, KNOTS + 1) / (KNOTS + 1)
@@ -24,7 +25,7 @@ _SHORTEST = 0.08  # metres: a shorter step tells nothing of its way along
 
 
 def distil(
-    clips: Sequence[TerrainClip], gait: Gait, steps: int, random: np.random.Generator
+    clips: Sequence[TerrainClip], body: Body, steps: int, random: np.random.Generator
 ) -> Record:
     """Learn where the clips' feet land, against places nearby, and how their swings are shaped.
 
@@ -35,7 +36,7 @@ def distil(
     swings: list[Floats] = []
     for clip in clips:
         surface = make_surface([clip.course.ground])
-        for leg, sole in enumerate(gait.limbs.soles):
+        for leg, sole in enumerate(measure_limbs(body).soles):
             if own := [step for step in clip.steps if step.leg == leg]:
                 starts, ends = (np.array([step.path[at] for step in own]) for at in (0, -1))
                 yaws = np.array([step.yaw for step in own])

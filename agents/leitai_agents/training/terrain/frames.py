@@ -13,11 +13,11 @@ import torch
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
-from leitai_agents.footwork.limbs import measure_limbs
 from leitai_agents.training.terrain.motions import CourseMotion
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import ROOT_QPOS, Body
 from leitai_combat.body.kinematics import QUAT, yaw
+from leitai_combat.body.limbs import measure_limbs
 from leitai_combat.world.heights import Terrain, ground_heights
 
 WINDOW = 16

@@ -62,7 +62,11 @@ def train_terrain(
     """Do the stages that are left. With `compare`, the two baselines follow the loop."""
     _check_device(machine.device)
     torch.set_num_threads(machine.threads)
-    loop = _Loop(body=body, recipe=recipe, run=run, machine=machine, flat=flat_ring_footwork(body))
+    if not (flat := flat_ring_footwork(body)).network.tracks_carriage:
+        raise InputError(
+            f"the footwork of {body.name!r} drives only its legs: run `leitai train footwork` again"
+        )
+    loop = _Loop(body=body, recipe=recipe, run=run, machine=machine, flat=flat)
     log = run.begin(recipe)
     for name, stage in loop.stages(compare):
         if name in log.stages:
@@ -167,12 +171,12 @@ class _Loop:
 
     def _clips(self, at: int) -> list[TerrainClip]:
         motions = load_motions(self.run.proposals(at), self.body)
-        return [clean_up(motion, self.body, self.flat.gait) for motion in motions]
+        return [clean_up(motion, self.body, self.flat) for motion in motions]
 
     def _track(self, at: int, random: np.random.Generator) -> _Work:
         """One checkpoint carries the tracker, its critic and its optimiser through the run."""
         recipe, clips = self.recipe, self._clips(at)
-        stepper = distil(clips, self.flat.gait, recipe.distil_steps, random)
+        stepper = distil(clips, self.body, recipe.distil_steps, random)
         first, last, total = (recipe.updates * count for count in (at - 1, at, recipe.iterations))
         updates = UpdateRange(first=first, last=last, total=total)
         return self._train_tracker(stepper, clips, updates, "tracker", at, random)
@@ -198,13 +202,13 @@ class _Loop:
         network, saved = open_to_terrain(self.flat.network), self.run.checkpoint(checkpoint)
         if updates.first and not saved.exists():
             raise InputError(f"{saved}: is missing, so this run cannot go on")
-        start = Footwork(self.flat.gait._replace(stepper=stepper), network)
+        start = self.flat._replace(network=network, stepper=stepper)
         out, rewards, falls = self.run.footwork(name), [], []
         for update in train_tracker(
             self.body, start, clips, self.recipe.fighters, updates, saved, out, self.machine, random
         ):
             rewards.append(update.reward)
-            falls.append(update.falls_per_minute)
+            falls.append(update.figures["falls a minute"])
             yield update.done - updates.first, updates.last - updates.first
         return StageLog(_curve(rewards), {"falls a minute": _curve(falls)[-1]} if falls else {})
 

@@ -21,7 +21,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     body: str = "boxer"
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
-    iterations: Annotated[int, msgspec.Meta(ge=1, le=100)] = 4
+    iterations: Annotated[int, msgspec.Meta(ge=1, le=100)] = 2
     recordings: _Count = 150
     """Crossings of mild ground by the flat-ring footwork, which are the first motions."""
     width: _Count = 96
@@ -32,10 +32,10 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     seconds: float = 14.0
     """The longest of them."""
     distil_steps: _Count = 1500
-    fighters: Annotated[int, msgspec.Meta(ge=8, le=100_000)] = 640
-    updates: _Count = 230
+    fighters: Annotated[int, msgspec.Meta(ge=8, le=100_000)] = 2000
+    updates: _Count = 350
     """Of PPO, in each iteration."""
-    plain_updates: _Count = 310
+    plain_updates: _Count = 400
     """Of plain PPO: as much computing as one whole iteration."""
 
 

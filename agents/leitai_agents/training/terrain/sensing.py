@@ -1,15 +1,16 @@
 """The footwork's own functions of the ground and the legs, for arrays with a row for each case."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from leitai_agents.footwork.gait import bend_leg, ride_height
-from leitai_agents.footwork.limbs import LENGTH, WIDTH, measure_limbs
-from leitai_agents.footwork.network import LaneNetwork
-from leitai_agents.footwork.state import LegShape
+from leitai_agents.footwork.gait import ride_height, tilted
+from leitai_agents.footwork.legs import reach_foot
+from leitai_agents.footwork.state import TRACKED, LegShape, Walker
 from leitai_agents.footwork.stepper import (
     PROFILE,
     UNDER,
@@ -19,15 +20,20 @@ from leitai_agents.footwork.stepper import (
     sense_swing,
 )
 from leitai_agents.footwork.walker import make_walker, walker_tables
-from leitai_agents.footwork.weights import Gait
+from leitai_agents.footwork.weights import Footwork
+from leitai_agents.physics.fighters import body_model
+from leitai_agents.physics.model import BodyModel
 from leitai_agents.physics.surface import Surface
-from leitai_agents.physics.vectors import Planar, Vector, direction
+from leitai_agents.physics.vectors import Planar, Pose, Vector, compose, direction, rotate, yawed
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import Body, solo_model
+from leitai_combat.body.limbs import LENGTH, WIDTH, YAW, measure_limbs
 from leitai_combat.jit import lanes
 from leitai_combat.jit.kernels import inline, kernel
 from leitai_combat.jit.lanes import Lanes
 from leitai_combat.jit.tables import Cell, Table, TableBlock, store
+
+_IK_STEPS = 8
 
 
 def locate_soles(body: Body, qpos: Floats) -> Floats:
@@ -67,16 +73,17 @@ def ride_heights(levels: Floats) -> Floats:
     return _by_rows(_ride_heights, (), levels, 1)[:, 0]
 
 
-def bend_legs(body: Body, gait: Gait, offsets: Floats, slopes: Floats) -> Floats:
-    """The legs' angles, for feet moved from the stance by (cases, 2, 3), on (cases, 2, 2)."""
-    bends = make_walker(body, gait, TableBlock(**walker_tables(body))).bends
-    rows = np.concatenate([offsets, slopes], axis=2)
-    return np.hstack(
-        [
-            _by_rows(_bend, (bend,), rows[:, leg], len(bend.outputs))
-            for leg, bend in enumerate(bends)
-        ]
+def bend_legs(body: Body, footwork: Footwork, soles: Floats, slopes: Floats) -> Floats:
+    """The legs' angles for soles at (cases, 2, 3) from the hips, on slopes (cases, 2, 2). Both are
+    along the heading, and feet and hips are turned as in the stance."""
+    walker, rows = (
+        make_walker(body, footwork, TableBlock(**walker_tables(body))),
+        np.dstack([soles, slopes]),
     )
+    hips, toes = math.radians(body.roles.stance.yaw), measure_limbs(body).soles[:, YAW]
+    given = ((walker, body_model(body), leg, hips, toes[leg]) for leg in range(2))
+    sizes = (len(leg.joints) for leg in body.roles.legs)
+    return np.hstack([*map(partial(_by_rows, _bend), given, rows.swapaxes(0, 1), sizes)])
 
 
 def _shape(sole: Floats) -> Table[LegShape]:
@@ -130,10 +137,16 @@ def _ride_heights(rows: Any, out: Any) -> None:
 
 
 @kernel
-def _bend(bend: LaneNetwork, rows: Any, out: Any) -> None:
+def _bend(
+    walker: Walker, model: BodyModel, leg: int, hips: float, toes: float, rows: Any, out: Any
+) -> None:
+    shape, back = walker.shapes[leg], yawed(Lanes(-hips))
     for at in range(len(rows)):
         row = rows[at]
-        offset = Vector(row[0].value, row[1].value, row[2].value)
-        bend_leg(bend, offset, Lanes(0.0), Planar(row[3].value, row[4].value))
-        for joint, angle in enumerate(bend.outputs):
-            out[at, joint].value = angle.value
+        place = rotate(back, Vector(row[0].value, row[1].value, row[2].value))
+        turned = compose(tilted(Planar(row[3].value, row[4].value)), yawed(Lanes(toes)))
+        for joint in range(shape.first, shape.end):
+            walker.angles[TRACKED][joint].value = walker.guard[joint]
+        reach_foot(walker, model, TRACKED, leg, Pose(place, compose(back, turned)), _IK_STEPS)
+        for joint in range(shape.first, shape.end):
+            out[at, joint - shape.first].value = walker.angles[TRACKED][joint].value

@@ -6,9 +6,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from leitai_agents.footwork.gait import MAX_SPEED
-from leitai_agents.footwork.tracker import LOOK_AHEAD
+from leitai_agents.footwork.state import LOOK_AHEAD
 from leitai_agents.footwork.weights import Footwork
 from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.experience import sometimes
 from leitai_agents.training.simulators import Engine
 from leitai_agents.training.tasks import CommandTask
 from leitai_agents.training.terrain.cleanup import TerrainClip
@@ -23,7 +24,6 @@ MAX_STRAY = 0.6
 RETRIES = (0.0, 0.25, 0.5)
 """The shares of a clip at which one attempt after another begins."""
 
-_TICKS_AHEAD = [round(seconds / TICK) for seconds in LOOK_AHEAD]
 _CATCH_UP = 2.0  # m/s of velocity command for each metre from the clip's root
 _FAILURE_MEMORY, _FAILURE_FLOOR = 0.1, 0.05
 
@@ -39,7 +39,7 @@ class Playback:
         self._slowing = np.concatenate([clip.slowing for clip in clips])
         poses = [clip.poses(env.body) for clip in clips]
         rates = [np.gradient(qpos, TICK, axis=0) for qpos in poses]
-        self._poses, self.rates = np.concatenate(poses), np.concatenate(rates)
+        self._poses, self._rates = np.concatenate(poses), np.concatenate(rates)
         self._pace = np.concatenate([gaussian_filter1d(rate[:, :2], 5, axis=0) for rate in rates])
         self.rows: Ints = np.zeros(env.count, np.int64)
 
@@ -48,8 +48,8 @@ class Playback:
         env, spans = self._env, self._lasts[clips] - self._firsts[clips]
         rows = self.rows[who] = self._firsts[clips] + (shares * spans).astype(np.int64)
         env.place(who, clips, self._poses[rows])
-        env.qvel[who, :3] = self.rates[rows, :3]
-        env.qvel[who, ROOT_QVEL:] = self.rates[rows, ROOT_QPOS:]
+        env.qvel[who, :3] = self._rates[rows, :3]
+        env.qvel[who, ROOT_QVEL:] = self._rates[rows, ROOT_QPOS:]
         env.crowd.gait["drift"][who] = self._pace[rows]
 
     def look(self) -> Singles:
@@ -58,15 +58,16 @@ class Playback:
         lasts = self._lasts[env.crowd.sites]
         env.commands.facing[:] = self._roots[rows, 2]
         env.walk()
-        ahead = np.minimum(rows[:, None] + _TICKS_AHEAD, lasts[:, None])
+        ahead = np.minimum(rows[:, None] + LOOK_AHEAD, lasts[:, None])
         for reference, frames in zip(env.crowd.reference, self._frames, strict=True):
             reference[:] = frames[ahead]
         gait["stepping"][:], gait["stray"][:] = True, self.stray
-        gait["slowing"][:] = self._slowing[rows]
+        gait["slowing"][:], gait["sway"][:], gait["coming_sway"][:] = self._slowing[rows], 0, 0
         wanted = (self._pace[rows] + _CATCH_UP * gait["stray"]) * (1 + gait["slowing"][:, None])
         gait["velocity"][:] = wanted.clip(-MAX_SPEED, MAX_SPEED)
         self.rows = np.minimum(rows + 1, lasts)
-        return env.crowd.observe()
+        env.crowd.observe()
+        return env.crowd.inputs
 
     @property
     def stray(self) -> Floats:
@@ -96,19 +97,10 @@ class ClipTask(CommandTask):
     def look(self) -> Singles:
         return self._playback.look()
 
-    def _bonuses(self, speed_error: Floats) -> Floats:
-        """To the gait's pose, velocity and contact terms, add those that tie it to the clip."""
-        env, playback = self.env, self._playback
-        rates = playback.rates[playback.rows][:, ROOT_QPOS + self._legs]
-        rate_error = np.square(env.qvel[:, ROOT_QVEL + self._legs] - rates).sum(1)
-        feet, soles = env.physics.foot_position[..., :2], env.tracked.soles[..., :2]
-        bonuses: Floats = (
-            0.7 * super()._bonuses(speed_error)
-            + 0.1 * np.exp(-0.01 * rate_error)
-            + 0.25 * np.exp(-np.linalg.norm(playback.stray, axis=1) / 0.15)
-            + 0.25 * np.exp(-np.linalg.norm(feet - soles, axis=2) / 0.1).mean(1)
-        )
-        return bonuses
+    def _bonuses(self, errors: dict[str, Floats]) -> Floats:
+        """The clip's own steps count for more, since its path leaves no other place for them."""
+        steps: Floats = np.exp(-errors["places"] / 0.1).mean(1)
+        return 0.9 * super()._bonuses(errors) + 0.2 * steps
 
     def _endings(self) -> tuple[Bools, Bools]:
         failed, finished = self._playback.failed, self._playback.finished
@@ -124,10 +116,13 @@ class ClipTask(CommandTask):
     def _place(self, who: Bools) -> None:
         odds, count = np.maximum(self._failures, _FAILURE_FLOOR), int(who.sum())
         clips = self._random.choice(len(odds), count, p=odds / odds.sum())
-        self._playback.begin(who, clips, self._sometimes(0.85, 0, 0.8, count))
+        self._playback.begin(who, clips, sometimes(self._random, 0.85, 0, 0.8, count))
 
     def _command(self, who: Bools) -> None:
         """The clip is the command."""
+
+    def _choose_moves(self) -> None:
+        """It keeps the body's stance."""
 
 
 def track(

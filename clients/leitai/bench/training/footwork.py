@@ -9,8 +9,8 @@ from leitai.bench.figure import Figure
 from leitai.bench.series import Series
 from leitai_agents.footwork.gait import PERIOD
 from leitai_agents.footwork.weights import footwork_of, load_footwork
-from leitai_agents.training.environment import WalkingEnvironment
-from leitai_agents.training.simulators import MujocoSimulator
+from leitai_agents.training.environment import WalkingEnvironment, boxing_guard
+from leitai_agents.training.simulators import CHEST, MujocoSimulator
 from leitai_combat.body.loading import load_body
 from leitai_combat.world.scene import TICK
 
@@ -28,7 +28,10 @@ def measure_footwork(series: Series, weights: Path | None = None) -> Iterator[Fi
     random = np.random.default_rng(series.seeds[0])
 
     def make(count: int) -> WalkingEnvironment:
-        return WalkingEnvironment(body, footwork, count, MujocoSimulator, series.workers)
+        guard = boxing_guard(body, footwork)
+        return WalkingEnvironment(
+            body, footwork, count, MujocoSimulator, series.workers, moves=guard
+        )
 
     yield from _walking(make(runs), seconds, random)
     yield from _standing(make(runs), seconds, random)
@@ -108,6 +111,6 @@ def _pushes(env: WalkingEnvironment, random: np.random.Generator) -> Figure:
     fallen = np.zeros(count, dtype=bool)
     for tick, _ in enumerate(_run(env, 4.5)):
         pushed = (begins <= tick) & (tick < begins + round(PUSH_SECONDS / TICK))
-        env.physics.push[:, :2] = force * pushed[:, None]
+        env.physics.pushes[:, CHEST, :2] = force * pushed[:, None]
         fallen |= env.fallen
     return Figure(f"pushes of {PUSH:g} N survived", 100 * float(1 - fallen.mean()), "%", (">=", 95))

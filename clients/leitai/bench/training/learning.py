@@ -44,8 +44,8 @@ _STANDS_FOR_A_PUSH, _STANDS_AFTER_A_CLIP = 45, 20  # fragments
 
 
 def measure_walk(series: Series) -> Iterator[Figure]:
-    """The shipped kickboxing graph: one walk for each seed. Then it is learned again, timed."""
-    fragments, runs = Fragments(load_graph("kickboxing")), len(series.seeds)
+    """The shipped balancing graph: one walk for each seed. Then it is learned again, timed."""
+    fragments, runs = Fragments(load_graph("balancing")), len(series.seeds)
     random = np.random.default_rng(series.seeds[0])
     with Simulator(fragments, series.workers) as simulator:
         cost, walks = Cost(simulator), random_walks(simulator, runs, WALK_SECONDS, random)
@@ -68,7 +68,7 @@ def measure_walk(series: Series) -> Iterator[Figure]:
         share, seconds = 100 * upright_share(walked), np.median([run.seconds for run in walked])
         yield Figure("walks survived with the feedback off", share, "%", ("<=", 0))
         yield Figure("median time to the fall with the feedback off", float(seconds), "s")
-    yield from _timed("kickboxing", load_unlearned("kickboxing"), fragments.seconds, series)[1]
+    yield from _timed("balancing", load_unlearned("balancing"), fragments.seconds, series)[1]
 
 
 def measure_clips(series: Series, folder: Path) -> Iterator[Figure]:

@@ -11,6 +11,7 @@ from leitai.bench.figure import Figure, Goal
 from leitai.bench.series import Series
 from leitai_agents.footwork.weights import Footwork, flat_ring_footwork, footwork_of, load_footwork
 from leitai_agents.strategy.schema import load_strategy
+from leitai_agents.training.environment import boxing_guard
 from leitai_agents.training.simulators import MujocoSimulator
 from leitai_agents.training.terrain.cleanup import clean_up
 from leitai_agents.training.terrain.course import KINDS, Course, cross
@@ -63,8 +64,9 @@ class _Trial:
 
     def cross(self, footwork: Footwork) -> tuple[Floats, Floats]:
         """100 for each course that was crossed, and 100 for each on which the fighter fell."""
+        guard = boxing_guard(self.body, footwork)
         runs = (
-            cross(self.body, footwork, some, SPEED, MujocoSimulator, self.threads)
+            cross(self.body, footwork, some, SPEED, MujocoSimulator, self.threads, guard)
             for some in self.batches()
         )
         crossed, fell = 100.0 * np.hstack([(some.finished, some.fell) for some in runs])
@@ -99,7 +101,7 @@ def _row(
     footwork = load_footwork(run.footwork(tracker), body)
     for courses in trial.batches():
         motions = propose(generator, courses, courses[0].seed)
-        clips = [clean_up(motion, body, footwork.gait) for motion in motions]
+        clips = [clean_up(motion, body, footwork) for motion in motions]
         runs = track(body, footwork, clips, MujocoSimulator, trial.threads)
         ends = runs.qpos[runs.ticks - 1, np.arange(len(courses)), :2]
         left = np.linalg.norm(ends - [course.goal for course in courses], axis=1).mean()

@@ -32,7 +32,7 @@ def learned():
 
 @pytest.fixture
 def kickboxer():
-    with Simulator(Fragments(load_graph("kickboxing")), 1) as simulator:
+    with Simulator(Fragments(load_graph("balancing")), 1) as simulator:
         yield simulator
 
 
@@ -139,14 +139,14 @@ def test_the_command_writes_a_graph_a_report_and_a_filmstrip(tmp_path, capsys, m
     ("sources", "out", "message"),
     [
         ([], "out.npz", "give one TOML graph"),
-        (["kickboxing", "a.npz"], "out.npz", "give one TOML graph"),
+        (["balancing", "a.npz"], "out.npz", "give one TOML graph"),
         (["boxing"], "out.npz", "nothing to learn"),
         (["clip.bvh"], "out.npz", "retarget it first"),
         (["a.npz"], "out.npz", "a.npz: cannot be read"),
         (["a.npz", "b/A.npz"], "out.npz", "both be the move 'a'"),
         (["a.npz"], "a.npz", "in use for something else"),
-        (["kickboxing"], "out.toml", "must end in .npz"),
-        (["kickboxing"], "nowhere/out.npz", "there is no folder"),
+        (["balancing"], "out.toml", "must end in .npz"),
+        (["balancing"], "nowhere/out.npz", "there is no folder"),
     ],
 )
 def test_the_command_refuses_bad_input_at_once(tmp_path, monkeypatch, sources, out, message):

@@ -19,7 +19,7 @@ def reference(qpos, frame_time=TICK):
 
 
 def keyed(name):
-    graph = load_unlearned("kickboxing")
+    graph = load_unlearned("balancing")
     return graph.moves[graph.index(name)].reference
 
 
@@ -85,3 +85,13 @@ def test_the_frame_rate_and_the_sign_of_quaternions_do_not_matter():
 def test_a_reference_that_cannot_be_used_is_refused(name, frames, message):
     with pytest.raises(InputError, match=message):
         motion_graph("test", boxer(), {name: reference(np.tile(boxer().standing(), (frames, 1)))})
+
+
+def test_a_reference_with_a_strike_in_it_becomes_one_that_a_rule_throws_when_in_range():
+    clips = {"cross": reference(keyed("standing_cross")), "wide": reference(wide_stance())}
+    graph, _ = motion_graph("test", boxer(), clips)
+    (cross,), (rule,) = [move for move in graph.moves if move.striker], graph.rules
+    assert (cross.name, cross.striker, cross.target) == ("cross", "right_hand", "head")
+    assert 0 < cross.action[1] < cross.ticks
+    assert rule.then == ("cross",)
+    assert 0.9 < rule.when["distance"].below < 1.4

@@ -18,7 +18,7 @@ from leitai_combat.body.kinematics import QUAT, wrap, yaw
 from leitai_combat.body.loading import boxer
 from leitai_combat.world.scene import RING, STEPS_PER_TICK
 
-FRAGMENTS = Fragments(load_graph("kickboxing"))
+FRAGMENTS = Fragments(load_graph("balancing"))
 KICK = FRAGMENTS.of_move["front_kick"]
 ENGINES = pytest.mark.parametrize("engine", [LanePack, MujocoPack])
 

@@ -50,7 +50,7 @@ def test_no_seed_of_a_bout_or_a_benchmark_gives_training_ground():
 def test_cleaning_up_pins_planted_feet_to_the_ground_and_lifts_a_sunken_motion(motions):
     sunken = motions[0]._replace(qpos=motions[0].qpos.copy())
     sunken.qpos[:, 2] -= 0.05
-    clip = clean_up(sunken, BODY, footwork_of(BODY).gait)
+    clip = clean_up(sunken, BODY, footwork_of(BODY))
     soles, planted = clip.frames.soles, clip.frames.lifts == 0
     ground = ground_heights(clip.course.ground.terrain, soles[..., 0], soles[..., 1])
     assert (soles[..., 2] - ground).min() > -0.002
@@ -61,7 +61,7 @@ def test_cleaning_up_pins_planted_feet_to_the_ground_and_lifts_a_sunken_motion(m
 
 def test_only_clips_that_physics_can_follow_are_kept(motions):
     footwork = footwork_of(BODY)
-    clips = [clean_up(motion, BODY, footwork.gait) for motion in motions]
+    clips = [clean_up(motion, BODY, footwork) for motion in motions]
     racing = clips[0]._replace(roots=clips[0].roots * (12, 12, 1))
     kept, success = correct(BODY, footwork, [racing, *clips[1:]], LaneSimulator, 1)
     assert 0 < success <= 0.75

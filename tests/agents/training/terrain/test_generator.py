@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 if os.environ.get("CI") != "true":
-    pytest.importorskip("skrl", reason="needs the train extra")
+    pytest.importorskip("torch", reason="needs the train extra")
 
 import torch
 
