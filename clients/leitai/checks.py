@@ -16,7 +16,7 @@ from leitai_combat.body import loading
 from leitai_combat.body.body import Roles
 from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.errors import InputError
-from leitai_combat.files.settings import MAX_BYTES, decode_text, fold, read_table
+from leitai_combat.files.settings import fold, read_table
 from leitai_combat.files.sources import Source
 from leitai_combat.rules import Rules, load_rules
 from leitai_combat.world.scene import TICK
@@ -110,7 +110,7 @@ def _body(source: str) -> str:
 
 def _mjcf(path: Path) -> str:
     """An MJCF file by itself: list the names that its role map will need."""
-    mjcf = decode_text(Source(path).read(MAX_BYTES), path)
+    mjcf = loading.read_mjcf_text(Source(path))
     try:
         _, model = read_mjcf(mjcf)
     except ValueError as error:

@@ -23,7 +23,7 @@ ROOT_QPOS = 7
 ROOT_QVEL = 6
 """Its `qvel` is its root's linear (world) and angular (local) velocity, then the joints'."""
 
-MAX_JOINTS = 64
+MAX_JOINTS = 75
 
 _Keys = Annotated[tuple[Key, ...], Meta(max_length=MAX_JOINTS)]
 

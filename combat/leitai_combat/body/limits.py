@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 from leitai_combat.body.body import MAX_JOINTS
 from leitai_combat.errors import InputError
 from leitai_combat.files.names import check_name
-from leitai_combat.files.settings import MAX_BYTES
+from leitai_combat.records.looks import MESH
 
-MAX_ELEMENTS, MAX_DEPTH = 1000, 48
+MAX_MJCF_BYTES, MAX_ELEMENTS, MAX_DEPTH, MAX_TRIANGLES = 2**20, 1000, 48, 25_000
 """So that a scene of four keeps the limits of `replay_scene`, and its replay can be read."""
 MAX_LINKS, MAX_GEOMS, MAX_SOLIDS = 128, 256, 64
 MAX_CURVED_SOLIDS = 16
@@ -29,6 +29,10 @@ MASS_SETTINGS = {
 }
 """The compiler's settings that decide masses."""
 _PLACE = {"pos", "quat", "euler", "axisangle", "xyaxes", "zaxis"}
+_SERVO = {
+    *("name", "class", "group", "joint", "gear"),
+    *("forcerange", "forcelimited", "ctrlrange", "ctrllimited"),
+}
 ATTRIBUTES = {
     "mujoco": {"model"},
     "compiler": {"angle", "eulerseq", "autolimits", *MASS_SETTINGS},
@@ -37,6 +41,7 @@ ATTRIBUTES = {
         *("name", "class", "rgba", "emission", "specular", "shininess", "reflectance"),
         *("metallic", "roughness"),
     },
+    "mesh": {"name", "vertex", "face", "scale", "inertia"},
     "body": {"name", "childclass", "gravcomp", *_PLACE},
     "frame": {"name", "childclass", *_PLACE},
     "inertial": {"mass", "diaginertia", "fullinertia", *_PLACE},
@@ -49,15 +54,13 @@ ATTRIBUTES = {
     "geom": {
         *("name", "class", "group", "material", "rgba", "type", "size", "fromto", *_PLACE),
         *("mass", "density", "contype", "conaffinity", "condim", "friction", "margin"),
-        *("solref", "solimp"),
+        *("solref", "solimp", "mesh"),
     },
     "exclude": {"name", "body1", "body2"},
-    "position": {
-        *("name", "class", "group", "joint", "kp", "kv", "dampratio", "gear"),
-        *("forcerange", "forcelimited", "ctrlrange", "ctrllimited", "inheritrange"),
-    },
+    "position": {"kp", "kv", "dampratio", "inheritrange", *_SERVO},
+    "general": {"gainprm", "biasprm", "biastype", "input", *_SERVO},
 }
-_TEXTS = {"name", "class", "childclass", "model", "material", "joint", "body1", "body2"}
+_TEXTS = {"name", "class", "childclass", "model", "material", "mesh", "joint", "body1", "body2"}
 
 _SHAPE = mujoco.mjtGeom
 _CURVED = [int(_SHAPE.mjGEOM_ELLIPSOID), int(_SHAPE.mjGEOM_CYLINDER)]
@@ -71,6 +74,8 @@ def text_faults(root: ElementTree.Element) -> Iterator[str]:
         for attribute in sorted(element.attrib.keys() - _TEXTS):
             if re.search(r"(?i)nan|inf", element.attrib[attribute]):
                 yield f"{attribute[:40]} in <{element.tag}> must be finite"
+        if element.get("input", "pos") != "pos":
+            yield f'input in <{element.tag}> must be "pos"'
         for attribute in ("name", "class", "model"):
             name, what = element.get(attribute) or "unnamed", f"{attribute} in <{element.tag}>"
             try:
@@ -80,7 +85,7 @@ def text_faults(root: ElementTree.Element) -> Iterator[str]:
     yield from _counts(
         ("elements", sum(1 for _ in root.iter()), MAX_ELEMENTS),
         ("levels of elements", _depth(root), MAX_DEPTH),
-        ("bytes, written out", len(ElementTree.tostring(root, "utf-8")), MAX_BYTES),
+        ("bytes, written out", len(ElementTree.tostring(root, "utf-8")), MAX_MJCF_BYTES),
     )
 
 
@@ -100,8 +105,10 @@ def number_faults(model: mujoco.MjModel) -> Iterator[str]:
     )
     if model.body_mass.sum() < MIN_MASS:
         yield f"it has {model.body_mass.sum():g} kg, less than the limit of {MIN_MASS:g}"
-    if not np.isin(model.geom_type, _SHAPES).all():
-        yield "a geom must be a sphere, a capsule, a box, an ellipsoid or a cylinder"
+    if not np.isin(model.geom_type, [*_SHAPES, MESH]).all():
+        yield "a geom must be a sphere, a capsule, a box, an ellipsoid, a cylinder or a mesh"
+    if solid[model.geom_type == MESH].any() or model.mesh_graph.size:
+        yield "a mesh is only for the eye: set its geom's contype and conaffinity to 0"
     if not np.isin(model.geom_condim[solid], (1, 3)).all():
         yield "condim must be 1 or 3"
     if model.jnt_stiffnesspoly.any() or model.dof_dampingpoly.any():
@@ -133,7 +140,7 @@ def _link_faults(model: mujoco.MjModel) -> Iterator[str]:
 def _geom_faults(model: mujoco.MjModel) -> Iterator[str]:
     for geom, solid in zip(map(model.geom, range(model.ngeom)), solids(model), strict=True):
         where = f"geom {geom.name or geom.id!r}"
-        yield from _ranges(where, ("size", geom.size, 0, 1))
+        yield from _ranges(where, ("size", geom.size, 0, 1 if geom.type[0] != MESH else 2))
         if solid:
             yield from _ranges(
                 where,

@@ -7,11 +7,12 @@ from pathlib import Path
 import msgspec
 
 from leitai_combat.body.body import VERSION, Body, Roles
+from leitai_combat.body.limits import MAX_MJCF_BYTES
 from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.body.roles import match_names, role_faults
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name, default_name
-from leitai_combat.files.settings import MAX_BYTES, convert, decode_text, fold, read_table
+from leitai_combat.files.settings import convert, decode_text, fold, read_table
 from leitai_combat.files.sources import Source
 
 FOLDER = Path(__file__).with_name("bodies")
@@ -45,6 +46,10 @@ def footwork_file(file: Source) -> Source:
     return _footwork_beside(file, _read_roles(file))
 
 
+def read_mjcf_text(file: Source) -> str:
+    return decode_text(file.read(MAX_MJCF_BYTES), file, MAX_MJCF_BYTES)
+
+
 @cache
 def _built_in(name: str) -> Body:
     return _read(Source(FOLDER / f"{name}.toml"), built_in=True)
@@ -70,7 +75,7 @@ def _footwork_beside(file: Source, roles: Roles) -> Source:
 def _read(file: Source, *, built_in: bool) -> Body:
     roles = _read_roles(file)
     xml_file, weights, footwork = file.parent / roles.mjcf, _footwork_beside(file, roles), None
-    mjcf = decode_text(xml_file.read(MAX_BYTES), xml_file)
+    mjcf = read_mjcf_text(xml_file)
     if weights.exists() and len(footwork := weights.read(MAX_FOOTWORK_BYTES)) > MAX_FOOTWORK_BYTES:
         raise InputError(f"{weights}: larger than the limit of {MAX_FOOTWORK_BYTES // 2**20} MB")
     # A bundle holds a body's files under these names, wherever they came from.

@@ -10,17 +10,18 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from leitai_combat.body.limits import MASS_SETTINGS, number_faults, text_faults
+from leitai_combat.body.limits import MASS_SETTINGS, MAX_TRIANGLES, number_faults, text_faults
 from leitai_combat.mujoco_log import log_mujoco_warnings
+from leitai_combat.records.looks import MESH, check_meshes
 from leitai_combat.records.replay_scene import parse_mjcf
 
 _KEPT = {
     "mujoco": {"compiler", "default", "asset", "worldbody", "contact", "actuator"},
-    "default": {"default", "geom", "joint", "material", "position"},
-    "asset": {"material"},
+    "default": {"default", "geom", "joint", "material", "position", "general"},
+    "asset": {"material", "mesh"},
     "worldbody": {"body"},
     "contact": {"exclude"},
-    "actuator": {"position"},
+    "actuator": {"position", "general"},
 } | dict.fromkeys(
     ("body", "frame"), frozenset(("body", "frame", "inertial", "joint", "freejoint", "geom"))
 )
@@ -46,6 +47,7 @@ def read_mjcf(mjcf: str) -> tuple[str, mujoco.MjModel]:
     except ElementTree.ParseError as error:
         raise ValueError(f"not valid XML: {error}") from None
     _refuse([*_prune(root), *text_faults(root)])
+    check_meshes(root, MAX_TRIANGLES)
     _sort_actuators(root)
     if any(compiler.attrib.keys() & MASS_SETTINGS for compiler in root.iter("compiler")):
         _spell_out_masses(root)
@@ -137,6 +139,8 @@ def _faults(model: mujoco.MjModel) -> Iterator[str]:
     on_joints = model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT
     if not on_joints.all() or (model.actuator_trnid[:, 0] == 0).any():
         yield f"actuators must drive hinges directly: {_SERVO}"
+    if ((model.geom_dataid >= 0) & (model.geom_type != MESH)).any():
+        yield 'a geom that names a mesh must have type="mesh"'
     for index in range(1, model.njnt):
         if fault := _joint_fault(model, index):
             yield f"joint {model.joint(index).name or index!r} {fault}"
@@ -154,4 +158,13 @@ def _joint_fault(model: mujoco.MjModel, index: int) -> str | None:
         return f"has {len(servos)} actuators: {_SERVO}"
     if not model.actuator_forcelimited[servos[0]] or model.actuator_gear[servos[0], 0] != 1:
         return f"needs an actuator with a forcerange and no gear: {_SERVO}"
+    if not _is_servo(model, servos[0]):
+        return f"has an actuator that is no position servo: {_SERVO}"
     return None
+
+
+def _is_servo(model: mujoco.MjModel, index: int) -> bool:
+    """Whether it acts as a `<position>` does, which MuJoCo itself saves as a `<general>`."""
+    gain, bias = model.actuator_gainprm[index], model.actuator_biasprm[index]
+    is_affine = model.actuator_biastype[index] == mujoco.mjtBias.mjBIAS_AFFINE
+    return bool(is_affine and not bias[0] and bias[1] == -gain[0])

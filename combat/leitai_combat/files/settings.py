@@ -39,10 +39,10 @@ def read_table(path: Path | Source) -> dict[str, Any]:
     return parse_table(decode_text(source.read(MAX_BYTES), source), source)
 
 
-def decode_text(raw: bytes, source: object) -> str:
+def decode_text(raw: bytes, source: object, limit: int = MAX_BYTES) -> str:
     """UTF-8, or the UTF-16 that a byte-order mark declares. An error names `source`."""
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 1024} KB")
+    if len(raw) > limit:
+        raise InputError(f"{source}: larger than the limit of {limit // 1024} KB")
     try:
         text, _ = webencodings.decode(raw, "utf-8", errors="strict")
     except UnicodeDecodeError as error:

@@ -14,20 +14,22 @@ import numpy as np
 from leitai_combat.arrays import Floats, Singles
 from leitai_combat.errors import InputError
 from leitai_combat.mujoco_log import log_mujoco_warnings
+from leitai_combat.records.looks import check_meshes, make_meshes_inert, reveal_hidden_fighters
 from leitai_combat.records.replay import Replay
 
-MAX_CHARACTERS = 4 * 1024 * 1024
+MAX_CHARACTERS = 8 * 1024 * 1024
 MAX_ELEMENTS = 5000
 MAX_DEPTH = 64
 MAX_JOINTS = 512
 MAX_ARENA_BYTES = 2**30
 MAX_HEIGHT_SAMPLES = 2**20
+MAX_TRIANGLES = 100_000
 MAX_METRES = 10_000.0
 
 _KEPT = {
     "mujoco": {"compiler", "default", "asset", "worldbody"},
     "default": {"default", "geom", "joint", "material", "site", "camera", "light"},
-    "asset": {"material", "hfield"},
+    "asset": {"material", "hfield", "mesh"},
 } | dict.fromkeys(
     ("worldbody", "body", "frame"),
     frozenset(
@@ -86,11 +88,12 @@ def compile_scene(mjcf: str) -> mujoco.MjModel:
         problem = " ".join(str(error).split())[:300]
         raise InputError(f"the scene cannot be used: {problem}") from None
     lengths = (model.geom_size, model.geom_pos, model.body_pos, model.jnt_pos, model.hfield_size)
-    if not all((np.abs(array) <= MAX_METRES).all() for array in lengths):
+    if not all((np.abs(array) <= MAX_METRES).all() for array in (*lengths, model.mesh_vert)):
         raise InputError(f"the scene cannot be used: a length is not within {MAX_METRES:g} m")
     others = (model.geom_quat, model.body_quat, model.jnt_axis, model.geom_rgba, model.mat_rgba)
     if not all(np.isfinite(array).all() for array in (*others, model.qpos0)):
         raise InputError("the scene cannot be used: a rotation or a colour is not finite")
+    reveal_hidden_fighters(model)
     return model
 
 
@@ -125,6 +128,8 @@ def parse_mjcf(mjcf: str) -> ElementTree.Element:
 def _rewrite(mjcf: str) -> str:
     root = parse_mjcf(mjcf)
     _prune(root)
+    check_meshes(root, MAX_TRIANGLES)
+    make_meshes_inert(root)
     ElementTree.SubElement(ElementTree.SubElement(root, "option"), "flag", contact="disable")
     return ElementTree.tostring(root, encoding="unicode")
 

@@ -5,11 +5,12 @@ from typing import Literal, TypeAlias
 import msgspec
 import mujoco
 
+from leitai_combat.arrays import Floats
+from leitai_combat.records.looks import MESH, colours, mesh_of, visible
+
 Vector: TypeAlias = tuple[float, ...]
 JointKind: TypeAlias = Literal["free", "ball", "slide", "hinge"]
-ShapeKind: TypeAlias = Literal["sphere", "capsule", "ellipsoid", "cylinder", "box"]
-
-VISIBLE_GROUPS = (0, 1, 2)
+ShapeKind: TypeAlias = Literal["sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh"]
 
 _JOINTS: dict[int, JointKind] = {
     int(mujoco.mjtJoint.mjJNT_FREE): "free",
@@ -23,6 +24,7 @@ _SHAPES: dict[int, ShapeKind] = {
     int(mujoco.mjtGeom.mjGEOM_ELLIPSOID): "ellipsoid",
     int(mujoco.mjtGeom.mjGEOM_CYLINDER): "cylinder",
     int(mujoco.mjtGeom.mjGEOM_BOX): "box",
+    MESH: "mesh",
 }
 
 
@@ -36,7 +38,7 @@ class SceneJoint(msgspec.Struct, frozen=True):
     """The value of a hinge or slide at which the link lies at its `pos` and `quat`."""
 
 
-class Shape(msgspec.Struct, frozen=True):
+class Shape(msgspec.Struct, frozen=True, omit_defaults=True):
     """A visible geom, in its link's frame. Sizes are MuJoCo's: radii and half-lengths."""
 
     name: str
@@ -46,6 +48,10 @@ class Shape(msgspec.Struct, frozen=True):
     quat: Vector
     rgba: Vector
     material: str
+    points: bytes = b""
+    """A mesh's: x, y and z of each, in the shape's frame, as little-endian 32-bit floats."""
+    triangles: bytes = b""
+    """Three points each, anticlockwise from outside, as little-endian 32-bit indices."""
 
 
 class SceneLink(msgspec.Struct, frozen=True):
@@ -61,10 +67,16 @@ class SceneLink(msgspec.Struct, frozen=True):
 
 def describe_scene_tree(model: mujoco.MjModel) -> tuple[SceneLink, ...]:
     """One link per body. The first is the world, and parents come before their children."""
-    return tuple(_link(model, body) for body in range(model.nbody))
+    drawn, rgba = visible(model), colours(model)
+    shapes = {
+        geom: _shape(model, geom, rgba[geom])
+        for geom in range(model.ngeom)
+        if drawn[geom] and model.geom_type[geom] in _SHAPES
+    }
+    return tuple(_link(model, body, shapes) for body in range(model.nbody))
 
 
-def _link(model: mujoco.MjModel, index: int) -> SceneLink:
+def _link(model: mujoco.MjModel, index: int, shapes: dict[int, Shape]) -> SceneLink:
     body = model.body(index)
     joints = range(body.jntadr[0], body.jntadr[0] + body.jntnum[0])
     geoms = range(body.geomadr[0], body.geomadr[0] + body.geomnum[0])
@@ -74,11 +86,7 @@ def _link(model: mujoco.MjModel, index: int) -> SceneLink:
         pos=tuple(body.pos.tolist()),
         quat=tuple(body.quat.tolist()),
         joints=tuple(_joint(model, joint) for joint in joints),
-        shapes=tuple(
-            _shape(model, geom)
-            for geom in geoms
-            if model.geom_group[geom] in VISIBLE_GROUPS and model.geom_type[geom] in _SHAPES
-        ),
+        shapes=tuple(shapes[geom] for geom in geoms if geom in shapes),
     )
 
 
@@ -93,15 +101,21 @@ def _joint(model: mujoco.MjModel, index: int) -> SceneJoint:
     )
 
 
-def _shape(model: mujoco.MjModel, index: int) -> Shape:
+def _shape(model: mujoco.MjModel, index: int, rgba: Floats) -> Shape:
     geom = model.geom(index)
     material = model.material(geom.matid[0]) if geom.matid[0] >= 0 else None
-    return Shape(
+    shape = Shape(
         name=geom.name,
         kind=_SHAPES[geom.type[0]],
         size=tuple(geom.size.tolist()),
         pos=tuple(geom.pos.tolist()),
         quat=tuple(geom.quat.tolist()),
-        rgba=tuple((material or geom).rgba.tolist()),
+        rgba=tuple(rgba.tolist()),
         material=material.name if material else "",
+    )
+    if shape.kind != "mesh":
+        return shape
+    points, triangles = mesh_of(model, index)
+    return msgspec.structs.replace(
+        shape, points=points.astype("<f4").tobytes(), triangles=triangles.astype("<u4").tobytes()
     )

@@ -78,7 +78,14 @@ REFUSED = {
     "5000 elements": scene_with("<asset/>" * 5000),
     "512 joints": scene_with(f"<worldbody><body>{'<joint/>' * 600}</body></worldbody>"),
     "64 levels": scene_with(f"<worldbody>{'<body>' * 70}{'</body>' * 70}</worldbody>"),
-    "4 MB": scene_with(" " * 5_000_000),
+    "8 MB": scene_with(" " * 9_000_000),
+    "has a name, vertex and face": scene_with('<asset><mesh name="m" builtin="sphere"/></asset>'),
+    "more points than": scene_with(f'<asset><mesh vertex="{"0 " * 12}" face="0 1 2"/></asset>'),
+    "100002 triangles": scene_with(
+        f'<asset><mesh name="m" vertex="0 0 0" face="{"0 " * 150_003}"/></asset>'
+        '<worldbody><geom mesh="m"/><geom mesh="m"/></worldbody>'
+    ),
+    "default may not name a mesh": scene_with('<default><geom mesh="m"/></default>'),
     "10000 m": scene_with('<worldbody><geom size="1e9"/></worldbody>'),
     "not <mujoco>": "<robot/>",
     "line 1": "<mujoco>",
