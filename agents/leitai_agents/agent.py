@@ -21,9 +21,11 @@ from leitai_agents.planner.move_planner import MovePlanner
 from leitai_agents.planner.opponent.forecast import Intent
 from leitai_agents.planner.search import Contender, Matchup, Planner
 from leitai_agents.planner.spline_planner import SplinePlanner
+from leitai_agents.planner.what_if import Trial, WhatIf
 from leitai_agents.shadows.coordinator import Coordinator
 from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.schema import Strategy
+from leitai_agents.terms import Features
 from leitai_combat.arrays import Floats
 from leitai_combat.body.body import Body
 from leitai_combat.errors import InputError
@@ -52,6 +54,8 @@ class _Counters(msgspec.Struct):
     rollouts: int = 0
     steering: tuple[float, ...] = ()
     steering_ticks: int = 0
+    tried: float = 0.0
+    """The planning steps that `what_if` has spent, or has let lapse."""
 
 
 class Agent:
@@ -88,6 +92,7 @@ class Agent:
         self._planners: dict[int, Planner] = {seat: made[one] for seat, one in planned_for.items()}
         self.planner = next(iter(self._planners.values()), None)
         """The one for the opponent of the moment. Opponents that are alike share one."""
+        self._what_if = WhatIf(strategy, rules, surface, kind, opponents)
         self.rises = self.control.can_rise
         """Whether it gets up by itself, while it is down and has strength."""
         self._counters = _Counters()
@@ -114,10 +119,7 @@ class Agent:
         """Play `moves` in order, each as soon as the graph allows, in place of any asked before."""
         if len(moves) > MAX_REQUESTS:
             raise InputError(f"a request holds at most {MAX_REQUESTS} moves, not {len(moves)}")
-        queue = [self.graph.index(fold(name)) for name in moves]
-        for name in map(fold, moves):
-            if not self._is_allowed(name):
-                raise InputError(f"{name}: is a kick, which the rules do not allow")
+        queue = [*map(self._allowed_index, moves)]
         self.control.request, self._counters.queue = queue[0] if queue else NONE, queue[1:]
 
     def steer(self, forward: float, left: float, crouch: float, seconds: float) -> None:
@@ -125,6 +127,19 @@ class Agent:
         steering = self.kind.check_steering(forward, left, crouch)
         ticks = round(number_between("seconds", seconds, 0, MAX_STEER_SECONDS) / TICK)
         self._counters.steering, self._counters.steering_ticks = steering, ticks
+
+    def what_if(
+        self, seen: Observation, tries: Sequence[tuple[str | None, Sequence[float]]]
+    ) -> Features | None:
+        """Roll out each move, with any footwork. None, during a count or past the budget."""
+        trials, counters = [self._trial(seen, *one) for one in tries], self._counters
+        if not seen.boxing:
+            return None
+        cost = self._what_if.cost(seen, len(trials))
+        if (tried := self._what_if.charge(counters.tried, cost, seen.time)) is None:
+            return None
+        counters.tried, counters.rollouts = tried, counters.rollouts + cost
+        return self._what_if.play(seen, self.control.snapshot(), self.strategy.weights, trials)
 
     def weigh(self, weights: dict[str, float]) -> None:
         """Change the objective, from the next replan on."""
@@ -135,7 +150,7 @@ class Agent:
     def restart(self) -> None:
         """Take up the guard afresh, because the fighter has been placed, or has got up."""
         self.control.restart()
-        self._counters = _Counters(rollouts=self.rollouts)
+        self._counters = _Counters(rollouts=self.rollouts, tried=self._counters.tried)
 
     def prepare(self, seen: Observation) -> bool:
         """Take in the tick's observation, and say whether a replan is due."""
@@ -191,6 +206,22 @@ class Agent:
     def _follow(self, plan: Floats, age: int = 0) -> None:
         self.kind.steer(plan, self._counters.steering)
         self.control.follow(plan, age)
+
+    def _trial(self, seen: Observation, name: str | None, footwork: Sequence[float]) -> Trial:
+        index, counters = NONE if name is None else self._allowed_index(name), self._counters
+        move = self.move if name is None else self.graph.moves[index]
+        plan = self.kind.unplanned(seen, move, self.strategy.style.distance)
+        if plan is None or (name is None and self.planner is not None):
+            plan = self.control.present_plan()
+        steering = counters.steering if counters.steering_ticks else ()
+        self.kind.steer(plan, self.kind.check_steering(*footwork) if footwork else steering)
+        return Trial(index, plan)
+
+    def _allowed_index(self, name: str) -> int:
+        index = self.graph.index(fold(name))
+        if not self._is_allowed(fold(name)):
+            raise InputError(f"{fold(name)}: is a kick, which the rules do not allow")
+        return index
 
     def _is_allowed(self, move: str) -> bool:
         striker = self.graph.moves[self.graph.index(move)].striker

@@ -74,6 +74,12 @@ class Features:
     terms: Mapping[str, Floats]
     """(rollout,) for each built-in term, weighted."""
 
+    @property
+    def total(self) -> Floats:
+        """(rollout,): the sum of `terms`, which is what the strategy makes of each."""
+        total: Floats = np.sum(list(self.terms.values()), axis=0)
+        return total
+
 
 Term: TypeAlias = Callable[[Features], ArrayLike]
 OWN_TERMS = Register[Term]("term", TERMS)

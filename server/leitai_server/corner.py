@@ -4,10 +4,11 @@ A bot's process starts for each bout and imports this, so it leaves the simulati
 """
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -21,10 +22,15 @@ if TYPE_CHECKING:
     from leitai_agents.agent import Agent
     from leitai_agents.graphs.rules import Sense
     from leitai_agents.strategy.schema import Strategy
+    from leitai_agents.terms import Features
 
 MAX_MESSAGE_BYTES = MAX_ENTRY_BYTES - 2**20
 """As msgpack. It leaves room for the rest of a replay's entry."""
 MAX_MESSAGE_DEPTH = 64
+MAX_TRIES = 32
+
+Try: TypeAlias = str | Sequence[str | float | None] | None
+"""A move, None to carry on, or either with footwork: (move, forward, left[, crouch])."""
 
 _SENSES: "tuple[Sense, ...]" = ("distance", "incoming_speed", "incoming_height", "incoming_left")
 
@@ -91,6 +97,13 @@ class Corner:
         self._agent.steer(forward, left, crouch, seconds)
         self._note("steer", *map(float, (forward, left, crouch, seconds)))
 
+    def what_if(self, *tries: Try) -> "Features | None":
+        """Simulate each try from now, as in `what_if("jab", ("guard", -0.5, 0))`, a row for each.
+
+        It changes nothing. It gives None during a count, or while the planning budget is short.
+        """
+        return self._agent.what_if(self._seen, parse_tries(tries))
+
     def weigh(self, /, **weights: float) -> None:
         """Change terms' weights in the objective, as in `corner.weigh(defence=2)`."""
         changed = self._agent.strategy.changed(weights=plain_data(weights, "weights")).weights
@@ -115,6 +128,27 @@ class Corner:
 
     def _note(self, order: str, *arguments: Any) -> None:
         self._log.append(Command(self._seen.time, self._seen.seat, order, arguments))
+
+
+def parse_tries(tries: Sequence[Try]) -> list[tuple[str | None, tuple[float, ...]]]:
+    """Each one's move, and its forward, left and crouch if it has them."""
+    if not 1 <= len(tries) <= MAX_TRIES:
+        raise InputError(f"what_if: takes from 1 to {MAX_TRIES} tries, not {len(tries)}")
+    parsed: list[tuple[str | None, tuple[float, ...]]] = []
+    for one in tries:
+        match one:
+            case str() | None:
+                parsed.append((one and str(one), ()))
+            case [str() | None as move, *speeds] if len(speeds) in (2, 3) and all(
+                isinstance(speed, Real) for speed in speeds
+            ):
+                parsed.append((move and str(move), (*map(float, speeds), 0.0)[:3]))  # type: ignore[arg-type]
+            case _:
+                raise InputError(
+                    'what_if: a try is one move, or a move and footwork as in ("jab", 0.5, 0), '
+                    f"not {reprlib.repr(one)}"
+                )
+    return parsed
 
 
 def plain_data(value: Any, where: str) -> Any:

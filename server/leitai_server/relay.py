@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from leitai_combat.world.observation import CornerObservation
-from leitai_server.corner import Corner
+from leitai_server.corner import Corner, Try
 
 if TYPE_CHECKING:
     from leitai_agents.strategy.schema import Strategy
+    from leitai_agents.terms import Features
 
 
 class RelayedCorner(Corner):
@@ -47,6 +48,10 @@ class RelayedCorner(Corner):
 
     def steer(self, forward: float, left: float, crouch: float = 0.0, seconds: float = 0.5) -> None:
         self._ask("steer", forward, left, crouch, seconds)
+
+    def what_if(self, *tries: Try) -> "Features | None":
+        features: Features | None = self._ask("what_if", *tries)
+        return features
 
     def weigh(self, /, **weights: float) -> None:
         self._ask("weigh", **weights)

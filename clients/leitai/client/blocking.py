@@ -95,6 +95,7 @@ class Seat(_Bout[AsyncSeat]):
 
     request = _blocking(AsyncSeat.request)
     steer = _blocking(AsyncSeat.steer)
+    what_if = _blocking(AsyncSeat.what_if)
     weigh = _blocking(AsyncSeat.weigh)
     set_targets = _blocking(AsyncSeat.set_targets)
     fade = _blocking(AsyncSeat.fade)

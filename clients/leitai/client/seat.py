@@ -10,10 +10,22 @@ from leitai.client.address import Address
 from leitai.client.channel import Channel, DisconnectedError
 from leitai.client.following import Following
 from leitai_agents.strategy.schema import Strategy
+from leitai_agents.terms import Features
 from leitai_combat.world.observation import CornerObservation
+from leitai_server.corner import Try, parse_tries
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import RequestError, Upload
-from leitai_server.protocol.messages import Applied, Bodies, Message, Ok, Saved, Seated, Unseated
+from leitai_server.protocol.features import read_features
+from leitai_server.protocol.messages import (
+    Applied,
+    Bodies,
+    Message,
+    Ok,
+    Saved,
+    Seated,
+    Tried,
+    Unseated,
+)
 from leitai_server.protocol.observation import ObservationReader, SeatObservation
 from leitai_server.workers.strategies import open_source
 
@@ -70,6 +82,15 @@ class AsyncSeat(Following):
         """Walk towards the opponent and to the left, in m/s, this many metres low, for a while."""
         order = requests.Steer(forward=forward, left=left, crouch=crouch, seconds=seconds)
         return await self._order(order)
+
+    async def what_if(self, *tries: Try) -> Features | None:
+        """Simulate each try from the bout's present state, as `Corner.what_if` does."""
+        sent = tuple(requests.Try(move, speeds or None) for move, speeds in parse_tries(tries))
+        await self._until(lambda: self._observation or self._unseated)
+        reply = await self._try(requests.WhatIf(sent), Tried)
+        if isinstance(reply, Tried) and reply.features and self._reader:
+            return read_features(reply.features, self._reader.bodies)
+        return None
 
     async def weigh(self, /, **weights: float) -> float | None:
         """Change terms' weights in the objective, as in `seat.weigh(defence=2)`."""
@@ -139,7 +160,7 @@ class AsyncSeat(Following):
         reply = await self._try(order, Applied)
         return reply.time if isinstance(reply, Applied) else None
 
-    async def _try(self, request: requests.Request, kind: type[Ok | Applied]) -> object:
+    async def _try(self, request: requests.Request, kind: type[Ok | Applied | Tried]) -> object:
         with suppress(DisconnectedError):
             try:
                 return await self._connection().ask(request, kind)

@@ -1,7 +1,7 @@
 """What passes between a bout and a bot's process, as msgpack.
 
 The process says `Ready`, and gets `Begin`. It answers each observation with any `Order`s, each of
-which gets `Obeyed` or `Refused`, and then with `Done` or `Crashed`.
+which gets `Obeyed`, `Tried` or `Refused`, and then with `Done` or `Crashed`.
 """
 
 from typing import Any, Literal, TypeAlias
@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from leitai_agents.strategy.scripts import Script
+from leitai_server.protocol.features import SentFeatures
 from leitai_server.protocol.observation import ObservedBody
 
 MAX_ORDER_BYTES = 4096
@@ -35,6 +36,10 @@ class Obeyed(_Message, frozen=True):
     """Its bundle, if it was asked for."""
 
 
+class Tried(_Message, frozen=True):
+    features: SentFeatures
+
+
 class Refused(_Message, frozen=True):
     reason: str
 
@@ -44,7 +49,9 @@ class Ready(_Message, frozen=True):
 
 
 class Order(_Message, frozen=True):
-    method: Literal["request", "steer", "weigh", "set_targets", "fade", "send", "strategy"]
+    method: Literal[
+        "request", "steer", "weigh", "set_targets", "fade", "send", "strategy", "what_if"
+    ]
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
 
@@ -57,5 +64,5 @@ class Crashed(_Message, frozen=True):
     account: str
 
 
-Answer: TypeAlias = Obeyed | Refused
+Answer: TypeAlias = Obeyed | Tried | Refused
 Report: TypeAlias = Order | Done | Crashed

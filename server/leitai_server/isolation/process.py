@@ -22,6 +22,7 @@ from leitai_server.bot import BotError
 from leitai_server.corner import Corner
 from leitai_server.isolation import pipe
 from leitai_server.isolation.sandbox import Isolation, start_python
+from leitai_server.protocol.features import pack_features
 from leitai_server.protocol.observation import pack_bodies, seat_observations
 
 START_SECONDS, RATE = 5.0, 0.5
@@ -111,8 +112,9 @@ class BotProcess:
                     f"its orders of one tick are over the limit of {pipe.MAX_ORDER_BYTES} bytes"
                 )
             began = time.thread_time()
-            messages = [_obey(corner, report)]
-            self._served += time.thread_time() - began
+            messages = [answer := _obey(corner, report)]
+            if not isinstance(answer, pipe.Tried):  # which the planning budget pays for
+                self._served += time.thread_time() - began
 
     def _ask(self, messages: list[object]) -> tuple[pipe.Report, int]:
         """With the size of the report. If the bot never answers, the meter ends its process."""
@@ -195,10 +197,10 @@ def _obey(corner: Corner, order: pipe.Order) -> pipe.Answer:
         if order.method == "strategy":
             bundle = bundle_strategy(corner.strategy)
             return pipe.Obeyed((bundle.strategy, bundle.files))
-        getattr(corner, order.method)(*order.arguments, **order.keywords)
+        features = getattr(corner, order.method)(*order.arguments, **order.keywords)
     except Exception as error:  # its arguments may be anything
         return pipe.Refused(account_of(error))
-    return pipe.Obeyed()
+    return pipe.Tried(pack_features(features, corner.observation)) if features else pipe.Obeyed()
 
 
 def _cpu_seconds(process: psutil.Process) -> float:

@@ -17,6 +17,7 @@ from leitai_combat.errors import InputError
 from leitai_server.bot import BotError, ScriptRunner
 from leitai_server.corner import corner_random, plain_data
 from leitai_server.isolation import pipe
+from leitai_server.protocol.features import read_features
 from leitai_server.protocol.observation import ObservationReader, SeatObservation
 from leitai_server.relay import RelayedCorner
 
@@ -45,6 +46,8 @@ def _play(bout: Connection, begin: pipe.Begin) -> None:
         match msgspec.msgpack.decode(bout.recv_bytes(), type=pipe.Answer):
             case pipe.Refused(reason):
                 raise InputError(reason)
+            case pipe.Tried(features):
+                return read_features(features, reader.bodies)
             case pipe.Obeyed((text, files)):
                 from leitai_agents.strategy.bundles import Bundle, open_bundle  # slow to import
 

@@ -111,7 +111,7 @@ class Match:
         self.seats[number].occupant = None
         self._relist()
 
-    def ask(self, question: pipe.Obey | pipe.Export) -> asyncio.Future[pipe.Answer]:
+    def ask(self, question: pipe.Obey | pipe.WhatIf | pipe.Export) -> asyncio.Future[pipe.Answer]:
         if self.over or self.worker is None:
             why = "is over" if self.over else "has not begun"
             raise RequestError("wrong_state", f"the bout {why}")

@@ -65,6 +65,8 @@ class RequestHandler:
                 self._ready(request)
             case requests.Save():
                 await self._save(request)
+            case requests.WhatIf():
+                await self._what_if(request)
             case _:
                 self._order(request, size)
 
@@ -211,6 +213,16 @@ class RequestHandler:
             self._reply(order, messages.Applied(due))  # it is queued; the worker may be mid-replan
         else:
             asked.add_done_callback(reply)
+
+    async def _what_if(self, request: requests.WhatIf) -> None:
+        match, seat, _, sees_plans, _ = self._seated()
+        if not sees_plans:  # the answer would show its weights and its moves
+            raise RequestError("forbidden", _NOT_YOURS)
+        answer = await match.ask(pipe.WhatIf(seat, request.tries))
+        if isinstance(answer, pipe.Refused):
+            raise RequestError("wrong_state" if match.over else "invalid", answer.reason)
+        assert isinstance(answer, pipe.Tried)
+        self._reply(request, messages.Tried(answer.features))
 
     async def _save(self, request: requests.Save) -> None:
         match, seat, receipt, *_ = self._seated()

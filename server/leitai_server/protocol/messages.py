@@ -11,6 +11,7 @@ from leitai_combat.records.events import Event, Reason, Verdict
 from leitai_combat.records.replay import Command, Inspector, Pose, Scene
 from leitai_server.limits import Limits
 from leitai_server.protocol.common import Code, Mode
+from leitai_server.protocol.features import SentFeatures
 from leitai_server.protocol.observation import ObservedBody, SeatObservation
 from leitai_server.protocol.scene_tree import SceneLink
 from leitai_server.result import Result
@@ -156,6 +157,10 @@ class Applied(Reply, frozen=True):
     time: float
 
 
+class Tried(Reply, frozen=True):
+    features: SentFeatures | None
+
+
 class Saved(Reply, frozen=True, tag="strategy"):
     name: str
     text: str
@@ -209,5 +214,16 @@ Streamed: TypeAlias = (
     Setup | Bodies | Poses | EventBatch | Notes | Commands | SeatObservation | Unseated | Ended
 )
 Message: TypeAlias = (
-    Hello | Bouts | Ok | Error | Welcome | Replays | Created | Seated | Applied | Saved | Streamed
+    Hello
+    | Bouts
+    | Ok
+    | Error
+    | Welcome
+    | Replays
+    | Created
+    | Seated
+    | Applied
+    | Tried
+    | Saved
+    | Streamed
 )

@@ -111,7 +111,7 @@ class ObservationReader:
 
     def __init__(self, bodies: Sequence[ObservedBody]) -> None:
         self._rows = [{name: row for row, name in enumerate(one.parts)} for one in bodies]
-        self._bodies = [
+        self.bodies = [
             Body(
                 roles=one.roles,
                 mjcf=one.mjcf,
@@ -124,7 +124,7 @@ class ObservationReader:
         ]
 
     def read(self, sent: SeatObservation) -> CornerObservation:
-        seats = zip(sent.fighters, self._bodies, self._rows, sent.parts, strict=True)
+        seats = zip(sent.fighters, self.bodies, self._rows, sent.parts, strict=True)
         fighters = tuple(
             Fighter(
                 body=body,

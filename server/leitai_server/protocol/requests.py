@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from leitai_server.bout import MAX_SEATS, MIN_SEATS
+from leitai_server.corner import MAX_TRIES
 from leitai_server.limits import Limits
 from leitai_server.protocol.common import Mode, Name, RequestError, Upload
 
@@ -112,6 +113,15 @@ class Save(_Request, frozen=True):
     pass
 
 
+class Try(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    move: Name | None = None
+    footwork: Annotated[tuple[_Number, ...], Meta(min_length=2, max_length=3)] | None = None
+
+
+class WhatIf(_Request, frozen=True, tag="what_if"):
+    tries: Annotated[tuple[Try, ...], Meta(min_length=1, max_length=MAX_TRIES)]
+
+
 class Transition(_Request, frozen=True, tag="request"):
     moves: Annotated[tuple[Name, ...], _MANY]
 
@@ -145,7 +155,9 @@ class Send(_Request, frozen=True):
 
 Control: TypeAlias = Pause | Resume | Step | Stop
 Order: TypeAlias = Transition | Steer | Fade | Weigh | Targets | Send
-Request: TypeAlias = Login | List | Create | Control | Watch | Leave | Sit | Ready | Save | Order
+Request: TypeAlias = (
+    Login | List | Create | Control | Watch | Leave | Sit | Ready | Save | WhatIf | Order
+)
 
 
 class _Envelope(msgspec.Struct):

@@ -10,7 +10,8 @@ import msgspec
 from leitai_combat.records.replay import Scene
 from leitai_combat.rules import Rules
 from leitai_server.protocol.common import Upload
-from leitai_server.protocol.requests import Order
+from leitai_server.protocol.features import SentFeatures
+from leitai_server.protocol.requests import Order, Try
 from leitai_server.protocol.scene_tree import SceneLink
 from leitai_server.replays.tracks import Item
 from leitai_server.result import Result
@@ -60,6 +61,13 @@ class Obey(_Message, frozen=True):
     order: Order
 
 
+class WhatIf(_Message, frozen=True):
+    """Answered by `Tried`."""
+
+    seat: int
+    tries: tuple[Try, ...]
+
+
 class Export(_Message, frozen=True):
     """Answered by `Exported`."""
 
@@ -102,6 +110,10 @@ class Obeyed(_Message, frozen=True):
     time: float
 
 
+class Tried(_Message, frozen=True):
+    features: SentFeatures | None
+
+
 class Exported(_Message, frozen=True):
     strategies: dict[int, Upload]
 
@@ -112,7 +124,7 @@ class Refused(_Message, frozen=True):
     reason: str
 
 
-Question: TypeAlias = Check | Obey | Export
-Answer: TypeAlias = Checked | Obeyed | Exported | Refused
+Question: TypeAlias = Check | Obey | WhatIf | Export
+Answer: TypeAlias = Checked | Obeyed | Tried | Exported | Refused
 Job: TypeAlias = Begin | Advance | Question
 Report: TypeAlias = Compiling | Failed | SceneReady | Tick | Answer

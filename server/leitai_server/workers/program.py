@@ -71,6 +71,8 @@ class _Program:
                 return pipe.Refused("the bout is over")
             if isinstance(question, pipe.Obey):
                 return self._runner.obey(question)
+            if isinstance(question, pipe.WhatIf):
+                return self._runner.what_if(question)
             return self._runner.export(question)
         except Exception as error:
             return pipe.Refused(_explain(error))

@@ -16,6 +16,7 @@ from leitai_combat.records.replay import Command, Entry, Events, ReplayWriter
 from leitai_server.bout import Bout
 from leitai_server.protocol import requests
 from leitai_server.protocol.common import encode
+from leitai_server.protocol.features import pack_features
 from leitai_server.protocol.messages import Bodies
 from leitai_server.protocol.observation import pack_bodies, seat_observations
 from leitai_server.replays.recording import scene_tree_of
@@ -89,6 +90,12 @@ class BoutRunner:
             case requests.Send(node, message):
                 corner.send(node, message)
         return pipe.Obeyed(self._bout.arena.time)
+
+    def what_if(self, job: pipe.WhatIf) -> pipe.Tried:
+        corner = self._bout.corners()[job.seat]
+        tries = ((one.move, *one.footwork) if one.footwork else one.move for one in job.tries)
+        features = corner.what_if(*tries)
+        return pipe.Tried(features and pack_features(features, corner.observation))
 
     def export(self, job: pipe.Export) -> pipe.Exported:
         corners = self._bout.corners()

@@ -16,6 +16,9 @@ def act(corner):
     seen = corner.observation
     corner.request(corner.random.choice(corner.moves[:3]))
     corner.steer(np.float32(0.3), seen.me.velocity("head")[1].clip(-0.5, 0.5), seconds=1)
+    if tried := corner.what_if(None, *corner.moves[:16], ("jab", np.float32(0.5), 0)):
+        paths = tried.me.speed("left_hand").sum() + tried.opponent.angles.mean() + tried.times[-1]
+        corner.steer(1e4 * (paths + tried.total.sum() + tried.taken.mean()) % 0.5, 0)
     if seen.tick == 5:
         corner.weigh(defence=2)
         corner.fade("gaze", 0.5, 0.1)

@@ -15,6 +15,7 @@ ORDERS = {
     "send": {"node": "gaze", "message": None},
     "ready": {"tick": 0},
     "save": {},
+    "what_if": {"tries": [{"move": "jab"}]},
 }
 
 
@@ -121,7 +122,7 @@ def test_a_host_gets_nothing_of_the_strategy_that_a_guest_brought(enter):
     seated = owner.sit(ticket, history=True, receipt=ticket["tokens"][0])
     seen = owner.next("observation")
     assert (seated["tree"], seated["receipt"], seen["weights"], seen["blend"]) == ({}, None, {}, {})
-    for request in ("save", "weigh", "fade", "send"):
+    for request in ("save", "what_if", "weigh", "fade", "send"):
         assert owner.ask(request, **ORDERS[request])["code"] == "forbidden"
 
     back = enter()
