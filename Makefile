@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 VIEWER := $(shell git ls-files clients/web 2>/dev/null)
 
-.PHONY: demo install test lint recording weights
+.PHONY: demo install test lint recording weights benchmarks
 
 demo: install
 	$(BIN)/leitai serve --demo
@@ -12,6 +12,9 @@ install: .venv/installed
 
 recording: install
 	$(BIN)/python -m leitai_server.replays.demo_recording
+
+benchmarks: .venv/installed-train
+	$(BIN)/python -m leitai.bench.page $(SECTIONS)
 
 SHIPPED := agents/leitai_agents
 weights: .venv/installed-train

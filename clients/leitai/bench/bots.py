@@ -36,7 +36,7 @@ def measure_bots(series: Series) -> Iterator[Figure]:
     yield Figure("a scripted bout", plain, "core-seconds")
     yield Figure("a trivial bot adds", 100 * (own / plain - 1), "%", ("<", 33.3))
     yield Figure("in a sandbox, it adds", 100 * (isolated / plain - 1), "%")
-    yield Figure("  of which starting its process is", starting / len(series.seeds), "core-seconds")
+    yield Figure("of that, starting its process", starting / len(series.seeds), "core-seconds")
 
 
 def _turn(bout: Bout) -> float:

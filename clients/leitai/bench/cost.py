@@ -54,10 +54,10 @@ def measure_cost(series: Series) -> Iterator[Figure]:
             series.progress(done + len(results) / len(series.seeds), len(CASES))
         ours, theirs = np.mean(ratios, axis=0).tolist()
         minutes = 2 * sum(result.seconds for result in results) / 60
-        yield Figure(f"cost of {name}", ours / theirs, "x bare", ("<=", case.limit))
-        yield Figure("  which is", ours, "core-seconds a second")
-        yield Figure("  hits by each", sum(len(one.hits) for one in results) / minutes, "a minute")
-        yield Figure("  falls of each that no hit caused", slips / minutes, "a minute")
+        yield Figure(f"{name}: CPU time", ours / theirs, "x bare", ("<=", case.limit))
+        yield Figure(f"{name}: core-seconds a second", ours)
+        yield Figure(f"{name}: hits a minute, each", sum(len(r.hits) for r in results) / minutes)
+        yield Figure(f"{name}: unaided falls a minute, each", slips / minutes)
     yield from _breakdown(Bout([load_strategy()] * 2, series.rules, series.seeds[0]))
 
 
@@ -120,7 +120,7 @@ def _breakdown(bout: Bout) -> Iterator[Figure]:
         ("its control, referee and records", others),
     ):
         share = nanoseconds / (spent["all"] - spent["timing"])
-        yield Figure(f"share of a default bout in {name}", 100 * share, "%")
+        yield Figure(f"{name}: share of a default bout", 100 * share, "%")
 
 
 def _repeated(work: Callable[[], None]) -> int:

@@ -64,14 +64,14 @@ def measure_rollouts(series: Series) -> Iterator[Figure]:
             scenes, errors = scenes + own, errors + [_hand_errors(bout, scene) for scene in own]
             series.progress(done + played / len(series.seeds), len(arenas))
         pace = float(np.median([len(scene.plans) / scene.seconds for scene in scenes]))
-        yield Figure(f"rollouts on {arena}", pace, "a core-second")
+        yield Figure(f"{arena}: rollouts", pace, "a core-second")
         for at, error in zip(CHECKED_AT, 100 * np.concatenate(errors).swapaxes(0, 1), strict=True):
             limit: Goal = ("<=", 1.5) if at == CHECKED_AT[0] else None
             yield Figure(
-                f"median hand error at {at} s on {arena}", float(np.median(error)), "cm", limit
+                f"{arena}: median hand error at {at} s", float(np.median(error)), "cm", limit
             )
             yield Figure(
-                f"90th percentile at {at} s on {arena}", float(np.percentile(error, 90)), "cm"
+                f"{arena}: 90th percentile at {at} s", float(np.percentile(error, 90)), "cm"
             )
         tried += sum(len(scene.plans) for scene in scenes)
         diverged += sum(scene.diverged for scene in scenes)

@@ -69,7 +69,7 @@ def measure_dataset(series: Series) -> Iterator[Figure]:
     hours = sum(bout.seconds for bout in made.bouts) / 3600
     minutes = (_core_seconds() - began) / 60
     yield Figure("an hour of motion takes", minutes / hours, "core-minutes", ("<=", 20))
-    yield Figure("and fills", size / 1e6 / hours, "MB")
+    yield Figure("an hour of motion fills", size / 1e6 / hours, "MB")
     yield Figure("most memory in the first half", max(megabytes[: len(megabytes) // 2 + 1]), "MB")
     yield Figure("most memory in the second half", max(megabytes[len(megabytes) // 2 :]), "MB")
 

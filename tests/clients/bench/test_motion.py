@@ -38,7 +38,7 @@ def test_a_bout_measures_about_the_same_as_a_clip_of_it(tmp_path):
     figures = {figure.name: figure.value for figure in measure("motion", SERIES, tmp_path)}
     clips = np.mean([figures[f"{seat}: jerk"] for seat in (0, 1)])
     assert figures["bouts: jerk"] == pytest.approx(clips, rel=0.25)
-    assert 0 < figures["bouts: mean depth in the floor"] < 20
+    assert 0 < figures["mean depth in the floor"] < 20
 
 
 def test_a_folder_with_no_clips_is_refused_before_any_bout(tmp_path):

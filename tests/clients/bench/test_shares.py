@@ -14,7 +14,7 @@ def logs(scores):
 
 def share_and_error(scores):
     figures = {figure.name: figure.value for figure in compare("here", logs(scores), None)}
-    return figures["share of the points here"], figures["standard error of the share here"]
+    return figures["here: share of the points"], figures["here: standard error"]
 
 
 @pytest.mark.parametrize(

@@ -90,12 +90,8 @@ def points_share_error(logs: list[BoutLog]) -> float:
 
 def compare(label: str, logs: list[BoutLog], goal: Goal) -> Iterator[Figure]:
     """How the strategy that was named first did."""
-    ours, theirs = np.array([(log.ours.score, log.theirs.score) for log in logs]).T
-    yield Figure(f"share of the points {label}", points_share(logs), "%", goal=goal)
-    wins = sum(log.result.winner == log.first for log in logs)
-    yield Figure(f"wins {label}", wins, f"of {len(logs)}")
-    yield Figure(f"mean margin {label}", float(np.mean(ours - theirs)), "points")
+    yield Figure(f"{label}: share of the points", points_share(logs), "%", goal=goal)
     if len(logs) > 1:
-        error = np.std(ours - theirs, ddof=1) / np.sqrt(len(logs))
-        yield Figure(f"standard error of the margin {label}", float(error), "points")
-        yield Figure(f"standard error of the share {label}", points_share_error(logs), "%")
+        yield Figure(f"{label}: standard error", points_share_error(logs), "%")
+    wins = sum(log.result.winner == log.first for log in logs)
+    yield Figure(f"{label}: wins", wins, f"of {len(logs)}")

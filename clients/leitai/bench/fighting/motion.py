@@ -64,8 +64,8 @@ def measure_motion(series: Series, folder: Path | None = None) -> Iterator[Figur
     yield Figure("largest .glb", max(megabytes), "MB")
     for name in depths[0]:
         deepest = 1000 * np.concatenate([found[name] for found in depths])
-        yield Figure(f"bouts: mean depth in {name}", float(deepest.mean()), "mm")
-        yield Figure(f"bouts: 99% depth in {name}", float(np.quantile(deepest, 0.99)), "mm")
+        yield Figure(f"mean depth in {name}", float(deepest.mean()), "mm")
+        yield Figure(f"99th percentile of depth in {name}", float(np.quantile(deepest, 0.99)), "mm")
     yield from _figures("bouts", takes)
     for name, quality in clips.items():
         yield from _figures(name, [quality])

@@ -42,4 +42,4 @@ def measure_kicks(series: Series) -> Iterator[Figure]:
     yield Figure("bouts in which a kick lands", scored, f"of {len(logs)}", goal=(">", half))
     stays_up = share(upright, begun)
     yield Figure("kicks after which the kickboxer stays up", stays_up, "%", goal=(">=", 90))
-    yield from compare("of the kickboxer", logs, None)
+    yield from compare("kickboxer", logs, None)

@@ -48,7 +48,7 @@ def measure_shortcuts(series: Series) -> Iterator[Figure]:
     """`balanced` against itself with rollouts at the bout's own step, as many of them; and
     against the other kinds of rollout."""
     logs = series.play_paired(load_strategy(), load_strategy().changed(planner={"step": STEP}))
-    yield from compare("of the fast planner", logs, (">=", 47))
+    yield from compare("against 5 ms steps", logs, (">=", 47))
     for name, changes in AT_EQUAL_COST.items():
         logs = series.play_paired(load_strategy(), load_strategy().changed(planner=changes))
         yield from compare(f"against {name}", logs, None)

@@ -46,7 +46,7 @@ def measure_tracking(
         plays = play_moves(body, footwork, moves[0], moves, series.workers)
         worst = max(plays, key=lambda play: play.errors.mean())
         yield from _figures(name, body, plays, 5, 100)
-        yield Figure(f"{name}: worst move, {worst.move.name}", float(worst.errors.mean()), "cm")
+        yield Figure(f"{name}: worst move", float(worst.errors.mean()), f"cm, {worst.move.name}")
     guard = tracked_moves(load_graph("boxing"), body).moves[0]
     for name, goals in (("boxing clips", (10, 95)), ("other clips", (None, None))):
         if strikes := clips.get(name):
