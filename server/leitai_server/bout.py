@@ -40,6 +40,7 @@ from leitai_server.bot import Act, ScriptRunner
 from leitai_server.checkpoints import Checkpoints
 from leitai_server.corner import Corner, corner_random
 from leitai_server.inspection import InspectorLog
+from leitai_server.punch_names import PunchNames, Swing
 from leitai_server.result import Result, Scorecard
 
 MAX_SEED = 2**63 - 1
@@ -50,6 +51,7 @@ class _Snapshot(msgspec.Struct):
     referee: dict[str, Any]
     agents: list[list[bytes]]
     events: list[Event]
+    swings: list[Swing]
 
 
 class Bout:
@@ -107,6 +109,7 @@ class Bout:
         self._bots = bots = own if bots is None else bots
         self._randoms = [corner_random(seed, seat) for seat in range(len(strategies))]
         self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed, bots)
+        self._punches = PunchNames(self.agents)
         self._logs = [InspectorLog(agent) for agent in self.agents]
         entrants = tuple(map(_announce, strategies, bodies, teams, kit_colours(teams)))
         engine = f"leitai {version('leitai')}, mujoco {version('mujoco')}"
@@ -156,7 +159,8 @@ class Bout:
                 entries.append(Inspector(began, seat, notes))
         for seat in arena.diverged or ():
             failed.setdefault(seat, "its targets or its body diverged")
-        events = self.referee.review(failed)
+        self._punches.watch(began, arena.time)
+        events = [self._punches.name(event) for event in self.referee.review(failed)]
         self._hear(events)
         return [*entries, self.pose(), *([Events(tuple(events))] if events else [])]
 
@@ -219,7 +223,8 @@ class Bout:
     def save(self) -> bytes:
         """Everything that changes in a bout. It suits only the same set-up and engine version."""
         agents = [agent.save() for agent in self.agents]
-        saved = _Snapshot(self.arena.save(), self.referee.save(), agents, self.events)
+        swings = self._punches.swings
+        saved = _Snapshot(self.arena.save(), self.referee.save(), agents, self.events, swings)
         return msgspec.msgpack.encode(saved)
 
     def restore(self, snapshot: bytes) -> None:
@@ -228,6 +233,7 @@ class Bout:
         self.referee.restore(saved.referee)
         for agent, state in zip(self.agents, saved.agents, strict=True):
             agent.restore(state)
+        self._punches.swings = saved.swings
         self.events, self.observations = saved.events, self.referee.observe()
 
     def _hear(self, events: list[Event]) -> None:

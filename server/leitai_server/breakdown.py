@@ -16,7 +16,7 @@ from leitai_combat.records.replay import Entry, Inspector, Replay, Scene
 UNKNOWN = "unknown"
 """The move of a fighter of whom a replay has no notes."""
 FLIGHT = 0.08
-"""A blow belongs to the move of this many seconds earlier: the next may begin before it lands."""
+"""A blow that names no move belongs to that of this many seconds earlier."""
 TRADE = 0.15
 """A hit is traded if the other fighter lands one within this many seconds."""
 
@@ -99,7 +99,7 @@ class MoveLog:
         return changes[bisect.bisect(changes, max(time, 0), key=lambda one: one[0]) - 1][1]
 
     def behind(self, blow: Blow) -> str:
-        return self.at(blow.by, blow.time - FLIGHT)
+        return blow.move or self.at(blow.by, blow.time - FLIGHT)
 
     def spans(self, seat: int, end: float) -> Iterator[tuple[str, float]]:
         """Each stay in a move, with its seconds."""

@@ -7,9 +7,21 @@ import numpy as np
 
 from leitai.native.buffer import BoutBuffer
 from leitai.native.playhead import HELP, Playhead
+from leitai.render.footage import SLACK
 from leitai.render.lineup import Lineup, out_seats
 from leitai.render.style import DARK
-from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Out, Rise, Verdict
+from leitai_combat.records.events import (
+    Block,
+    Blow,
+    Event,
+    Fall,
+    Foul,
+    Hit,
+    Out,
+    Restart,
+    Rise,
+    Verdict,
+)
 from leitai_combat.records.replay_scene import MAX_METRES
 
 MARK_SECONDS = 0.25
@@ -24,7 +36,8 @@ Text = tuple[int, int, str, str]
 def texts(buffer: BoutBuffer, playhead: Playhead) -> list[Text]:
     time, place = playhead.time, mujoco.mjtGridPos
     pose = buffer.pose(time)
-    lineup, out = buffer.lineup, out_seats(buffer.events(-math.inf, time))
+    past = buffer.events(-math.inf, time)
+    lineup, out = buffer.lineup, out_seats(past)
     cards = list(enumerate(zip(buffer.names, pose.scores, pose.health, strict=False)))
     names = [f"{name[:40]} ({lineup.corner(seat)})" for seat, (name, _, _) in cards]
     rows = [
@@ -41,11 +54,17 @@ def texts(buffer: BoutBuffer, playhead: Playhead) -> list[Text]:
     end = buffer.span[1]
     clock = [f"round {pose.round}, {pose.clock:.1f} s left", f"{time:.2f} of {end:.2f} s"]
     calls = [_call(event, names, lineup) for event in buffer.events(time - CALL_SECONDS, time)]
+    counts = [
+        f"{name} is down: {1 + math.floor(time + SLACK - fell)}"
+        for seat, name in enumerate(names)
+        if (fell := _down_since(seat, past)) is not None
+    ]
     if buffer.ending and time >= end - CALL_SECONDS:
         calls.append(buffer.ending)
     boxes = [
         (place.mjGRID_TOPLEFT, [name for name, _ in rows], [score for _, score in rows]),
         (place.mjGRID_TOPRIGHT, [*clock, state], []),
+        (place.mjGRID_BOTTOM, counts, []),
         (place.mjGRID_BOTTOMLEFT, list(HELP), list(HELP.values())),
         (place.mjGRID_BOTTOMRIGHT, [call for call in calls if call][-3:], []),
     ]
@@ -69,15 +88,24 @@ def mark_blows(scene: mujoco.MjvScene, buffer: BoutBuffer, time: float) -> None:
             scene.ngeom += 1
 
 
+def _down_since(seat: int, events: list[Event]) -> float | None:
+    """When the count over `seat` began, if it goes on after `events`."""
+    for event in reversed(events):
+        if isinstance(event, Restart | Verdict):
+            return None
+        if isinstance(event, Fall | Rise | Out) and event.seat == seat:
+            return event.time if isinstance(event, Fall) and not event.off else None
+    return None
+
+
 def _call(event: Event, names: list[str], lineup: Lineup) -> str | None:
     def who(seat: int) -> str:
         return names[seat] if 0 <= seat < len(names) else "someone"
 
     match event:
         case Hit():
-            return (
-                f"{who(event.by)}: {_words(event.striker)} to {event.part}, {event.speed:.1f} m/s"
-            )
+            punch = _words(event.move or event.striker)
+            return f"{who(event.by)}: {punch} to {event.part}, {event.speed:.1f} m/s"
         case Block():
             return f"{who(event.on)} blocks"
         case Fall(off=True):

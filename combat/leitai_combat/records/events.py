@@ -23,7 +23,12 @@ class _Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
     time: float
 
 
-class Blow(_Event, frozen=True, rename={"striker": "with"}):
+class _Thrown(_Event, frozen=True, kw_only=True):
+    move: str | None = None
+    """The move that threw it, if its fighter's graph was striking with that limb."""
+
+
+class Blow(_Thrown, frozen=True, rename={"striker": "with"}):
     """A fast striker meeting an opponent. `time` is that of first contact."""
 
     by: int

@@ -12,7 +12,7 @@ from leitai_combat.world.scene import compose
 EVENTS = (
     Hit(0.3, 0, 1, "left_hand", "head", 5.0, 4.0, 900.0, (0.3, 0.0, 1.55), 1.0),
     Block(1.0, 0, 1, "left_hand", "right_hand", 7.0, 9.0, 900.0, (0.2, 0.0, 1.45)),
-    Hit(2.0, 1, 0, "right_hand", "head", 6.0, 25.0, 1400.0, (-0.3, 0.0, 1.55), 3.0),
+    Hit(2.0, 1, 0, "right_hand", "head", 6.0, 25.0, 1400.0, (-0.3, 0.0, 1.55), 3.0, move="cross"),
     Restart(3.0, "break", 1),
     Verdict(4.0, 1, "points", (1,)),
 )

@@ -10,7 +10,7 @@ from leitai.native.buffer import BoutBuffer
 from leitai.native.overlay import mark_blows, texts
 from leitai.native.playhead import LINGER, Key, Playhead
 from leitai_combat.body.loading import boxer
-from leitai_combat.records.events import Out, Verdict
+from leitai_combat.records.events import Fall, Out, Rise, Verdict
 from leitai_combat.records.replay import Entrant, Pose, Scene
 from leitai_combat.world.scene import compose
 
@@ -101,8 +101,8 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
         return "\n".join(left + "\n" + right for _, _, left, right in texts(buffer, playhead))
 
     assert "ann (red)\nZo?? (blue)\n1.0 points, health 90%\n0.0 points" in words(1.9)
-    assert "right hand" not in words(1.9)
-    assert "Zo?? (blue) blocks\nZo?? (blue): right hand to head, 6.0 m/s" in words(2)
+    assert "cross" not in words(1.9)
+    assert "Zo?? (blue) blocks\nZo?? (blue): cross to head, 6.0 m/s" in words(2)
     buffer.ending = "the server closed"
     assert "Zo?? (blue) wins: points\nthe server closed" in words(4)
     assert "closed" not in words(1)
@@ -125,6 +125,20 @@ def test_the_words_give_a_teams_total_who_is_out_and_which_team_won():
     assert names.splitlines() == ["ann (red)", "bob (blue 1)", "cy (blue 2)", "blue team"]
     assert scores.splitlines()[1::2] == ["2.0 points, out", "6.0 points"]
     assert calls == "bob (blue 1) is out: knockout\nblue team wins: points"
+
+
+def test_the_referee_counts_aloud_until_a_rise_or_a_restart(record):
+    buffer = record()
+    buffer.add_events([Fall(0.4, 0, 1), Rise(1.7, 0), Fall(2.2, 0, None)])
+    playhead = Playhead(buffer)
+
+    def count(time):
+        playhead.time = time
+        return [left for _, _, left, _ in texts(buffer, playhead) if "is down: " in left]
+
+    assert [count(time) for time in (0.3, 1.7, 3.0)] == [[], [], []]
+    assert count(0.4) == count(2.9) == ["ann (red) is down: 1"]
+    assert count(1.4) == ["ann (red) is down: 2"]
 
 
 def test_a_blow_is_marked_briefly_where_it_landed_and_larger_if_harder(record):
