@@ -3,6 +3,7 @@ import type { Clip } from "./bout/highlights.ts";
 import { Playhead } from "./bout/playhead.ts";
 import { Inspector } from "./inspector/inspector.ts";
 import { Banner } from "./overlay/banner.ts";
+import { CountCard } from "./overlay/count_card.ts";
 import { element } from "./overlay/dom.ts";
 import { HighlightsButton } from "./overlay/highlights_button.ts";
 import { listenToKeys } from "./overlay/keys.ts";
@@ -15,6 +16,7 @@ import { currentRoute } from "./route.ts";
 import { behind, closeUp, type Framing, highlightFraming, SIDE_ON } from "./scene/camera/camera.ts";
 import { SceneView } from "./scene/view.ts";
 import type { Seat } from "./server/seat.ts";
+import { Sound } from "./sound/sound.ts";
 
 /** While the playhead stands still, the overlays are written only this often, to spare batteries. */
 const IDLE_SECONDS = 0.1;
@@ -29,11 +31,14 @@ export class Viewer {
   #scoreboard = new Scoreboard();
   #timeline = new Timeline();
   #highlightsButton = new HighlightsButton();
+  #sound = new Sound();
   #overlays = [
     this.#highlightsButton,
     this.#scoreboard,
     this.#timeline,
+    this.#sound,
     new Banner(),
+    new CountCard(),
     new Statistics(),
     new Sharing(() => this.inspector.shown),
   ];
@@ -44,6 +49,7 @@ export class Viewer {
   constructor() {
     listenToKeys(() => this.playhead, {
       c: () => this.view?.camera.resume(),
+      v: () => this.#sound.toggle(),
       y: () => this.inspector.toggle(),
       "?": () => element("help").togglePopover(),
     });

@@ -9,10 +9,9 @@ from leitai_combat.records.events import Hit, Verdict
 from leitai_combat.records.replay import Entrant, Inspector, Pose, Replay, Scene
 from leitai_combat.world.scene import compose
 
-STRIKERS = {"jab": "left_hand", "cross": "right_hand"}
 PLAN = {"terms": {"attack": 1.0}, "total": 1.0, "rejected": [{"goal": "duck", "total": 0.25}]}
 NOTES = (
-    *(Inspector(0.0, seat, {"move": "guard", "strikers": STRIKERS}) for seat in (0, 1)),
+    *(Inspector(0.0, seat, {"move": "guard"}) for seat in (0, 1)),
     Inspector(0.72, 1, PLAN | {"goal": "jab"}),
     Inspector(0.76, 1, {"move": "jab"}),
     Inspector(0.88, 1, PLAN | {"move": "cross", "goal": "cross"}),
@@ -20,7 +19,11 @@ NOTES = (
     Inspector(3.0, 0, {"move": "jab"}),
     Inspector(3.2, 0, {"move": "guard"}),
 )
-HITS = [(1.005, 1, "left_hand"), (1.25, 1, "right_hand"), (3.3, 0, "left_hand")]
+HITS = [
+    (1.005, 1, "left_hand", "jab"),
+    (1.25, 1, "right_hand", "cross"),
+    (3.25, 0, "left_hand", None),
+]
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +35,10 @@ def url(tmp_path_factory):
     )
     qpos = b"".join(body.standing(x).astype("<f4").tobytes() for x in (-1, 1))
     poses = tuple(Pose(t / 10, qpos, 1, 0.0, (6.51, 6.54), (1.0, 1.0)) for t in range(201))
-    hits = [Hit(t, by, 1 - by, hand, "head", 5, 9, 900, (0, 0, 1.5), 2) for t, by, hand in HITS]
+    hits = [
+        Hit(t, by, 1 - by, hand, "head", 5, 9, 900, (0, 0, 1.5), 2, move=move)
+        for t, by, hand, move in HITS
+    ]
     scene = Scene(compose([body, body], 4.8).to_xml(), seats, {}, 1, "test")
     replay = Replay(scene, poses, (*hits, Verdict(20, 1, "points", (1,))), NOTES)
     path = tmp_path_factory.mktemp("why") / "bout.html"
@@ -46,7 +52,7 @@ def now(page):
 
 def test_why_opens_on_the_blow_on_screen_and_one_tap_reaches_its_decision(visit, url, check_fit):
     page = visit(f"{url}#t=1.1", has_touch=True, is_mobile=True)
-    expect(page.locator(".blow").last).to_contain_text("left hand")
+    expect(page.locator(".blow").last).to_contain_text("jab")
     page.get_by_role("button", name="Why?").tap()
     expect(page.locator("#tabs [aria-pressed=true]")).to_have_text("bob")
     expect(page.locator("#thrown, #move")).to_have_text(["jab", "cross"])
@@ -64,6 +70,11 @@ def test_why_opens_on_the_blow_on_screen_and_one_tap_reaches_its_decision(visit,
     expect(page.locator("#thrown, #move")).to_have_text(["cross", "duck"])
     assert (now(page), page.evaluate("leitai.playhead.playing")) == (1.25, False)
     expect(page.get_by_label("Stop on its next hit")).to_be_disabled()
+
+
+def test_a_hit_that_names_no_move_is_put_down_to_the_one_that_was_on(visit, url):
+    page = visit(f"{url}#t=3.4&why=0")
+    expect(page.locator("#thrown, #move")).to_have_text(["jab", "guard"])
 
 
 def test_p_walks_back_while_it_plays_and_space_plays_after_a_click_on_the_speed(visit, url):

@@ -1,3 +1,4 @@
+import { type Count, findCounts, isCounting } from "./counts.ts";
 import { InspectorNotes } from "./inspector_notes.ts";
 import { Lineup } from "./lineup.ts";
 import {
@@ -56,6 +57,10 @@ export class BoutBuffer {
     return hits.sort((one, other) => one.time - other.time);
   }
 
+  get counts(): Count[] {
+    return findCounts(this.events);
+  }
+
   get empty(): boolean {
     return this.#frames.length === 0;
   }
@@ -93,6 +98,16 @@ export class BoutBuffer {
     return this.hits.filter((hit) =>
       hit.time <= time + EPSILON && time < hit.time + CAPTION_SECONDS
     );
+  }
+
+  /** The counts that are going on at `time`. */
+  countsAt(time: number): Count[] {
+    return this.counts.filter((count) => isCounting(count, time));
+  }
+
+  /** The latest count over `seat` that had begun by `time`. */
+  latestCount(seat: number, time: number): Count | undefined {
+    return this.counts.findLast((count) => count.seat === seat && count.from <= time);
   }
 
   /** The seats that are out at `time`: stopped for good, or off the platform for this round. */

@@ -7,9 +7,9 @@ const PLAN_SECONDS = 0.4;
 /** The most entries that are read of any list or map in a note. */
 const MOST_ENTRIES = 256;
 
-/** A move needs this many seconds to land a blow, and may have ended up to the longest before. */
+/** A move needs this many seconds to land a blow, and began at most the longest before. */
 const SHORTEST_FLIGHT = 0.08;
-const LONGEST_FLIGHT = 0.5;
+const LONGEST_FLIGHT = 0.8;
 
 /** What is behind a blow. */
 export interface Cause {
@@ -46,8 +46,6 @@ export interface AgentState {
   time: number;
   move?: string;
   moves: string[];
-  /** By move, of those that strike. */
-  strikers: Map<string, string>;
   weights: Map<string, number>;
   tree: Map<string, BlendNode>;
   blend: Map<string, number>;
@@ -59,7 +57,6 @@ export interface AgentState {
 const BLANK: AgentState = {
   time: 0,
   moves: [],
-  strikers: new Map(),
   weights: new Map(),
   tree: new Map(),
   blend: new Map(),
@@ -97,14 +94,13 @@ export class InspectorNotes {
     return stale ? { ...state, plan: undefined } : state;
   }
 
-  /** The latest move that strikes with the blow's limb. The graph has often gone on by contact. */
-  cause({ by, time, with: limb }: Blow): Cause {
+  /** A blow that names no move is put down to the one that was on as it flew. */
+  cause({ by, time, move: named }: Blow): Cause {
     const states = this.#states[by] ?? [];
     const oldest = Math.max(0, indexAt(states, time - LONGEST_FLIGHT));
-    const recent = states.slice(oldest, indexAt(states, time - SHORTEST_FLIGHT) + 1);
-    const striking = recent.findLastIndex(({ move, strikers }) => strikers.get(move!) === limb);
-    let first = striking < 0 ? recent.length - 1 : striking;
-    const move = recent[first]?.move;
+    const move = named ?? states[indexAt(states, time - SHORTEST_FLIGHT)]?.move;
+    const recent = states.slice(oldest, indexAt(states, time) + 1);
+    let first = recent.findLastIndex((state) => state.move === move);
     while (first > 0 && recent[first - 1]!.move === move) first--;
     const began = Math.max(recent[first]?.time ?? time, time - LONGEST_FLIGHT);
     const plans = states.slice(
@@ -128,7 +124,6 @@ function applyNote(before: AgentState, { time, notes }: Note): AgentState {
   const state = { ...before, time, move: text(notes.move) ?? before.move };
   if (notes.blend) state.blend = mapOf(notes.blend, number);
   if (notes.moves) state.moves = [...mapOf(notes.moves, text).values()];
-  if (notes.strikers) state.strikers = mapOf(notes.strikers, text);
   if (notes.strategy) {
     const strategy = table(notes.strategy);
     state.weights = mapOf(strategy.weights, number);

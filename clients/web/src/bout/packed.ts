@@ -13,7 +13,7 @@ interface Packed {
   scene: Scene;
   stage: Link[];
   events: BoutEvent[];
-  boards: [round: number, scores: number[], health: number[]][];
+  boards: [round: number, scores: number[], health: number[], stamina?: number[]][];
   steps_per_unit: number;
   /** Second differences of the time, the clock and each number of `qpos`. */
   motion: number[][];
@@ -41,11 +41,11 @@ export async function unpack(base64: string): Promise<BoutBuffer> {
   if (!packed.events.some(({ kind }) => kind === "verdict")) {
     buffer.stoppage = packed.stoppage || "it was cut short";
   }
-  buffer.addPoses(packed.boards.map(([round, scores, health], index) => {
+  buffer.addPoses(packed.boards.map(([round, scores, health, stamina = []], index) => {
     const row = tracks.map((track) => track[index]! / packed.steps_per_unit);
     const [time = 0, clock = 0] = row;
     const qpos = new Uint8Array(Float32Array.from(row.slice(2)).buffer);
-    return { time, clock, round, scores, health, qpos };
+    return { time, clock, round, scores, health, stamina, qpos };
   }));
   return buffer;
 }
@@ -64,7 +64,7 @@ export async function pack(buffer: BoutBuffer): Promise<string> {
     scene: { seats, rules: scene.rules },
     stage,
     events,
-    boards: frames.map(({ round, scores, health }) => [round, scores, health]),
+    boards: frames.map(({ round, scores, health, stamina }) => [round, scores, health, stamina]),
     steps_per_unit: STEPS_PER_UNIT,
     motion: (rows[0] ?? []).map((_, index) => differ(differ(track(index)))),
     notes: [],

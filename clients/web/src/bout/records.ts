@@ -41,7 +41,7 @@ export interface Entrant {
 
 export interface Scene {
   seats: Entrant[];
-  rules: { rounds?: number; round_seconds?: number };
+  rules: { rounds?: number; round_seconds?: number; falls?: { rise_seconds?: number } };
 }
 
 export interface Pose {
@@ -51,6 +51,8 @@ export interface Pose {
   clock: number;
   scores: number[];
   health: number[];
+  /** Empty in a replay from before there was any. */
+  stamina: number[];
 }
 
 export interface Blow {
@@ -62,6 +64,8 @@ export interface Blow {
   speed: number;
   impulse: number;
   position: Vector;
+  /** The move that threw it, if one did. */
+  move: string | null;
 }
 
 export type Hit = Blow & { kind: "hit"; points: number };

@@ -2,7 +2,7 @@ import type { BoutBuffer } from "../bout/buffer.ts";
 import type { Playhead } from "../bout/playhead.ts";
 import type { BoutEvent, Verdict } from "../bout/records.ts";
 import { element, inColour, setText } from "./dom.ts";
-import { manner, spaced } from "./words.ts";
+import { manner, spaced, upAt } from "./words.ts";
 
 const CALL_SECONDS = 1.4;
 
@@ -47,13 +47,18 @@ function announce(event: BoutEvent, buffer: BoutBuffer): Call | undefined {
       if (event.off) return call("Over the edge", event.seat, "is off the platform");
       return call(event.by === null ? "Slip" : "Knockdown", event.seat, "is down");
     case "rise":
-      return call("Beats the count", event.seat, "is up");
+      return call(
+        "Beats the count",
+        event.seat,
+        `is ${upAt(buffer.latestCount(event.seat, event.time))}`,
+      );
     case "foul":
       return call("Foul", event.seat, `· ${event.offence}`);
     case "out":
       return call(`${buffer.names[event.seat]} is out`, event.seat, `· ${manner(event.reason)}`);
     case "restart":
-      return event.cause === "round" ? { title: `Round ${event.round}` } : undefined;
+      if (event.cause === "round") return { title: `Round ${event.round}` };
+      return { title: event.cause === "break" ? "Break" : "Box on", detail: "From their marks" };
     case "verdict":
       return verdict(event, buffer);
   }

@@ -1,30 +1,45 @@
-import type { BoutBuffer } from "../bout/buffer.ts";
+import type { BoutBuffer, Frame } from "../bout/buffer.ts";
 import type { Playhead } from "../bout/playhead.ts";
 import type { Hit } from "../bout/records.ts";
 import { element, inColour, inTeamColour, make, setText } from "./dom.ts";
-import { minutes, scoreDigits, spaced } from "./words.ts";
+import { minutes, punch, scoreDigits, spaced } from "./words.ts";
 
-/** One seat's name, score, health and latest hit. */
+/** A named bar, from 0 to 1. With no value it is not shown. */
+class Meter {
+  readonly root: HTMLElement;
+
+  constructor(name: string) {
+    this.root = make("div", `meter ${name.toLowerCase()}`, make("i", ""), make("small", "", name));
+    Object.assign(this.root, { role: "meter", ariaLabel: name });
+  }
+
+  draw(value: number | undefined): void {
+    this.root.hidden = value === undefined;
+    this.root.style.setProperty("--level", Math.max(0, value ?? 0).toFixed(3));
+    this.root.ariaValueNow = (100 * (value ?? 0)).toFixed(0);
+  }
+}
+
+/** One seat's name, score, health, stamina and latest hit. */
 class Corner {
   readonly root: HTMLElement;
   #score = make("div", "score");
-  #health = make("div", "health");
+  #health = new Meter("Health");
+  #stamina = new Meter("Stamina");
   #caption = make("bdi", "");
   #hit?: Hit;
 
-  constructor(seat: number, name: string) {
+  constructor(private seat: number, name: string) {
     const plate = make("div", "name", make("bdi", "", name));
     const blow = make("div", "blow", this.#caption);
-    this.root = inColour(seat, make("div", "corner", plate, this.#score, this.#health, blow));
-    this.#health.role = "meter";
-    this.#health.ariaLabel = "Health";
+    const meters = make("div", "meters", this.#health.root, this.#stamina.root);
+    this.root = inColour(seat, make("div", "corner", plate, this.#score, meters, blow));
   }
 
-  draw(score: string, health: number, hit: Hit | undefined, out: boolean): void {
-    this.root.classList.toggle("out", out);
+  draw(score: string, frame: Frame, hit: Hit | undefined): void {
     setText(this.#score, score);
-    this.#health.style.setProperty("--health", Math.max(0, health).toFixed(3));
-    this.#health.ariaValueNow = (100 * health).toFixed(0);
+    this.#health.draw(frame.health[this.seat]);
+    this.#stamina.draw(frame.stamina?.[this.seat]);
     if (hit === this.#hit) return;
     this.#hit = hit;
     this.#caption.replaceChildren(...(hit ? caption(hit) : []));
@@ -34,7 +49,7 @@ class Corner {
 function caption(hit: Hit): (Node | string)[] {
   return [
     make("b", "", `+${hit.points.toFixed(1)}`),
-    ` ${spaced(hit.with)} · ${spaced(hit.part)}`,
+    ` ${punch(hit)} · ${spaced(hit.part)}`,
     make("span", "", ` · ${hit.speed.toFixed(1)} m/s`),
   ];
 }
@@ -85,7 +100,8 @@ export class Scoreboard {
     this.#corners.forEach((corner, seat) => {
       const hit = hits.findLast(({ by }) => by === seat);
       corner.root.classList.toggle("mine", seat === this.mine);
-      corner.draw(points([seat]), frame.health[seat] ?? 1, hit, outs.has(seat));
+      corner.root.classList.toggle("out", outs.has(seat));
+      corner.draw(points([seat]), frame, hit);
     });
   }
 }

@@ -1,23 +1,39 @@
 import type { Playhead } from "../bout/playhead.ts";
-import { type BoutEvent, force } from "../bout/records.ts";
-import { element, inColour, make, setText } from "./dom.ts";
+import { element, inColour, refill, setText } from "./dom.ts";
+import { countSpan, type Mark, markOf } from "./timeline_marks.ts";
 import { minutes } from "./words.ts";
 
-/** The transport bar: play, scrub, speed, and a marker for each hit, fall and fighter out. */
+/** A mark is named while the pointer, or a paused playhead, is within this many pixels of it. */
+const REACH = 8;
+
+/** The transport bar: play, scrub, speed, and a mark for each hit, fall, rise and fighter out. */
 export class Timeline {
   #root = element("timeline");
+  #track = element("track");
   #line = element("line");
   #markers = element("markers");
+  #spans = element("spans");
+  #label = element("mark-label");
   #scrubber = element("scrubber", HTMLInputElement);
   #play = element("play");
   #speed = element("speed");
   #live = element("live");
   #elapsed = element("elapsed");
-  #marked = 0;
+  #marks: Mark[] = [];
+  #eventsMarked = 0;
+  /** How far along the track the pointer is, from 0 to 1, while it is over it. */
+  #pointer?: number;
+  #width = 0;
+
+  constructor() {
+    new ResizeObserver(() => this.#width = this.#track.clientWidth).observe(this.#track);
+    this.#scrubber.onpointermove = ({ offsetX }) => this.#pointer = offsetX / this.#width;
+    this.#scrubber.onpointerleave = () => this.#pointer = undefined;
+  }
 
   attach(playhead: Playhead | undefined): void {
     this.#markers.replaceChildren();
-    this.#marked = 0;
+    [this.#marks, this.#eventsMarked] = [[], 0];
     this.#play.onclick = () => playhead?.toggle();
     this.#speed.onclick = () => playhead?.shiftSpeed(-1, true);
     this.#live.onclick = () => playhead?.follow();
@@ -30,10 +46,9 @@ export class Timeline {
     const { buffer, time } = playhead;
     const { rounds = 1, round_seconds = 0 } = buffer.setup.scene.rules;
     const length = Math.max(buffer.end, buffer.live ? rounds * round_seconds : 0, 1e-3);
-    const below = buffer.lineup.columns[1].flat();
-    this.#markers.append(...buffer.events.slice(this.#marked).flatMap((one) => marker(one, below)));
-    this.#marked = buffer.events.length;
-    this.#markers.style.setProperty("--length", String(length));
+    this.#mark(playhead);
+    this.#name(playhead, length);
+    this.#track.style.setProperty("--length", String(length));
     this.#line.style.setProperty("--played", `${(100 * time / length).toFixed(2)}%`);
     this.#scrubber.max = String(length);
     this.#scrubber.valueAsNumber = time;
@@ -43,16 +58,25 @@ export class Timeline {
     setText(this.#elapsed, minutes(time, 1));
     setText(this.#speed, `${playhead.speed}×`);
   }
-}
 
-/** Hits by the seats in `below` hang from the line, and the others' stand on it. */
-function marker(event: BoutEvent, below: number[]): HTMLElement[] {
-  if (event.kind !== "hit" && event.kind !== "fall" && event.kind !== "out") return [];
-  const mark = make("i", `marker ${event.kind}`);
-  mark.style.setProperty("--time", String(event.time));
-  if (event.kind === "hit") {
-    inColour(event.by, mark).classList.toggle("below", below.includes(event.by));
-    mark.style.setProperty("--force", String(force(event)));
+  #mark({ buffer }: Playhead): void {
+    const { events, counts, end } = buffer;
+    const added = events.slice(this.#eventsMarked).flatMap((event) => markOf(event, buffer));
+    this.#eventsMarked = events.length;
+    this.#marks.push(...added);
+    this.#markers.append(...added.map((mark) => mark.element));
+    const key = counts.map(({ seat, from, to }) => [seat, from, Math.min(to, end)]);
+    refill(this.#spans, key, () => counts.map((count) => countSpan(count, end)));
   }
-  return [event.kind === "out" ? inColour(event.seat, mark) : mark];
+
+  #name({ playing, time }: Playhead, length: number): void {
+    const at = this.#pointer === undefined ? (playing ? NaN : time) : this.#pointer * length;
+    const gap = (mark: Mark) => Math.abs(mark.time - at) / length * this.#width;
+    const near = this.#marks.filter((mark) => gap(mark) <= REACH);
+    const [mark] = near.sort((one, other) => gap(one) - gap(other));
+    this.#label.hidden = !mark;
+    if (!mark) return;
+    setText(inColour(mark.seat, this.#label), mark.label);
+    this.#label.style.setProperty("--time", String(mark.time));
+  }
 }

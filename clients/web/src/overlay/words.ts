@@ -1,5 +1,18 @@
 /** How the broadcast says things. */
 
+import { type Count, numberAt } from "../bout/counts.ts";
+import type { Blow } from "../bout/records.ts";
+
+/** As in "left hook"; or "left hand", if no move threw it. */
+export function punch(blow: Blow): string {
+  return spaced(blow.move ?? blow.with);
+}
+
+/** As in "up at 4", for a count that has been beaten. */
+export function upAt(count: Count | undefined): string {
+  return count ? `up at ${numberAt(count, count.to)}` : "up";
+}
+
 /** How a bout was decided, as in "on points". */
 export function manner(reason: string): string {
   return reason === "points" ? "on points" : `by ${spaced(reason)}`;
