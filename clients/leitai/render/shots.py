@@ -61,7 +61,10 @@ def caption(footage: Footage, time: float, theme: Theme, lasting: float) -> Line
     for blow in footage.blows_at(time, lasting)[:1]:
         outcome = f"to {blow.part}" if isinstance(blow, Hit) else "blocked"
         line += [
-            (f"   {blow.move or blow.striker} ".replace("_", " "), seat_colour(footage, blow.by, theme)),
+            (
+                f"   {blow.move or blow.striker} ".replace("_", " "),
+                seat_colour(footage, blow.by, theme),
+            ),
             (f"{outcome}, {blow.speed:.1f} m/s", _outcome_colour(blow, theme)),
         ]
     return line
