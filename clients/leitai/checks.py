@@ -8,6 +8,7 @@ from leitai_agents.footwork.weights import footwork_of, has_footwork
 from leitai_agents.graphs import authoring
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.store import graph_bytes, read_graph
+from leitai_agents.policies.policy import is_policy
 from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import BUILT_IN, Bot, Strategy, load_strategy
@@ -30,6 +31,8 @@ from leitai_server.tournaments.store import peek_store
 def describe(source: str, rules: Rules) -> str:
     """What a valid file amounts to under `rules`. An invalid one raises `InputError`."""
     path = Path(source)
+    if is_policy(Source(path)):
+        return _strategy(load_strategy(source), rules)
     if fold(source) in authoring.BUILT_IN or path.suffix.lower() == ".npz":
         return _graph(authoring.load_graph(source))
     if fold(source) in loading.BUILT_IN and fold(source) not in BUILT_IN:
@@ -137,6 +140,13 @@ def _strategy(strategy: Strategy, rules: Rules) -> str:
         check_entrant(strategy, rules)
     except InputError as error:
         raise InputError(f"{strategy.name}: {error}") from None
+    if strategy.policy is not None:
+        manifest, network = strategy.policy.manifest, strategy.policy.network
+        return (
+            f"valid policy {strategy.name!r}: {network.inputs} observed numbers, and "
+            f"{manifest.actions} actions every {manifest.action_repeat * TICK:g} s at "
+            f"{network.work:,} operations each"
+        )
     ticks, steps, rollouts = budget(strategy, rules)
     wish, given = strategy.planner.rollouts_per_second, rollouts / (ticks * TICK)
     plans = f"{rollouts} rollouts of {steps * TICK:g} s every {ticks * TICK:g} s"

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 from leitai_agents.agent import Agent, plan_kind
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.planner.search import Contender
+from leitai_agents.policies.observations import Sight
+from leitai_agents.policies.pilot import Pilot
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import Bot, Strategy, load_strategy
 from leitai_combat.body.body import Body, kicking
@@ -107,6 +109,11 @@ class Bout:
         self._commands: list[Command] = []
         own = {at: ScriptRunner(s.script) for at, s in enumerate(strategies) if isinstance(s, Bot)}
         self._bots = bots = own if bots is None else bots
+        self._pilots = {
+            seat: Pilot(strategy.policy, bodies[seat], kinds[seat].graph, seed)
+            for seat, strategy in enumerate(strategies)
+            if strategy.policy is not None
+        }
         self._randoms = [corner_random(seed, seat) for seat in range(len(strategies))]
         self._checkpoints = Checkpoints(self.referee, self.arena, self.agents, ground_seed, bots)
         self._punches = PunchNames(self.agents)
@@ -137,9 +144,24 @@ class Bout:
         seats = zip(self.agents, self.observations, self._randoms, strict=True)
         return [Corner(agent, seen, self._commands, random) for agent, seen, random in seats]
 
+    def sight(self, seat: int) -> Sight:
+        """What a policy in this seat may know."""
+        agent = self.agents[seat]
+        return Sight(
+            seen=self.observations[seat],
+            rules=self.rules,
+            arena=self.arena,
+            referee=self.referee,
+            move=agent.move.name,
+            targets=agent.targets,
+        )
+
     def tick(self) -> list[Entry]:
         """Play 20 ms, and return what a replay should be told of them."""
         arena = self.arena
+        for seat in sorted(self._pilots.keys() - self.failures):
+            with self._blame.on(seat):
+                self._pilots[seat].act(self.sight(seat), self.corners()[seat])
         for seat in sorted(self._bots.keys() - self.failures):
             with self._blame.on(seat):
                 self._bots[seat](self.corners()[seat])

@@ -21,6 +21,8 @@ class InspectorLog:
             self._strategy = agent.strategy
             notes["strategy"] = table = as_table(agent.strategy)
             table["body"] = agent.strategy.body.name
+            if "policy" in table:
+                table["policy"] = agent.strategy.policy.manifest.actions
             if not isinstance(table["graph"]["source"], str):
                 table["graph"]["source"] = None
             notes["moves"] = agent.graph.names

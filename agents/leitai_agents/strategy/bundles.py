@@ -13,14 +13,14 @@ from leitai_combat.files.settings import decode_text, parse_table
 from leitai_combat.files.sources import MAX_PATH, Source
 
 MAX_FILES = 64
-GRAPH_FILE, BODY_FILE = "graph.npz", "body.toml"
+GRAPH_FILE, BODY_FILE, POLICY_FILE = "graph.npz", "body.toml", "policy.onnx"
 
 
 class Bundle(msgspec.Struct, frozen=True):
     strategy: str
     """The text of a strategy file. `settings.decode_text` gives it from a file's bytes."""
     files: dict[str, bytes] = {}
-    """The graphs, body and parent strategies that it names, by their paths from its own folder."""
+    """The graphs, body, policy and parents that it names, by their paths from its own folder."""
 
 
 def open_bundle(bundle: Bundle, name: str) -> Strategy:
@@ -34,6 +34,11 @@ def open_bundle(bundle: Bundle, name: str) -> Strategy:
     return read_strategy(table, name, Source(Path(), bundle.files))
 
 
+def policy_bundle(name: str, files: dict[str, bytes]) -> Bundle:
+    """For the policy's file `name` among `files`, when it comes with no strategy."""
+    return Bundle(write_table({"extends": name}), files)
+
+
 def bundle_strategy(strategy: Strategy) -> Bundle:
     """Every value spelled out. Equal strategies give equal bundles, wherever they came from."""
     graph = strategy.graph.source
@@ -45,6 +50,8 @@ def bundle_strategy(strategy: Strategy) -> Bundle:
         files |= {} if body.footwork is None else {body.roles.footwork: body.footwork}
     about = {"name": strategy.name, "description": strategy.description}
     about["body"] = body.name if body.built_in else BODY_FILE
+    if strategy.policy is not None:
+        about["policy"], files[POLICY_FILE] = POLICY_FILE, strategy.policy.content
     return Bundle(
         write_out(strategy, graph if isinstance(graph, str) else GRAPH_FILE, about), files
     )

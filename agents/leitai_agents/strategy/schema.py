@@ -15,6 +15,8 @@ from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
 from leitai_agents.graphs.authoring import find_graph, load_graph, stance_graph
 from leitai_agents.graphs.fitting import check_fit, fit_graph
 from leitai_agents.graphs.graph import ControlGraph
+from leitai_agents.policies.manifest import Actions
+from leitai_agents.policies.policy import Policy, find_policy, is_policy
 from leitai_agents.sampler.gaussian import (
     CrossEntropySampler,
     PathIntegralSampler,
@@ -63,6 +65,9 @@ _OTHER_FILES = {
     ".bvh": "this is a clip, from which `leitai retarget` and `leitai learn` make a graph",
     ".py": "this is a bot, which no file can name",
 }
+
+_NODES = {"upper_body": ("footwork", "targets"), "whole_body": ("targets",)}
+"""Those of the blend tree that stay on, under each kind of joint action."""
 
 _Weight = Annotated[float, Meta(ge=0, le=1000)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
@@ -134,6 +139,8 @@ class Strategy(Settings, frozen=True, kw_only=True):
     sampler: SamplerSettings
     graph: GraphSettings
     blend: dict[str, Node]
+    policy: Any = None
+    """A `Policy`, which takes the place of planner and rules. A path is loaded at once."""
 
     def load_graph(self) -> ControlGraph:
         """Its graph, fitted to its body. A whole-body planner has only a stance."""
@@ -168,17 +175,36 @@ def without_script(strategy: Strategy) -> Strategy:
 
 
 def as_table(strategy: Strategy) -> dict[str, Any]:
-    """The values as a TOML file would give them, except that a loaded body or graph stays one."""
+    """The values as a TOML file would give them, but a loaded body, graph or policy stays one."""
+    graph = replace(strategy.graph, source="")
     table: dict[str, Any] = msgspec.to_builtins(
-        replace(without_script(strategy), body="", graph=replace(strategy.graph, source=""))
+        replace(without_script(strategy), body="", graph=graph, policy=None)
     )
+    del table["policy"]
     table["body"] = strategy.body.name if strategy.body.built_in else strategy.body
     table["graph"]["source"] = strategy.graph.source
-    return table
+    return table | ({} if strategy.policy is None else {"policy": strategy.policy})
+
+
+def passive(strategy: Strategy, actions: Actions) -> Strategy:
+    """As a policy finds it: with no planner and no rules. Joint actions bypass its blend tree."""
+    if strategy.planner.whole_body:
+        raise InputError(
+            f"{strategy.name}: a policy cannot take over a whole-body planner; "
+            'give a strategy with a graph, and actions="whole_body"'
+        )
+    planner = replace(strategy.planner, rollouts_per_second=0)
+    quiet = replace(strategy, planner=planner, graph=replace(strategy.graph, rules=False))
+    if actions == "graph":
+        return quiet
+    # Workers and forks get a strategy as a file, which can turn a node off but not leave it out.
+    nodes = load_strategy().blend.items()
+    blend = {name: replace(node, weight=float(name in _NODES[actions])) for name, node in nodes}
+    return replace(quiet, blend=blend | {"targets": replace(blend["targets"], fade=0.0)})
 
 
 def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:
-    """A built-in strategy by its name, the strategy in a TOML file, or the bot in a Python file.
+    """A built-in strategy by its name, or a file: a TOML strategy, an ONNX policy or a Python bot.
 
     No code is run until a bout begins.
     """
@@ -211,7 +237,9 @@ def read_strategy(
     if source == _locate(DEFAULT, folder):
         return _checked(table, source, folder)
 
-    parent = table.pop("extends", DEFAULT)
+    if table.get("policy") is not None:
+        table["policy"] = _policy(table["policy"], source, folder)
+    parent = table.pop("extends", _trained_as(table.get("policy")) or DEFAULT)
     if not isinstance(parent, str):
         raise InputError(f"{source}: extends: must be the name of a strategy or a file, in quotes")
     try:
@@ -241,14 +269,42 @@ def _locate(source: str | os.PathLike[str], folder: Source) -> Source:
     file = folder / source
     if not file.path.suffix and not file.exists():
         raise InputError(f"{unknown('strategy', str(source), BUILT_IN)}, or give a .toml file")
-    if (suffix := file.path.suffix.lower()) in _OTHER_FILES:
+    if (suffix := file.path.suffix.lower()) in _OTHER_FILES and not is_policy(file):
         raise InputError(f"{file}: {_OTHER_FILES[suffix]}; a strategy is a .toml file")
     return file
 
 
 def _load(file: Source, heirs: tuple[object, ...]) -> Strategy:
-    table = {"name": default_name(file.path.stem)} | read_table(file)
-    return read_strategy(table, file, file.parent, heirs)
+    table = policy_table(file) if is_policy(file) else read_table(file)
+    return read_strategy({"name": default_name(file.path.stem)} | table, file, file.parent, heirs)
+
+
+def policy_table(file: Source) -> dict[str, Any]:
+    """The strategy that a policy's file amounts to by itself."""
+    policy = find_policy(file)
+    if not _trained_as(policy):
+        raise InputError(
+            f"{file}: was trained with a fighter that is not built in; add the line "
+            f'policy = "{file.path.name}" to that strategy'
+        )
+    return {"policy": policy}
+
+
+def _trained_as(policy: Policy | None) -> str | None:
+    """A manifest can name a built-in strategy, and no file."""
+    name = policy and fold(policy.manifest.fighter)
+    return name if name in BUILT_IN else None
+
+
+def _policy(given: object, source: object, folder: Source) -> Policy:
+    try:
+        if isinstance(given, str | os.PathLike):
+            return find_policy(folder / given)
+        if not isinstance(given, Policy):
+            raise InputError("must be the name of an .onnx file, in quotes")
+    except InputError as error:
+        raise InputError(f"{source}: policy: {error}") from None
+    return given
 
 
 def _checked(table: dict[str, Any], source: object, folder: Source) -> Strategy:
@@ -271,7 +327,21 @@ def _checked(table: dict[str, Any], source: object, folder: Source) -> Strategy:
         order(strategy.blend, body)
     except InputError as error:
         raise InputError(f"{source}: {where}{error}") from None
-    return replace(strategy, body=body, graph=graph, sampler=replace(strategy.sampler, kind=kind))
+    strategy = replace(
+        strategy, body=body, graph=graph, sampler=replace(strategy.sampler, kind=kind)
+    )
+    return strategy if strategy.policy is None else _piloted(strategy, source, folder)
+
+
+def _piloted(strategy: Strategy, source: object, folder: Source) -> Strategy:
+    policy = _policy(strategy.policy, source, folder)
+    try:
+        strategy = passive(strategy, policy.manifest.actions)
+        policy.check_fit(strategy.body, strategy.graph.load())
+        order(strategy.blend, strategy.body)
+    except InputError as error:
+        raise InputError(f"{source}: policy: {error}") from None
+    return replace(strategy, policy=policy)
 
 
 def _body(source: object, folder: Source) -> Body:

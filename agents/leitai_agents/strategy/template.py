@@ -32,7 +32,10 @@ def starting_point(strategy: Strategy, folder: Path) -> str:
         if strategy.body.built_in
         else os.path.relpath(strategy.body.path, folder)
     )
-    return write_out(strategy, named, {"description": f"Based on {strategy.name}.", "body": body})
+    about = {"description": f"Based on {strategy.name}.", "body": body}
+    if strategy.policy is not None:
+        about["policy"] = os.path.relpath(strategy.policy.path, folder)
+    return write_out(strategy, named, about)
 
 
 def first_bot(behind: str | None, folder: Path) -> str:

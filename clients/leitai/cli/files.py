@@ -40,7 +40,7 @@ def new(name: str, /, *, from_: str | None = None) -> None:
 
 
 def check(file: str, /, *, rules: str | None = None) -> None:
-    """Validate a strategy, bot, graph, body, rules or tournament file, or an entry's folder or zip.
+    """Validate a strategy, bot, policy, graph, body, rules or tournament file, or an entry.
 
     It runs no bot's code.
 

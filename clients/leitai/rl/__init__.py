@@ -4,8 +4,9 @@ from importlib.util import find_spec
 
 from leitai.rl.making import GYMNASIUM_ID, gym_env, parallel_env
 from leitai.rl.reward import EnvStep
+from leitai.rl.saving import save_policy
 
-__all__ = ["EnvStep", "gym_env", "parallel_env"]
+__all__ = ["EnvStep", "gym_env", "parallel_env", "save_policy"]
 
 if find_spec("gymnasium") is not None:
     import gymnasium

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from leitai.arguments import as_path
 from leitai.recording import record_replay
-from leitai.rl.actions import controls_for, passive
-from leitai.rl.observations import ObservationEncoder
+from leitai.rl.learners import Learner, model_bout
 from leitai.rl.options import RENDER_MODES, EnvOptions, check_whole
 from leitai.rl.rendering import LiveRenderer
-from leitai.rl.reward import EnvStep, lead
+from leitai.rl.reward import EnvStep
 from leitai_combat.arrays import Singles
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.kinds import FileKind
@@ -41,17 +40,9 @@ class Episodes:
     """Call `reset`, then `step` with an action for each of the `live` seats until none is left."""
 
     def __init__(self, options: EnvOptions) -> None:
-        self.options, learners = options, options.learners
-        self._strategies = [
-            passive(strategy, options.actions) if seat in learners else strategy
-            for seat, strategy in enumerate(options.strategies)
-        ]
-        model, moves = Bout(self._strategies, options.rules), options.actions == "graph"
-        kind, bodies = options.actions, [seen.me.body for seen in model.observations]
-        self.controls = {s: controls_for(kind, model.agents[s], bodies[s]) for s in learners}
-        self.encoders = {
-            seat: ObservationEncoder(model, seat, options.observations, moves) for seat in learners
-        }
+        self.options, model = options, model_bout(options)
+        self._strategies = [agent.strategy for agent in model.agents]
+        self.learners = {seat: Learner(options, model, seat) for seat in options.learners}
         self.live: list[int] = []
         self._bout: Bout | None = None
         self._events: tuple[Event, ...] = ()
@@ -91,11 +82,11 @@ class Episodes:
         bout = self.bout
         if not self.live:
             raise InputError("the episode is over: call reset")
-        checked = {seat: self.controls[seat].check(actions[seat]) for seat in self.live}
+        checked = {seat: self.learners[seat].check(actions[seat]) for seat in self.live}
         before, corners = bout.observations, bout.corners()
-        leads = {seat: lead(bout, seat) for seat in self.live}
+        leads = {seat: bout.sight(seat).lead for seat in self.live}
         for seat, action in checked.items():
-            self.controls[seat].order(corners[seat], action, self.options.step_seconds)
+            self.learners[seat].decoder.order(corners[seat], action, self.options.step_seconds)
         try:
             self._play()
         except BaseException:
@@ -110,7 +101,7 @@ class Episodes:
                 action=action,
                 after=bout.observations[seat],
                 events=self._events,
-                points=lead(bout, seat) - leads[seat],
+                points=bout.sight(seat).lead - leads[seat],
                 outcome=self._outcome(seat),
             )
             terminated, truncated = self._end(seat)
@@ -127,12 +118,12 @@ class Episodes:
         return steps
 
     def observe(self, seat: int) -> Singles:
-        return self.encoders[seat].encode(self.bout)
+        return self.learners[seat].encoder.encode(self.bout.sight(seat))
 
     def info(self, seat: int) -> dict[str, Any]:
         """A result has no `wall_seconds`, so that equal episodes give equal infos."""
         bout = self.bout
-        info = {"seed": bout.scene.seed, "time": bout.arena.time, "lead": lead(bout, seat)}
+        info = {"seed": bout.scene.seed, "time": bout.arena.time, "lead": bout.sight(seat).lead}
         return info | {"events": self._events} | ({"result": bout.result(0.0)} if bout.over else {})
 
     def render(self) -> NDArray[np.uint8] | None:

@@ -7,8 +7,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from leitai.arguments import as_rules, as_strategy
-from leitai.rl.options import Actions, EnvOptions, check_whole
+from leitai.rl.options import EnvOptions, check_whole
 from leitai.rl.reward import Reward
+from leitai_agents.policies.manifest import Actions
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.rules import Rules

@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
 from leitai.rl.reward import Reward
+from leitai_agents.policies.manifest import MAX_REPEAT, Actions
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.rules import Rules
 from leitai_combat.world.scene import TICK
 
-Actions: TypeAlias = Literal["graph", "upper_body", "whole_body"]
-
 RENDER_MODES = ("rgb_array",)
-MAX_REPEAT = 50
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import pettingzoo
 from gymnasium import spaces
 
 from leitai.rl.episodes import Episodes, SeatStep, check_seed
-from leitai.rl.observations import BOUND
+from leitai.rl.learners import Learner
 from leitai.rl.options import EnvOptions
+from leitai_agents.policies.observations import BOUND
 from leitai_combat.arrays import Singles
 from leitai_combat.errors import InputError, unknown
 
@@ -24,8 +25,9 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo s
         self.possible_agents = list(self._seats)
         self.metadata = episodes.metadata | {"name": "leitai_v0", "is_parallelizable": True}
         self.render_mode = options.render_mode
-        self.observation_spaces = {_name(seat): s.space for seat, s in episodes.encoders.items()}
-        self.action_spaces = {_name(seat): c.space for seat, c in episodes.controls.items()}
+        learners = {agent: self.learner_of(agent) for agent in self._seats}.items()
+        self.observation_spaces = {agent: one.observation_space for agent, one in learners}
+        self.action_spaces = {agent: one.action_space for agent, one in learners}
         size = sum(space.shape[0] for space in self.observation_spaces.values())
         self.state_space = spaces.Box(-BOUND, BOUND, (size,), np.float32)
 
@@ -41,11 +43,14 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]  # PettingZoo s
 
     def observation_layout(self, agent: str) -> dict[str, slice]:
         """Where each named field lies in the agent's observations."""
-        return dict(self._episodes.encoders[self._seat(agent)].layout)
+        return dict(self.learner_of(agent).encoder.layout)
 
     def action_layout(self, agent: str) -> dict[str, tuple[str, ...]]:
         """The names of the choices or numbers in the agent's actions, part by part."""
-        return dict(self._episodes.controls[self._seat(agent)].layout)
+        return dict(self.learner_of(agent).decoder.layout)
+
+    def learner_of(self, agent: str) -> Learner:
+        return self._episodes.learners[self._seat(agent)]
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None

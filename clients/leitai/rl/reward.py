@@ -1,13 +1,11 @@
 """What a step is worth."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from leitai_combat.records.events import Event
 from leitai_combat.world.observation import Observation
-from leitai_server.bout import Bout
 
 WIN_POINTS = 10.0
 """What the default reward adds for a win, and takes for a loss."""
@@ -38,11 +36,3 @@ class EnvStep:
 
 
 Reward: TypeAlias = Callable[[EnvStep], float]
-
-
-def lead(bout: Bout, seat: int) -> float:
-    """The points of the seat's side, less those of the best other side."""
-    seen, sides = bout.observations[seat], defaultdict[int, float](float)
-    for fighter, card in zip(seen.fighters, bout.referee.standing.cards, strict=True):
-        sides[fighter.team] += card.score
-    return sides.pop(seen.me.team) - max(sides.values())

@@ -15,12 +15,12 @@ class GymEnv(gymnasium.Env[Singles, Any]):
     def __init__(self, options: EnvOptions) -> None:
         self._episodes = episodes = Episodes(options)
         (self.seat,) = options.learners
-        encoder, controls = episodes.encoders[self.seat], episodes.controls[self.seat]
+        self.learner = learner = episodes.learners[self.seat]
         self.metadata, self.render_mode = episodes.metadata, options.render_mode
-        self.observation_space, self.action_space = encoder.space, controls.space
-        self.observation_layout = dict(encoder.layout)
+        self.observation_space, self.action_space = learner.observation_space, learner.action_space
+        self.observation_layout = dict(learner.encoder.layout)
         """Where each named field lies in an observation."""
-        self.action_layout = dict(controls.layout)
+        self.action_layout = dict(learner.decoder.layout)
         """The names of an action's choices or numbers, part by part."""
 
     def reset(

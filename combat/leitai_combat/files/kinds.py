@@ -22,6 +22,7 @@ class FileKind(Enum):
     MOTIONS = "terrain motions"
     LEARNING = "a checkpoint of `leitai learn`"
     TRAINING = "a PyTorch checkpoint"
+    ONNX = "an ONNX model"
     PNG = "a PNG picture"
     GIF = "a GIF"
     MP4 = "an MP4"
@@ -45,6 +46,7 @@ _OPENINGS = {
     FileKind.GLB: rb"glTF\x02\x00\x00\x00",
     FileKind.REPLAY_PAGE: rb'<!DOCTYPE html>.*<script id="replay"',
     FileKind.PAGE: rb"(?i)<!DOCTYPE html>",
+    FileKind.ONNX: rb"\x08[\x03-\x20][\x12\x1a\x22\x28\x32\x3a]",  # its version, and a field
     FileKind.JSON: rb"\{",
     FileKind.ARCHIVE: rb"PK(\x03\x04|\x05\x06)",
 }

@@ -10,7 +10,7 @@ import leitai_agents
 import leitai_combat
 import leitai_server
 
-_LIBRARIES = ("mujoco", "numba", "numpy", "scipy")
+_LIBRARIES = ("mujoco", "numba", "numpy", "onnxruntime", "scipy")
 _SUFFIXES = (".py", ".toml", ".xml", ".npz")
 _UNUSED = {"strategies", "training", "mocap"}
 """Folders that no bout reads. An entry's own hash covers the strategies that it extends."""

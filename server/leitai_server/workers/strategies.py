@@ -6,8 +6,9 @@ from typing import TypeAlias
 
 import msgspec
 
+from leitai_agents.policies.policy import SUFFIX as POLICY_SUFFIX
 from leitai_agents.shadows.tree import Node
-from leitai_agents.strategy.bundles import Bundle, bundle_strategy, open_bundle
+from leitai_agents.strategy.bundles import Bundle, bundle_strategy, open_bundle, policy_bundle
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import BUILT_IN, Bot, Strategy, load_strategy
 from leitai_combat.errors import InputError, unknown
@@ -90,8 +91,10 @@ def open_source(source: Source) -> Strategy:
     text = source.text
     if text is None and source.name not in source.files:
         raise InputError(f"{source.name}: an upload needs its text, or a file of that name")
+    name = PurePosixPath(source.name.strip())
+    if text is None and name.suffix.lower() == POLICY_SUFFIX:
+        return open_bundle(policy_bundle(source.name, source.files), name.stem)
     if text is None:
         text = decode_text(source.files[source.name], source.name)
-    name = PurePosixPath(source.name.strip())
     stem = name.stem if name.suffix.lower() == ".toml" else name.name
     return open_bundle(Bundle(text, source.files), stem or "upload")

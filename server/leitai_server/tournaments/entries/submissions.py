@@ -18,7 +18,9 @@ from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any, TypeAlias
 
 from leitai_agents.graphs.authoring import BUILT_IN as BUILT_IN_GRAPHS
-from leitai_agents.strategy.bundles import MAX_FILES, Bundle, open_bundle
+from leitai_agents.policies.policy import MAX_BYTES as MAX_POLICY_BYTES
+from leitai_agents.policies.policy import SUFFIX as POLICY_SUFFIX
+from leitai_agents.strategy.bundles import MAX_FILES, Bundle, open_bundle, policy_bundle
 from leitai_agents.strategy.schema import BUILT_IN, Strategy, read_bot
 from leitai_agents.strategy.scripts import is_bot, read_script
 from leitai_agents.strategy.template import write_table
@@ -32,12 +34,13 @@ from leitai_server.tournaments.entries.file_use import used_files
 from leitai_server.tournaments.plan import is_plan
 
 MAX_BYTES = 8 * 2**20
-"""The limit on a zip, and on an entry's .toml, .npz, .xml and .py files together."""
+"""The limit on a zip, and on an entry's .toml, .npz, .xml, .onnx and .py files together."""
 MAX_MEMBERS = 2000
 """Files and folders of any kind."""
 MAIN, MAIN_BOT = "strategy.toml", "bot.py"
 
-_SUFFIXES = (".toml", ".npz", ".xml")
+_SUFFIXES = (".toml", ".npz", ".xml", POLICY_SUFFIX)
+_ENTRY_SUFFIXES = (".toml", ".py", POLICY_SUFFIX)
 _LISTED = 10
 """Files that one message names."""
 _UTF_8_FLAG = 0x800
@@ -72,6 +75,8 @@ def open_submission(path: Path) -> Submission:
         files = {key: data for key, one in paths.items() if (data := contents[one]) is not None}
         if _is_python(main):
             strategy, bundle = _open_bot(main.name, files, name)
+        elif _is_policy(main):
+            strategy = open_bundle(bundle := policy_bundle(main.name, files), name)
         else:
             bundle = Bundle(decode_text(files.pop(main.name), main), files)
             strategy = open_bundle(bundle, name)
@@ -96,9 +101,9 @@ def read_submission(path: Path) -> Strategy:
 def is_one_entry(folder: Path) -> bool:
     """Whether it holds a single strategy or bot, and nothing else that could be an entry."""
     try:
-        if _is_python(_choose(contents := _contents(folder))):
+        if _is_python(_choose(contents := _contents(folder))) or any(map(_is_policy, contents)):
             unused = map(PurePosixPath, open_submission(folder).unused)
-            if any(contents[one] and one.suffix.lower() in (".toml", ".py") for one in unused):
+            if any(contents[one] and one.suffix.lower() in _ENTRY_SUFFIXES for one in unused):
                 return False
         inside = [*folder.glob("*.[zZ][iI][pP]"), *folder.glob("*/*")]
         return not any(
@@ -119,6 +124,10 @@ def _is_python(name: PurePath) -> bool:
     return name.suffix.lower() == ".py"
 
 
+def _is_policy(name: PurePath) -> bool:
+    return name.suffix.lower() == POLICY_SUFFIX
+
+
 def _contents(path: Path) -> _Contents:
     suffix = path.suffix.lower()
     if not suffix and not os.path.lexists(path):
@@ -128,8 +137,10 @@ def _contents(path: Path) -> _Contents:
         raise InputError("is a link, which an entry may not be")
     if stat.S_ISDIR(mode):
         return _collect(_folder_members(path))
-    if not stat.S_ISREG(mode) or suffix not in (".toml", ".py", ".zip"):
-        raise InputError("is not a .toml file, a .py file, a .zip file or a folder")
+    if not stat.S_ISREG(mode) or suffix not in (*_ENTRY_SUFFIXES, ".zip"):
+        raise InputError("is not a .toml file, a .py file, an .onnx file, a .zip file or a folder")
+    if _is_policy(path):
+        return {PurePosixPath(path.name): _read_file(path, MAX_POLICY_BYTES + 1)}
     if suffix != ".zip":
         files = [path, *bot_strategies([path])]
         for link in filter(Path.is_symlink, files):
@@ -206,7 +217,9 @@ def _collect(members: Iterator[_Member]) -> _Contents:
         if not (_is_python(name) or name.suffix.lower() in _SUFFIXES):
             continue
         if (count := count + (not _is_python(name))) > MAX_FILES:
-            raise InputError(f"holds more than the limit of {MAX_FILES} .toml, .npz and .xml files")
+            raise InputError(
+                f"holds more than the limit of {MAX_FILES} .toml, .npz, .xml and .onnx files"
+            )
         content = read(room + 1)
         contents[name] = None if _is_python(name) and not is_bot(content) else content
         if (room := room - len(content)) < 0:
@@ -215,15 +228,22 @@ def _collect(members: Iterator[_Member]) -> _Contents:
 
 
 def _choose(contents: _Contents) -> PurePosixPath:
-    """A bot comes first: `MAIN_BOT`, or else the only one."""
+    """A bot comes first: `MAIN_BOT`, or else the only one. A lone policy comes last."""
     scripts = sorted(filter(_is_python, contents))
     bots = [name for name in scripts if contents[name] is not None]
     bots = [name for name in bots if name.name.lower() == MAIN_BOT] or bots
     if len(bots) > 1:
         listed = _listed(list(map(str, bots)))
         raise InputError(f"holds several bots ({listed}); name the one to enter {MAIN_BOT}")
-    if scripts and not bots and not any(name.suffix.lower() == ".toml" for name in contents):
-        raise InputError("holds no strategy's .toml file, and no .py file with `def act(corner):`")
+    if not bots and not any(name.suffix.lower() == ".toml" for name in contents):
+        if len(policies := sorted(filter(_is_policy, contents))) > 1:
+            raise InputError(f"holds several policies ({_listed(list(map(str, policies)))})")
+        if policies:
+            return policies[0]
+        if scripts:
+            raise InputError(
+                "holds no strategy's .toml file, and no .py file with `def act(corner):`"
+            )
     return bots[0] if bots else _choose_strategy(contents)
 
 
