@@ -15,7 +15,7 @@ from leitai_combat.world.scene import TICK
 
 TERMS = (
     *("attack", "defence", "impact", "guard", "range"),
-    *("balance", "effort", "ropes", "circling", "crowd"),
+    *("balance", "effort", "ropes", "circling", "crowd", "stamina"),
 )
 
 

@@ -30,6 +30,7 @@ BUILT_IN = {"unlimited": {"planning": {"steps_per_second": 1_000_000}}}
 _Amount = Annotated[float, Meta(ge=0, le=1000)]
 _Seconds = Annotated[float, Meta(ge=MIN_SECONDS, le=MAX_SECONDS)]
 _Radians = Annotated[float, Meta(ge=0, le=1.5)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
 _Count = Annotated[int, Meta(ge=1, le=100)]
 
 
@@ -37,12 +38,25 @@ class Hits(Settings, frozen=True):
     min_speed: Annotated[float, Meta(ge=0.5, le=20)]
     min_impulse: _Amount
     max_impulse: _Amount
+    full_speed: _Amount
+    arm_punch: _Share
+    slap: _Share
+    two_handed: _Share
+    spoiled: _Share
     points: dict[str, _Amount]
     damage: dict[str, _Amount]
 
 
+class Stamina(Settings, frozen=True):
+    steady_power: _Amount
+    reserve: Annotated[float, Meta(ge=1, le=1e6)]
+    recovery_seconds: _Seconds
+    between_rounds: _Share
+    weakest: _Share
+
+
 class Damage(Settings, frozen=True):
-    weakest: Annotated[float, Meta(ge=0, le=1)]
+    weakest: _Share
     daze: _Amount
     recovery_seconds: _Seconds
 
@@ -94,6 +108,7 @@ class Rules(Settings, frozen=True, kw_only=True):
     bodies: Literal["any", "built_in", "boxer"]
     kicks: bool
     hits: Hits
+    stamina: Stamina
     damage: Damage
     reactions: Reactions
     falls: Falls

@@ -210,6 +210,7 @@ class Bout:
             self.referee.clock,
             tuple(round(card.score, 2) for card in standing.cards),
             tuple(round(card.health, 3) for card in standing.cards),
+            tuple(round(card.stamina, 3) for card in standing.cards),
         )
 
     def result(self, wall_seconds: float) -> Result:

@@ -4,7 +4,8 @@
 
 The goal is the move to make for, by the quickest path; or NONE, to carry on with the present one.
 The residual bends that move's wind-up, action and recovery. It is timed by the move itself, so
-shifting a plan in time loses nothing.
+shifting a plan in time loses nothing. A strike keeps the bend that it began with until it lands:
+one that homed in could not be slipped.
 """
 
 from collections.abc import Sequence
@@ -36,8 +37,8 @@ TOP_SPEED = 0.8
 FREEDOM = 0.14
 """How far a residual may bend a joint either way, as a share of the joint's range."""
 
-WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
-SLACK = 0.15  # metres past its range at which it does
+_WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
+_SLACK = 0.15  # metres past its range at which it does
 _RESPECT = 1.9  # metres to keep from a fighter who is down
 
 
@@ -101,9 +102,9 @@ class MovePlans(PlanKind):
         apart, plan = seen.me.distance_to(seen.opponent), self.rest.copy()
         plan[FORWARD : CROUCH + 1] = move.step
         if not seen.boxing:
-            plan[FORWARD] = -WALK * (apart < _RESPECT)
-        elif apart > distance + SLACK:
-            plan[FORWARD] = max(WALK, plan[FORWARD])
+            plan[FORWARD] = -_WALK * (apart < _RESPECT)
+        elif apart > distance + _SLACK:
+            plan[FORWARD] = max(_WALK, plan[FORWARD])
         return plan
 
     def check_steering(self, forward: float, left: float, crouch: float) -> tuple[float, ...]:

@@ -57,7 +57,8 @@ def begin_tick(controls: Controls, new_plan: bool) -> None:
     walker, orders = controls.walker, controls.orders[0]
     if new_plan:
         orders.goal, orders.begun = floor(controls.route[GOAL].value + 0.5), NONE
-        _take_residual(controls, orders.goal == NONE)
+        committed = gather(controls.player.graph.committed, controls.player.cursor[0].frame) > 0
+        _take_residual(controls, (orders.goal == NONE) & ~committed)
     halts = play_graph(controls)
     if len(walker.legs):
         walker.gait[0].command = _command(controls, halts)

@@ -22,6 +22,10 @@ class SenseReader:
                 return me.health
             case "opponent_health":
                 return other.health
+            case "stamina":
+                return me.stamina
+            case "opponent_stamina":
+                return other.stamina
             case "time":
                 return self._observation.time
             case "idle":

@@ -48,6 +48,8 @@ class CompiledGraph(Struct):
     stage: Singles
     stage_ticks: Singles
     """Left in the stage, this one included."""
+    committed: Singles
+    """Whether it is part of a strike that has yet to land."""
     starts_fragment: Singles
     policy: Singles
     """The feedback of the fragment that starts here, or NONE."""
@@ -132,6 +134,8 @@ def _lay_out(
             policies.append(move.feedback)
     gains, states, offsets = (np.concatenate(arrays) for arrays in zip(*policies, strict=True))
     arrays = {
+        "committed": (stage < RECOVERY)
+        & np.repeat([bool(m.striker) for m in moves], np.diff(entries)),
         "move": np.repeat(np.arange(len(moves)), np.diff(entries)),
         "stage": stage,
         "stage_ticks": stage_ticks,

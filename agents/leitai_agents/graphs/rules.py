@@ -17,6 +17,8 @@ Sense: TypeAlias = Literal[
     "incoming_left",  # metres by which that hand is to our left
     "health",
     "opponent_health",
+    "stamina",
+    "opponent_stamina",
     "time",  # seconds since the bout began
     "idle",  # seconds since the fighter last left the graph's first move
 ]

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from leitai_agents.control.move_plans import TOP_SPEED, residuals
-from leitai_agents.control.state import FORWARD, GOAL, LEFT
-from leitai_agents.graphs.player import ACTION, NONE
+from leitai_agents.control.state import FORWARD
+from leitai_agents.graphs.player import ACTION
 from leitai_agents.planner.move_profiles import MoveProfiles
 from leitai_combat.arrays import Floats, Ints
 from leitai_combat.world.observation import Fighter
@@ -17,9 +17,6 @@ AIM_SCATTER = 0.06
 _DEPTH = 0.15  # metres from a glove's centre to that of the part that it touches
 _STEP_REACH = 0.2  # seconds' worth of a step that a strike gains before it lands
 _MEETING = 0.36  # metres ahead of the root at which a block meets a punch
-_SWERVE = 0.2  # metres by which a swerve means to move the head
-_SWERVE_STEP = 0.4  # m/s that it adds to the footwork, the same way
-_SWERVE_ARC = 1.4 * math.pi  # of its directions, which centre on straight back
 
 
 def pick(moves: Ints, count: int, random: np.random.Generator) -> Ints:
@@ -41,12 +38,9 @@ def _steered(steering: Floats, ways: Floats) -> Floats:
     return bends
 
 
-def aim_strikes(
-    profiles: MoveProfiles, moves: Ints, marks: Floats, random: np.random.Generator
-) -> Floats:
-    """Plans that throw `moves` at about their `marks`, stepping in as needed."""
-    plans = profiles.plans[moves]
-    ways = marks - profiles.impact_points[moves] + random.normal(0, AIM_SCATTER, marks.shape)
+def aim_strikes(profiles: MoveProfiles, moves: Ints, marks: Floats) -> Floats:
+    """Plans that throw `moves` at their `marks`, stepping in as needed."""
+    plans, ways = profiles.plans[moves], marks - profiles.impact_points[moves]
     ways -= _DEPTH * profiles.impact_ways[moves]
     short, usual = ways[:, 0].copy(), plans[:, FORWARD].copy()
     plans[:, FORWARD] = np.minimum(np.maximum(usual + short / _STEP_REACH, -0.3), TOP_SPEED)
@@ -56,26 +50,16 @@ def aim_strikes(
 
 
 def guess_strikes(
-    profiles: MoveProfiles,
-    current: int,
-    elapsed: float,
-    marks: Floats,
-    count: int,
-    random: np.random.Generator,
+    profiles: MoveProfiles, wait: float, marks: Floats, count: int, random: np.random.Generator
 ) -> Floats:
-    """Strikes at where the opponent's critical parts, `marks` (time, part, 3), are going to be.
-
-    If the `current` move is a strike that has yet to land, half of them aim it afresh.
-    """
-    again = (np.arange(count) % 2 == 0) & (elapsed < profiles.impact_times[current])
-    moves = np.where(again, current, pick(profiles.strikes, count, random))
-    ticks = ((profiles.impact_times[moves] - again * elapsed) / TICK).astype(int)
+    """Strikes that begin in `wait` seconds, at about where the opponent's critical parts, `marks`
+    (time, part, 3), are going to be."""
+    moves = pick(profiles.strikes, count, random)
+    ticks = ((profiles.impact_times[moves] + wait) / TICK).astype(int)
     parts = np.maximum(profiles.aims[moves], 0)
     parts = np.where(random.random(count) < 0.25, abs(parts - 1), parts)  # a neighbouring part
     at = marks[np.minimum(ticks, len(marks) - 1), np.minimum(parts, marks.shape[1] - 1)]
-    plans = aim_strikes(profiles, moves, at, random)
-    plans[again, GOAL] = NONE
-    return plans
+    return aim_strikes(profiles, moves, at + random.normal(0, AIM_SCATTER, at.shape))
 
 
 def guess_defences(
@@ -93,16 +77,4 @@ def guess_defences(
         ways = gains * (places[ahead.argmin()] - profiles.shields[arms])
         blocks[:] = profiles.plans[0]
         residuals(blocks)[:, : ACTION + 1] = _steered(profiles.shield_steering[arms], ways)[:, None]
-    return plans
-
-
-def guess_swerves(
-    profiles: MoveProfiles, move: int, present: Floats, count: int, random: np.random.Generator
-) -> Floats:
-    """The `present` plan with the head taken off its line, as the strike `move` cannot be left."""
-    plans = np.tile(present, (count, 1))
-    angles = _SWERVE_ARC * ((np.arange(count) + random.random(count)) / max(count, 1) - 0.5)
-    ways = -np.column_stack([np.cos(angles), np.sin(angles)])
-    plans[:, FORWARD : LEFT + 1] += _SWERVE_STEP * ways
-    residuals(plans)[:] += _steered(profiles.swerving[move, :, :2], _SWERVE * ways)[:, None]
     return plans

@@ -5,7 +5,7 @@ import numpy as np
 from leitai_agents.control.move_plans import MovePlans, free_joints
 from leitai_agents.control.state import FORWARD, GOAL, LEFT
 from leitai_agents.footwork.weights import has_footwork
-from leitai_agents.planner.guesses import from_stance, guess_defences, guess_strikes, guess_swerves
+from leitai_agents.planner.guesses import from_stance, guess_defences, guess_strikes
 from leitai_agents.planner.memory import Memory
 from leitai_agents.planner.move_profiles import profile_moves
 from leitai_agents.planner.opponent.extrapolation import Extrapolator
@@ -52,11 +52,9 @@ class MovePlanner(Planner):
         elapsed = (frame + 1 - int(graph.entries[move])) * TICK
         likely = self.forecaster.paths[0].parts["centre"][..., 0]
         marks = from_stance(seen.me, seen.opponent, likely)
-        if elapsed < profiles.impact_times[move]:
-            evasions = guess_swerves(profiles, move, plan, defences, random)
-        else:
-            evasions = guess_defences(profiles, marks[:, parts.strikers], defences, random)
-        blows = guess_strikes(profiles, move, elapsed, marks[:, parts.critical], strikes, random)
+        wait = max(profiles.impact_times[move] - elapsed, 0.0)
+        evasions = guess_defences(profiles, marks[:, parts.strikers], defences, random)
+        blows = guess_strikes(profiles, wait, marks[:, parts.critical], strikes, random)
         recalled = self._memory.recall(self._situation(seen), memories)
         return np.concatenate([standing, evasions, blows, recalled])
 

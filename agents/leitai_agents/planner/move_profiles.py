@@ -24,7 +24,6 @@ TICKS = 40
 """How much of each move is simulated."""
 
 _DAMPING = 0.02  # m^2; keeps the aim calm where a straight arm can reach no further
-_KEEP_AIM = 0.5  # how much a swerve minds moving the striker, against its care for the head
 _FAR_AHEAD = 10.0
 
 
@@ -54,8 +53,6 @@ class MoveProfiles(NamedTuple):
     """The direction in which the striker then moves."""
     steering: Floats
     """(moves, free joints, 3): the residual that shifts the point of impact by a metre."""
-    swerving: Floats
-    """Likewise, that which shifts the head by a metre and leaves the point of impact be."""
     shields: Floats
     """(hands, 3): the middle of glove and forearm, in the guard."""
     shield_steering: Floats
@@ -73,11 +70,7 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
 
     aims, times = np.full(len(moves), NONE), np.zeros(len(moves))
     points, steering = np.zeros((len(moves), 3)), np.zeros((len(moves), len(freedom(body)), 3))
-    ways, swerving, ease = (
-        np.zeros_like(points),
-        np.zeros_like(steering),
-        freedom(body) / freedom(body).max(),
-    )
+    ways, ease = np.zeros_like(points), freedom(body) / freedom(body).max()
     for index, move in enumerate(moves):
         at_hand = not move.whole_body or move.name in moves[0].next
         if at_hand and move.striker in body.roles.strikers and move.target is not None:
@@ -92,9 +85,7 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
             aims[index] = list(body.roles.critical).index(move.target)
             times[index], points[index] = tick * TICK, path[tick]
             striker = _jacobian(body, qpos[index, tick], move.striker, path[tick])
-            head = _jacobian(body, qpos[index, tick], body.roles.head)
             steering[index] = _inverse(striker, ease)
-            swerving[index] = _inverse(np.vstack([head, _KEEP_AIM * striker]))[:, :3]
 
     strikes = np.flatnonzero(aims != NONE)
     others = (not (move.whole_body or move.striker or move.is_still) for move in moves)
@@ -122,7 +113,6 @@ def profile_moves(body: Body, graph: ControlGraph) -> MoveProfiles:
         impact_points=points,
         impact_ways=ways,
         steering=steering,
-        swerving=swerving,
         shields=shields,
         shield_steering=np.array(reaches),
     )
@@ -165,19 +155,18 @@ def _perform(kind: MovePlans, plans: Floats, homes: Ints) -> tuple[Floats, Float
     return np.nan_to_num(qpos[:count]), np.nan_to_num(places[:count])
 
 
-def _jacobian(body: Body, qpos: Floats, part: str, point: Floats | None = None) -> Floats:
-    """(3, free joints), of a point on a part, or of its centre."""
+def _jacobian(body: Body, qpos: Floats, part: str, point: Floats) -> Floats:
+    """(3, free joints), of a point on a part."""
     model = solo_model(body)
     data, jacobian = mujoco.MjData(model), np.empty((3, model.nv))
     data.qpos = qpos
     mujoco.mj_kinematics(model, data)
     mujoco.mj_comPos(model, data)
-    point = data.geom(part).xpos if point is None else point
     mujoco.mj_jac(model, data, jacobian, None, point, model.geom(part).bodyid[0])
     return jacobian[:, ROOT_QVEL + free_joints(body)]
 
 
-def _inverse(jacobian: Floats, ease: Floats | float = 1.0) -> Floats:
+def _inverse(jacobian: Floats, ease: Floats) -> Floats:
     """The damped pseudo-inverse. Joints with more `ease` do more."""
     eased = ease**2 * jacobian
     inverse: Floats = eased.T @ np.linalg.inv(eased @ jacobian.T + _DAMPING * np.eye(len(jacobian)))

@@ -10,9 +10,13 @@ from leitai_combat.arrays import Ints, Singles
 from leitai_combat.body.body import Body
 from leitai_combat.jit.formulas import lane
 from leitai_combat.jit.kernels import kernel
-from leitai_combat.jit.lanes import Mask
+from leitai_combat.jit.lanes import Lanes, Mask
 from leitai_combat.jit.structs import Struct
 from leitai_combat.jit.tables import Cell, Row, Table, TableBlock
+from leitai_combat.refereeing.arms import find_arm
+
+FEET = 2
+"""The parts that come first in every fighter's paths."""
 
 
 class Parts(Struct):
@@ -35,11 +39,17 @@ class PartPose(Row):
     half: Vector
 
 
+class Point(Row):
+    place: Vector
+
+
 class Moment(Row):
     hips: Vector
     orientation: Quaternion
     centre_of_mass: Vector
     diverged: Mask
+    power: Lanes
+    """Of the joints, in watts, over the tick that ends here."""
 
 
 class Paths(Struct):
@@ -52,6 +62,9 @@ class Paths(Struct):
     """(time, part)."""
     angles: Table[Cell]
     """(time, joint)."""
+    shoulders: Table[Point]
+    """(time, striker)."""
+    shoulder_links: Ints
 
 
 def find_parts(body: Body) -> Parts:
@@ -85,9 +98,17 @@ def new_paths(body: Body, ticks: int) -> Paths:
         moments=(Moment, ticks + 1),
         parts=(PartPose, ticks + 1, len(named_parts(body))),
         angles=(Cell, ticks + 1, len(body.joints)),
+        shoulders=(Point, ticks + 1, len(body.roles.strikers)),
     )
     return Paths(
-        memory=block.cells, moments=block["moments"], parts=block["parts"], angles=block["angles"]
+        memory=block.cells,
+        moments=block["moments"],
+        parts=block["parts"],
+        angles=block["angles"],
+        shoulders=block["shoulders"],
+        shoulder_links=np.array(
+            [1 + find_arm(body, one).shoulder for one in body.roles.strikers], np.int64
+        ),
     )
 
 
@@ -105,6 +126,8 @@ def trace(body: BodyState, paths: Paths, time: int) -> None:
         part.centre, part.half = root.position + capsule.centre, capsule.half
     for index, joint in enumerate(body.joints):
         paths.angles[time, index].value = joint.angle
+    for index, link in enumerate(paths.shoulder_links):
+        paths.shoulders[time, index].place = root.position + body.links[link].position
 
 
 @kernel

@@ -13,6 +13,7 @@ from leitai_agents.control.state import Controls, make_controls
 from leitai_agents.control.step import begin_tick, drive
 from leitai_agents.physics.fighters import body_model
 from leitai_agents.physics.forces import new_forces
+from leitai_agents.physics.power import joint_power
 from leitai_agents.physics.surface import Surface
 from leitai_agents.physics.worlds import Worlds, make_worlds, step_worlds
 from leitai_agents.planner.paths import Paths, new_paths, trace
@@ -70,9 +71,13 @@ def _roll(pack: _Pack) -> None:
             trace(controls.body, pack.paths[index], tick)
         if tick == ticks:
             break
-        for controls in pack.controls:
+        for index, controls in enumerate(pack.controls):
             begin_tick(controls, tick == 0)
+            pack.paths[index].moments[tick + 1].power = 0.0
         for count in range(int(TICK / step.seconds + 0.5)):
             for controls in pack.controls:
                 drive(controls, step, count * step.seconds, tick * TICK + count * step.seconds)
             step_worlds(pack.worlds)
+            for index, controls in enumerate(pack.controls):
+                power = joint_power(controls.body) * (step.seconds / TICK)
+                pack.paths[index].moments[tick + 1].power += power

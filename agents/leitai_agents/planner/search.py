@@ -75,6 +75,8 @@ class Planner(ABC):
             others=(*met, *forecaster.paths[len(met) :]),
             odds=forecaster.odds,
             together=bool(met),
+            cover=forecaster.cover or own,
+            wariness=strategy.style.wariness if forecaster.cover else 0.0,
         )
         first = kind.graph.moves[0]
         guard = kind.spec.body.guard if first.whole_body else first.poses[0]
@@ -146,9 +148,8 @@ class Planner(ABC):
     def _update_objective(self, seen: Observation, steered: bool) -> None:
         """While steered it has no say in where it goes, or it would lean to spoil each step."""
         me, objective, style = seen.me, self._objective, self._matchup.strategy.style
-        seconds, rates = self.budget.period * TICK, me.rates[objective.free]
-        self._wanted = drift(self._wanted, style, rates, seconds, self._random)
-        objective.weights[:] = self._weights
+        self._wanted = drift(self._wanted, style, self.budget.period * TICK, self._random)
+        objective.weights[:], objective.stamina[:] = self._weights, me.stamina
         if steered:
             objective.weights[[RANGE, ROPES, CIRCLING, CROWD]] = 0
         objective.bystanders[:] = FAR_AWAY

@@ -92,6 +92,7 @@ class Style(Settings, frozen=True):
     body: _Weight
     kicks: _Weight
     caution: Annotated[float, Meta(ge=0, le=0.9)]
+    wariness: _Share
     respect: _Weight
     tiring: _Weight
 

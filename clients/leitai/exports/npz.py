@@ -73,6 +73,9 @@ def _bout(replay: Replay) -> Arrays:
         raise ValueError(f"it has more than the limit of {MAX_COLUMNS} seats")
     if any(len(row) != len(scene.seats) for pose in poses for row in (pose.scores, pose.health)):
         raise ValueError("a pose does not have one score and one health for each seat")
+    fresh = (1.0,) * len(scene.seats)
+    if any(len(pose.stamina or fresh) != len(fresh) for pose in poses):
+        raise ValueError("a pose does not have one stamina for each seat")
     verdict = next((event for event in replay.events if isinstance(event, Verdict)), None)
     winner = NOBODY if not verdict or verdict.winner is None else verdict.winner
     teams = _column([seat.team for seat in scene.seats], "i4")
@@ -91,6 +94,7 @@ def _bout(replay: Replay) -> Arrays:
         "round": _column([pose.round for pose in poses], "i4"),
         "scores": np.array([pose.scores for pose in poses], "f8"),
         "health": np.array([pose.health for pose in poses], "f8"),
+        "stamina": np.array([pose.stamina or fresh for pose in poses], "f8"),
     }
 
 

@@ -17,6 +17,7 @@ Reason: TypeAlias = Literal[
     "failure",
 ]
 Offence: TypeAlias = Literal["hugging", "fleeing", "flailing"]
+Flaw: TypeAlias = Literal["two_handed", "spoiled", "slap", "soft", "arm_punch"]
 
 
 class _Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):
@@ -48,6 +49,10 @@ class Hit(Blow, frozen=True):
     """A blow that landed on a critical part."""
 
     points: float
+    clean: float = 1.0
+    """The share of its impulse that counted, for points and for damage."""
+    flaw: Flaw | None = None
+    """What cost it most, if that was half or more."""
 
 
 class Block(Blow, frozen=True):

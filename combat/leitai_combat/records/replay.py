@@ -67,6 +67,8 @@ class Pose(_Entry, frozen=True):
     """Seconds left in the round."""
     scores: tuple[float, ...]
     health: tuple[float, ...]
+    stamina: tuple[float, ...] = ()
+    """Empty in a bout that was fought under rules with none."""
 
 
 class Events(_Entry, frozen=True):

@@ -11,6 +11,15 @@ import numpy as np
 from leitai_combat.arrays import Bools, Floats, Ints
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.records.events import Block, Hit
+from leitai_combat.refereeing.arms import Arm, find_arm
+from leitai_combat.refereeing.clean import (
+    DRIVE_TICKS,
+    DRIVEN,
+    SPOIL_IMPULSE,
+    SPOIL_SECONDS,
+    Delivery,
+    cleanness,
+)
 from leitai_combat.rules import Hits
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.scene import STEP, TICK
@@ -21,8 +30,10 @@ SETTLE_STEPS = 16
 """A punch is judged 80 ms after it first meets anything, as it may glance off an arm and land."""
 REST_STEPS = 20
 """A hand that was just judged cannot score again for 100 ms."""
-THROW_TRAVEL = 0.12
-"""Metres that a hand must gain on an opponent in one motion to count as thrown."""
+THROW_TRAVEL, THROW_SPEED = 0.25, 3.5
+"""A throw is a motion that gains this many metres on an opponent, and reaches this many m/s."""
+ONWARD = 1.0
+"""The m/s below which such a motion has ended."""
 KICK_HEIGHT = 0.45
 """A foot that moves below this many metres is stepping."""
 
@@ -34,6 +45,10 @@ class _Impact(msgspec.Struct):
     step: int
     speed: float
     position: tuple[float, float, float]
+    drive: float = DRIVEN
+    alignment: float = 1.0
+    two_handed: bool = False
+    spoiled: bool = False
     impulse: float = 0.0
     peak_force: float = 0.0
 
@@ -60,12 +75,16 @@ class Striker(msgspec.Struct):
     impacts: list[_Impact] = []
     rests_until: int = 0
     thrown: int = 0
+    shoulders: list[tuple[float, float, float]] = []
+    """Where a hand's shoulder was at each of the last ticks."""
     # The present motion towards an opponent:
     place: tuple[float, float, float] | None = None
     travel: float = 0.0
     fast: bool = False
     counted: bool = False
     last_in_flight: int = -1000
+    last_hit: int = -1000
+    """The step at which its fighter last began to take a hit."""
 
 
 @kernel
@@ -85,6 +104,13 @@ def _gain(places: Floats, geom: int, aims: Ints, x: float, y: float, z: float) -
         along = a * (now[0] - x) + b * (now[1] - y) + c * (now[2] - z)
         most = max(most, along / math.sqrt(a * a + b * b + c * c))
     return most
+
+
+def _arm(arena: Arena, limb: Striker) -> Arm:
+    """By the numbers that the arena has for its joints."""
+    body = arena.seats[limb.seat].body
+    names = (f"{limb.seat}/{body.joints[joint]}" for joint in find_arm(body, limb.name))
+    return Arm(*(arena.model.joint(name).id for name in names))
 
 
 class Judge:
@@ -112,6 +138,7 @@ class Judge:
             self._critical |= dict(zip(critical.tolist(), roles.critical, strict=True))
             self._blockers |= dict(zip(blockers.tolist(), roles.blockers, strict=True))
             self._owner[critical] = self._owner[blockers] = seat.index
+        self._arms = {limb.geom: _arm(arena, limb) for limb in self.strikers}
         self._strikes = np.zeros((arena.model.ngeom, arena.model.ngeom), dtype=bool)
         self.exclude(())
 
@@ -152,6 +179,8 @@ class Judge:
         """Count throws, and yield the blows that have settled; at the `bell`, all of them."""
         for limb in self.strikers:
             self._follow(limb)
+            if not limb.is_foot:
+                limb.shoulders = [*limb.shoulders[1 - DRIVE_TICKS :], self._shoulder(limb)]
             if limb.impacts and (bell or self._arena.steps >= limb.impacts[0].step + SETTLE_STEPS):
                 if blow := self._judge(limb):
                     limb.rests_until = self._arena.steps + REST_STEPS
@@ -178,7 +207,14 @@ class Judge:
             if speed < self._rules.min_speed or own < speed / 2:
                 return
             impact = _Impact(
-                geom=geom, step=step, speed=speed, position=tuple(point.round(3).tolist())
+                geom=geom,
+                step=step,
+                speed=speed,
+                position=tuple(point.round(3).tolist()),
+                drive=self._drive(limb),
+                alignment=self._alignment(limb),
+                two_handed=self._is_two_handed(limb),
+                spoiled=0 < step - limb.last_hit <= SPOIL_SECONDS / STEP,
             )
             limb.impacts.append(impact)
         if step < impact.step + IMPACT_STEPS:
@@ -186,9 +222,36 @@ class Judge:
             impact.peak_force = max(impact.peak_force, force)
             if part := self._critical.get(geom):
                 on = int(self._owner[geom])
+                if impact.impulse >= SPOIL_IMPULSE:
+                    for theirs in self.strikers:
+                        theirs.last_hit = impact.step if theirs.seat == on else theirs.last_hit
                 yield Landing(
                     on=on, part=part, step=impact.step, impulse=impact.impulse, direction=normal
                 )
+
+    def _shoulder(self, limb: Striker) -> tuple[float, float, float]:
+        return tuple(self._arena.data.xanchor[self._arms[limb.geom].shoulder].tolist())
+
+    def _drive(self, limb: Striker) -> float:
+        if limb.is_foot:
+            return DRIVEN
+        return math.dist(limb.shoulders[0], self._shoulder(limb)) if limb.shoulders else 0.0
+
+    def _alignment(self, limb: Striker) -> float:
+        if limb.is_foot:
+            return 1.0
+        data = self._arena.data
+        centre = data.geom_xpos[limb.geom]
+        forearm = centre - data.xanchor[self._arms[limb.geom].elbow]
+        motion = self._velocity(limb.geom, centre)
+        return float(forearm @ motion) / max(math.hypot(*forearm) * math.hypot(*motion), 1e-9)
+
+    def _is_two_handed(self, limb: Striker) -> bool:
+        return not limb.is_foot and any(
+            other.counted or other.impacts
+            for other in self.strikers
+            if other.seat == limb.seat and other is not limb and not other.is_foot
+        )
 
     def _velocity(self, geom: int, point: Floats) -> Floats:
         model, data, twist = self._arena.model, self._arena.data, np.empty(6)
@@ -198,7 +261,7 @@ class Judge:
         return twist[3:] + swing
 
     def _follow(self, limb: Striker) -> None:
-        """A throw is one motion that gains on a critical part, far enough and at hitting speed."""
+        """Count a motion that gains on a critical part, far enough and fast enough, as thrown."""
         places = self._arena.data.geom_xpos
         before, limb.place = limb.place, tuple(places[limb.geom].tolist())
         if before is None or (
@@ -207,11 +270,11 @@ class Judge:
             limb.travel, limb.fast, limb.counted = 0.0, False, False
             return
         gain = _gain(places, limb.geom, self._aims[limb.geom], *before)
-        if gain < 0.25 * self._rules.min_speed * TICK:
+        if gain < ONWARD * TICK:
             limb.travel, limb.fast, limb.counted = 0.0, False, False
             return
         limb.travel += gain
-        limb.fast |= gain >= self._rules.min_speed * TICK
+        limb.fast |= gain >= THROW_SPEED * TICK
         if limb.fast and limb.travel >= THROW_TRAVEL:
             limb.thrown += not limb.counted
             limb.counted, limb.last_in_flight = True, self._arena.steps
@@ -231,9 +294,20 @@ class Judge:
             "peak_force": round(impact.peak_force, 0),
             "position": impact.position,
         }
+        thrown = limb.last_in_flight >= impact.step - IMPACT_STEPS
         if part := self._critical.get(impact.geom):
-            points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse)
-            return Hit(part=part, points=round(points, 2), **blow)
-        if limb.last_in_flight >= impact.step - IMPACT_STEPS:  # not a parry that met an arm
-            return Block(part=self._blockers[impact.geom], **blow)
-        return None
+            limb.thrown += not thrown
+            return self._hit(impact, part, blow)
+        return Block(part=self._blockers[impact.geom], **blow) if thrown else None
+
+    def _hit(self, impact: _Impact, part: str, blow: dict[str, Any]) -> Hit:
+        delivery = Delivery(
+            speed=impact.speed,
+            drive=impact.drive,
+            alignment=impact.alignment,
+            two_handed=impact.two_handed,
+            spoiled=impact.spoiled,
+        )
+        clean, flaw = cleanness(delivery, self._rules)
+        points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse) * clean
+        return Hit(part=part, points=round(points, 2), clean=round(clean, 3), flaw=flaw, **blow)

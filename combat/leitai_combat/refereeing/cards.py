@@ -25,6 +25,7 @@ class Card(msgspec.Struct):
     opponent: int
     score: float = 0.0
     health: float = 1.0
+    stamina: float = 1.0
     daze: float = 0.0
     falls: int = 0
     round_falls: int = 0

@@ -23,6 +23,7 @@ from leitai_combat.refereeing.fouls import call_fouls
 from leitai_combat.refereeing.pairing import first_opponent, pair_off
 from leitai_combat.refereeing.postures import Postures
 from leitai_combat.refereeing.reactions import Flinch, Reactor
+from leitai_combat.refereeing.stamina import PowerMeter, tire, vigour
 from leitai_combat.rules import Rules
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.observation import Fighter, Observation
@@ -55,7 +56,7 @@ class Referee:
         self.standing = Tally(cards, self._round_steps)
         self._chests = [int(seat.geoms([seat.body.roles.chest])[0]) for seat in arena.seats]
         arena.place(rules.start_distance)
-        self._postures = Postures(arena)
+        self._postures, self._meter = Postures(arena), PowerMeter(arena)
         self._reactors = [Reactor(arena, seat.index, rules.reactions) for seat in arena.seats]
 
     @property
@@ -68,7 +69,8 @@ class Referee:
         card, weakest = self.standing.cards[seat], self._rules.damage.weakest
         if card.health <= 0 or card.out or (card.count is not None and card.count.limp):
             return 0.0
-        return (weakest + (1 - weakest) * card.health) * max(0.0, 1 - card.daze)
+        sound = (weakest + (1 - weakest) * card.health) * max(0.0, 1 - card.daze)
+        return sound * vigour(card.stamina, self._rules.stamina)
 
     def observe(self) -> list[Observation]:
         """One for each seat."""
@@ -79,6 +81,7 @@ class Referee:
                 qpos=arena.qpos[seat].copy(),
                 qvel=arena.qvel[seat].copy(),
                 health=card.health,
+                stamina=card.stamina,
                 strength=self.strength(seat),
                 layout=arena.layout(seat),
                 team=arena.teams[seat],
@@ -102,6 +105,7 @@ class Referee:
 
     def feel(self) -> None:
         """Note the last step's contacts. A fighter reacts to a blow before it is judged."""
+        self._meter.feel()
         for landing in self.judge.feel():
             if not self.standing.counting:
                 self._reactors[landing.on].take(landing)
@@ -113,14 +117,15 @@ class Referee:
         They are stopped, as is a seat that made the simulation diverge.
         """
         cards, boxing = self.standing.cards, not self.standing.counting
-        diverged = self._arena.diverged
+        diverged, powers = self._arena.diverged, self._meter.read()
         if culprits := [seat for seat in (*failed, *(diverged or ())) if not cards[seat].stopped]:
             return self.rule_out(culprits, "failure")
         if diverged is not None:
             return [self._end((), "no_contest")]
         self._arena.refresh()
         events: list[Event] = []
-        for card in cards:
+        for card, power in zip(cards, powers, strict=True):
+            card.stamina = tire(card.stamina, power * boxing, self._rules.stamina)
             card.daze *= math.exp(-TICK / self._rules.damage.recovery_seconds)
         if boxing:
             events += [self._score(blow) for blow in self.judge.decide(bell=self.clock <= 0)]
@@ -187,7 +192,7 @@ class Referee:
         victim.struck = (blow.time, blow.by)
         if isinstance(blow, Hit):
             hits = self._rules.hits
-            damage = hits.damage[blow.part] * min(blow.impulse, hits.max_impulse)
+            damage = hits.damage[blow.part] * min(blow.impulse, hits.max_impulse) * blow.clean
             self.standing.cards[blow.by].score += blow.points
             victim.health = max(0.0, victim.health - damage)
             victim.daze += self._rules.damage.daze * damage
@@ -285,6 +290,7 @@ class Referee:
         standing.round, standing.bell = standing.round + 1, self._arena.steps + self._round_steps
         for card in cards:
             card.round_falls, card.off = 0, False
+            card.stamina += (1 - card.stamina) * self._rules.stamina.between_rounds
         yield self._restart(Restart(time, "round", standing.round))
 
     def _teams(self, chosen: list[bool]) -> set[int]:

@@ -30,7 +30,9 @@ class Fighter:
     qpos: Floats
     qvel: Floats
     health: float
+    stamina: float
     strength: float
+    """What health, stamina and daze leave of it, from 1 down to 0."""
     layout: PartPoses
     team: int
     down: bool

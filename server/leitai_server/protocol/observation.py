@@ -29,6 +29,7 @@ class ObservedFighter(msgspec.Struct, frozen=True):
     """The height of the ground under its feet."""
     down: bool = False
     """Whether the referee is counting over it."""
+    stamina: float = 1.0
 
 
 class SeatObservation(msgspec.Struct, frozen=True, tag="observation"):
@@ -131,6 +132,7 @@ class ObservationReader:
                 qpos=np.array(one.qpos),
                 qvel=np.array(one.qvel),
                 health=one.health,
+                stamina=one.stamina,
                 strength=one.strength,
                 layout=_read_poses(poses, rows),
                 team=one.team,
@@ -158,6 +160,7 @@ class ObservationReader:
 def _pack_fighter(fighter: Fighter, named_parts: bool) -> ObservedFighter:
     return ObservedFighter(
         health=float(fighter.health),
+        stamina=float(fighter.stamina),
         strength=float(fighter.strength),
         qpos=tuple(fighter.qpos.tolist()),
         qvel=tuple(fighter.qvel.tolist()),

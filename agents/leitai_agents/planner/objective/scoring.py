@@ -10,8 +10,9 @@ from leitai_agents.physics.surface import Surface, height_at
 from leitai_agents.physics.vectors import Planar, Quaternion, dot, flatten, norm
 from leitai_agents.planner.objective.drift import Preferences
 from leitai_agents.planner.objective.principles import Principle, closeness, outcome
+from leitai_agents.planner.objective.referee import LaneRules, cleanness, lane_rules, tire
 from leitai_agents.planner.objective.sweeps import Touch, sweep
-from leitai_agents.planner.paths import Parts, Paths, find_parts
+from leitai_agents.planner.paths import FEET, Parts, Paths, find_parts
 from leitai_agents.strategy.schema import Strategy
 from leitai_agents.terms import TERMS
 from leitai_combat.arrays import Floats, Ints, Singles
@@ -19,19 +20,23 @@ from leitai_combat.body.body import Body
 from leitai_combat.jit.formulas import formula
 from leitai_combat.jit.functions import hypot, square
 from leitai_combat.jit.kernels import inline, kernel
-from leitai_combat.jit.lanes import Lanes, Mask, clip, maximum, where
+from leitai_combat.jit.lanes import Composite, Lanes, Mask, clip, maximum, select, where
 from leitai_combat.jit.structs import Struct
 from leitai_combat.jit.tables import Cell, Row, Table, gather
 from leitai_combat.rules import Rules
 from leitai_combat.world.scene import MAX_SEATS, TICK
 
-ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING, CROWD = range(len(TERMS))
+ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING, CROWD, STAMINA = range(11)
 
 HEAD_PARTS = ("head", "neck")
-FULL_SPEED = 5.0
-"""The closing speed, in m/s, at which `impact` is one."""
+FULL_IMPACT = 10.0
+"""The clean impulse, in N·s, at which `impact` is one."""
+STRIKING_MASS = 2.2
+"""The N·s that a hit gives for each m/s of closing speed."""
 GRAZE = 0.4
 """The share of its own speed at which a near miss would close, if it did touch."""
+UNSEEN, SEEN = 0.1, 0.26
+"""Seconds until a touch, from one that is too quick to answer to one that leaves time."""
 UNLIKELY = 0.02
 """Odds below which a forecast is ignored."""
 STEPPING = 0.25
@@ -44,6 +49,7 @@ ELBOW_ROOM = 1.1
 FAR_AWAY = 1e6
 
 _CAPTURE = 0.3  # seconds of its velocity that carry the centre of mass to its capture point
+_LEAN = 0.07  # a tilt that any move may have, or one that leans would be chosen for its allowance
 _BASE = 0.25  # metres from between the feet within which a step catches that point
 
 
@@ -60,6 +66,14 @@ class Hand(Row):
     attacking: Mask
 
 
+@formula
+class Landing(Composite):
+    """A fighter's likeliest hit in a rollout."""
+
+    chance: Lanes
+    time: Lanes
+
+
 class Encounter(Struct):
     """A pack of our rollouts, and the ways that the opponent may go, the best reading first."""
 
@@ -69,10 +83,13 @@ class Encounter(Struct):
     odds: Floats
     together: bool
     """Whether the first of `others` was simulated in contact with `own`."""
+    cover: Paths
+    """The opponent's defence, and the `wariness` or odds that it answers a slow strike with it."""
+    wariness: float
 
 
 class Objective(Struct):
-    """What a fighter wants. Only `weights` and `bystanders` change during a bout."""
+    """What a fighter wants. Only `weights`, `stamina` and `bystanders` change during a bout."""
 
     weights: Floats
     attack: Principle
@@ -85,11 +102,16 @@ class Objective(Struct):
     """Of a hit on each of our own."""
     respect: float
     """The weight of an opponent's impact within the defence principle."""
+    rules: LaneRules
+    stamina: Floats
+    """One number."""
+    tiring: float
+    mass: float
     free: Ints
     guard: Floats
     height: float
     tilts: Singles
-    """How far each move means to tilt the hips, and a last zero for no move."""
+    """How far each move may tilt the hips; the last is for no move."""
     half_ring: float
     surface: Surface
     bystanders: Floats
@@ -123,10 +145,14 @@ def build_objective(
         worth=np.outer(liking, worth).astype(np.float32),
         stakes=np.array([points[part] for part in body.roles.critical], np.float32),
         respect=style.respect,
+        rules=lane_rules(rules),
+        stamina=np.ones(1),
+        tiring=style.tiring,
+        mass=body.mass,
         free=free_joints(body),
         guard=guard.copy(),
         height=float(body.roles.stance.height),
-        tilts=np.append(tilts, 0).astype(np.float32),
+        tilts=np.maximum(np.append(tilts, 0), _LEAN).astype(np.float32),
         half_ring=rules.ring_size / 2,
         surface=surface,
         bystanders=np.full((MAX_SEATS - 2, 2), FAR_AWAY),
@@ -135,9 +161,23 @@ def build_objective(
     )
 
 
+@inline
+def impact_of(rules: LaneRules, touch: Touch, is_foot: bool) -> Lanes:
+    """The clean impulse that a touch promises."""
+    speed = where(touch.gap < 0, 1.0, GRAZE) * touch.speed
+    drive, alignment = where(is_foot, 1.0, touch.drive), where(is_foot, 1.0, touch.alignment)
+    return speed * cleanness(rules, speed, drive, alignment) * (STRIKING_MASS / FULL_IMPACT)
+
+
 @formula
-def impact_of(touch: Touch) -> Lanes:
-    return square(where(touch.gap < 0, 1.0, GRAZE) * touch.speed * (1 / FULL_SPEED))
+def _likelier(one: Landing, other: Landing) -> Landing:
+    return select(other.chance > one.chance, other, one)
+
+
+@inline
+def _unspoiled(rules: LaneRules, time: Lanes, theirs: Landing) -> Lanes:
+    """The share that is left of a blow at `time`, if the other fighter's may land first."""
+    return 1.0 - where(theirs.time < time, theirs.chance, 0.0) * (1 - rules.spoiled)
 
 
 @inline
@@ -156,31 +196,44 @@ def _draw_near(objective: Objective, own: Paths, likely: Paths) -> None:
 
 
 @inline
-def _strike(objective: Objective, own: Paths, other: Paths, odds: Lanes, solid: bool) -> None:
-    attack, mine = objective.attack, objective.own
-    for arm, striker in enumerate(mine.strikers):
-        touch = sweep(
-            own, striker, mine.radius[striker], other, objective.other, attack.min_speed, solid
-        )
+def _strike(
+    objective: Objective,
+    own: Paths,
+    other: Paths,
+    odds: tuple[Lanes, Lanes],
+    solid: bool,
+    theirs: Landing,
+) -> Landing:
+    """`odds` are those of this forecast, for a quick touch and for a slow one."""
+    attack, rules, ours = objective.attack, objective.rules, Landing(0.0, 0.0)
+    for arm, hand in enumerate(objective.hands):
+        touch = sweep(own, objective.own, arm, other, objective.other, attack.min_speed, solid)
+        slowness = clip((touch.time - UNSEEN) * (1 / (SEEN - UNSEEN)), 0.0, 1.0)
+        chance = odds[0] + (odds[1] - odds[0]) * slowness
         blocked, landed = outcome(attack, touch, solid)
-        hand, worth = objective.hands[arm], gather(objective.worth, arm, touch.part)
-        hit = where(worth > 0, odds * landed, 0.0)
-        hand.attack += hit * attack.bonus - odds * blocked * attack.penalty
+        worth = gather(objective.worth, arm, touch.part)
+        hit = where(worth > 0, chance * landed, 0.0) * _unspoiled(rules, touch.time, theirs)
+        hand.attack += hit * attack.bonus - chance * blocked * attack.penalty
         hand.landed += hit
-        hand.impact += hit * worth * impact_of(touch)
+        hand.impact += hit * worth * impact_of(rules, touch, objective.own.strikers[arm] < FEET)
+        ours = _likelier(ours, Landing(landed, touch.time))
+    return ours
 
 
 @inline
-def _withstand(objective: Objective, own: Paths, other: Paths, odds: Lanes, solid: bool) -> Lanes:
+def _withstand(
+    objective: Objective, own: Paths, other: Paths, odds: Lanes, solid: bool
+) -> tuple[Lanes, Landing]:
     """Credit each block to its limb, and return the charge for being hit."""
-    defence, theirs, hurt = objective.defence, objective.other, Lanes(0.0)
-    for striker in theirs.strikers:
-        touch = sweep(
-            other, striker, theirs.radius[striker], own, objective.own, defence.min_speed, solid
-        )
+    defence, hurt, theirs = objective.defence, Lanes(0.0), Landing(0.0, 0.0)
+    for index, striker in enumerate(objective.other.strikers):
+        touch = sweep(other, objective.other, index, own, objective.own, defence.min_speed, solid)
         blocked, landed = outcome(defence, touch, solid)
-        harm = gather(objective.stakes, touch.part) * impact_of(touch)
+        harm = gather(objective.stakes, touch.part) * impact_of(
+            objective.rules, touch, striker < FEET
+        )
         hurt += (harm * objective.respect + defence.penalty) * odds * landed
+        theirs = _likelier(theirs, Landing(landed, touch.time))
         limb = (
             gather(objective.own.limb_of, touch.blocker)
             if len(objective.own.blockers)
@@ -189,7 +242,7 @@ def _withstand(objective: Objective, own: Paths, other: Paths, odds: Lanes, soli
         for arm, hand in enumerate(objective.hands):
             hand.taken += where(limb == arm, odds * landed, 0.0)
             hand.defence += where(limb == arm, odds * blocked * defence.bonus, 0.0)
-    return hurt
+    return hurt, theirs
 
 
 @inline
@@ -205,8 +258,13 @@ def _principles(objective: Objective, encounter: Encounter) -> None:
         if encounter.odds[index] >= UNLIKELY:
             odds = where(other.moments[-1].diverged, 0.0, encounter.odds[index])
             solid = encounter.together and index == 0
-            _strike(objective, own, other, odds, solid)
-            hurt += _withstand(objective, own, other, odds, solid)
+            charge, theirs = _withstand(objective, own, other, odds, solid)
+            unanswered = (odds, odds * (1 - encounter.wariness))
+            ours = _strike(objective, own, other, unanswered, solid, theirs)
+            hurt += charge * _unspoiled(objective.rules, theirs.time, ours)
+    if encounter.wariness >= UNLIKELY:
+        answered = (Lanes(0.0), Lanes(encounter.wariness))
+        _strike(objective, own, encounter.cover, answered, False, Landing(0.0, 0.0))
 
     attacker, lead = Lanes(-1.0), Lanes(0.0)
     for arm, hand in enumerate(objective.hands):
@@ -253,7 +311,7 @@ def _balance(objective: Objective, own: Paths, goal: Lanes) -> Lanes:
     """Minus the final tilt of the hips and their sinking, beyond what a move or a crouch needs; and
     how far the body is toppling past its feet."""
     end, last = own.moments[-1], len(own.moments) - 1
-    meant = where(goal < -0.5, 0.0, gather(objective.tilts, goal + 0.5))
+    meant = where(goal < -0.5, _LEAN, gather(objective.tilts, goal + 0.5))
     height = end.hips.z - height_at(objective.surface, Lanes(0.0), flatten(end.hips))
     sunk = maximum(0.8 * objective.height - height, 0.0)
     travel = end.centre_of_mass - own.moments[-2].centre_of_mass
@@ -267,7 +325,7 @@ def _balance(objective: Objective, own: Paths, goal: Lanes) -> Lanes:
 
 
 @inline
-def _effort(objective: Objective, own: Paths, route: Table[Cell], fatigue: float) -> Lanes:
+def _effort(objective: Objective, own: Paths, route: Table[Cell]) -> Lanes:
     """Minus the mean squared joint rates, in tens of rad/s, and the cost of the footwork."""
     total, ticks = Lanes(0.0), len(own.moments) - 1
     for tick in range(ticks):
@@ -276,7 +334,17 @@ def _effort(objective: Objective, own: Paths, route: Table[Cell], fatigue: float
     velocity = Planar(route[FORWARD].value, route[LEFT].value)
     walking = dot(velocity, velocity) * 0.3 + route[CROUCH].value * 2.0
     walking += where(norm(velocity) > DEAD_ZONE, STEPPING, 0.0)
-    return total * (-(1 + fatigue) / ticks / (10 * TICK) ** 2) - walking
+    return total * (-1 / ticks / (10 * TICK) ** 2) - walking
+
+
+@inline
+def _stamina(objective: Objective, own: Paths) -> Lanes:
+    """The stamina gained or lost, at a price that rises as it runs out."""
+    now = objective.stamina[0]
+    then = Lanes(now)
+    for time in range(1, len(own.moments)):
+        then = tire(objective.rules, then, own.moments[time].power * (1 / objective.mass))
+    return (then - now) * (1 + objective.tiring * (1 - now))
 
 
 @inline
@@ -306,7 +374,8 @@ def score(objective: Objective, encounter: Encounter, wanted: Preferences) -> No
     near = clip(norm(end - their_end), wanted.distance - NEAR_ENOUGH, wanted.distance + NEAR_ENOUGH)
     terms[RANGE].value = off_range(end - their_end, near)
     terms[BALANCE].value = _balance(objective, own, route[GOAL].value)
-    terms[EFFORT].value = _effort(objective, own, route, wanted.fatigue)
+    terms[EFFORT].value = _effort(objective, own, route)
+    terms[STAMINA].value = _stamina(objective, own)
     terms[ROPES].value = _ropes(objective, end)
     terms[CIRCLING].value = -square(route[LEFT].value - wanted.circling)
     terms[CROWD].value = _crowd(objective, end)

@@ -5,11 +5,14 @@ no fast glove between ticks, tells a near miss from a wide one, and lets one rol
 against several forecasts of the opponent.
 """
 
+from dataclasses import replace
+
 from leitai_agents.physics.vectors import Vector, dot, norm
 from leitai_agents.planner.paths import Parts, Paths
 from leitai_combat.jit.formulas import formula, some
 from leitai_combat.jit.kernels import inline, kernel
 from leitai_combat.jit.lanes import Composite, Lanes, Mask, clip, maximum, minimum, select, where
+from leitai_combat.refereeing.clean import DRIVE_TICKS
 from leitai_combat.world.scene import TICK
 
 FAR = 0.2
@@ -29,10 +32,19 @@ class Touch(Composite):
     """Of first touching it, or of passing nearest."""
     speed: Lanes
     """The closing speed then, or the striker's own speed for a miss."""
+    alignment: Lanes
+    """The cosine between the striker's motion and its forearm, then."""
+    drive: Lanes
+    """The metres that its shoulder had just moved."""
     cover: Lanes
     """The least clearance to a blocker up to then; negative for a block."""
     blocker: Lanes
     """Which of the blockers."""
+
+
+@formula
+def _with_gap(touch: Touch, gap: Lanes) -> Touch:
+    return replace(touch, gap=gap)
 
 
 @formula
@@ -77,11 +89,19 @@ def _pass_by(
     return where(near, minimum(gap, FAR), FAR), closing
 
 
+@inline
+def _drive(own: Paths, limb: int, time: int) -> Lanes:
+    """Before the rollout began, the shoulder is taken to have moved as it has since."""
+    since = max(time - DRIVE_TICKS, 0)
+    moved = norm(own.shoulders[time, limb].place - own.shoulders[since, limb].place)
+    return moved * (DRIVE_TICKS / (time - since))
+
+
 @kernel
 def sweep(
     own: Paths,
-    striker: int,
-    radius: float,
+    mine: Parts,
+    limb: int,
     other: Paths,
     parts: Parts,
     min_speed: float,
@@ -91,8 +111,9 @@ def sweep(
 
     A `solid` opponent stops a glove within a tick, so there the last tick's speed counts too.
     """
-    last_speed = Lanes(0.0)
-    touch, through = Touch(FAR, 0.0, 0.0, 0.0, FAR, 0.0), Mask(False)
+    striker, forearm, last_speed = mine.strikers[limb], mine.forearms[limb], Lanes(0.0)
+    radius = mine.radius[striker]
+    touch, through = Touch(FAR, 0.0, 0.0, 0.0, 0.0, 0.0, FAR, 0.0), Mask(False)
     cover, blocker = Lanes(FAR), Lanes(0.0)
     for tick in range(len(own.moments) - 1):
         start, end = own.parts[tick, striker].centre, own.parts[tick + 1, striker].centre
@@ -101,15 +122,20 @@ def sweep(
         gap_before = least = touch.gap
         live = ~through & (speed >= min_speed)
         if some(live):
+            along = start - own.parts[tick, forearm].centre
+            alignment = dot(along, end - start) / maximum(norm(along) * mean_speed * TICK, 1e-9)
+            drive = _drive(own, limb, tick + 1)
             for index, part in enumerate(parts.blockers):
                 gap, _ = _pass_by(start, end, radius, other, parts, tick, part, live)
                 cover, blocker = minimum(gap, cover), where(gap < cover, index, blocker)
             for index, part in enumerate(parts.critical):
                 gap, closing = _pass_by(start, end, radius, other, parts, tick, part, live)
                 closing = speed * where(gap < 0, closing / mean_speed, 1.0)
-                found = Touch(gap, index, (tick + 1) * TICK, closing, cover, blocker)
+                found = Touch(
+                    gap, index, (tick + 1) * TICK, closing, alignment, drive, cover, blocker
+                )
                 touch = select((gap < least) & (gap_before > 0), found, touch)
                 least = minimum(gap, least)
-            touch = Touch(least, touch.part, touch.time, touch.speed, touch.cover, touch.blocker)
+            touch = _with_gap(touch, least)
         through |= (gap_before < 0) & (least == gap_before)
-    return select(touch.gap < FAR, touch, Touch(FAR, 0.0, 0.0, 0.0, cover, blocker))
+    return select(touch.gap < FAR, touch, Touch(FAR, 0.0, 0.0, 0.0, 0.0, 0.0, cover, blocker))

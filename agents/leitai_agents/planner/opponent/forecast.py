@@ -30,6 +30,8 @@ class Forecaster(ABC):
     paths: tuple[Paths, ...]
     """The ways that the opponent may go, each in all lanes, the best reading first."""
     odds: Floats
+    cover: Paths | None = None
+    """How it would defend itself if it began now, if that is known."""
     kind: PlanKind | None = None
     """Of the partner's plans, if it can be simulated."""
 

@@ -1,7 +1,8 @@
 """Forecasts of what the opponent may do next, judged from its body alone.
 
 The first forecasts read the move that the opponent is in, by matching its joints' angles and rates
-against every moment of every move in a standard graph. The last is a threat that it has not begun.
+against every moment of every move in a standard graph. The next is a threat that it has not
+begun, and the last is a defence with which it may answer a punch.
 """
 
 import math
@@ -32,7 +33,8 @@ from leitai_combat.world.observation import Fighter
 from leitai_combat.world.scene import TICK
 
 READINGS = 2
-FORECASTS = READINGS + 1
+THREAT, COVER = READINGS, READINGS + 1
+FORECASTS = READINGS + 2
 
 _ANGLE_NOISE = 0.45  # rad; how far a real move strays from its profile
 _RATE_NOISE = 2.5  # rad/s
@@ -80,8 +82,9 @@ class MoveReader(Forecaster):
         random: np.random.Generator,
     ) -> None:
         self.kind = kind = MovePlans(body, standard_graph(body))
-        self.paths = tuple(new_paths(body, ticks) for _ in range(FORECASTS))
-        self.odds = np.full(FORECASTS, caution)
+        self._lanes = [new_paths(body, ticks) for _ in range(FORECASTS)]
+        self.paths, self.cover = tuple(self._lanes[:COVER]), self._lanes[COVER]
+        self.odds = np.full(COVER, caution)
         self._spec, self._random = kind.spec, random
         self.alone = Rollouts([kind], surface, ticks, TICK)
         self.alone.controls[0].walker.gait["square"] = False
@@ -111,16 +114,19 @@ class MoveReader(Forecaster):
         controls.orders["focus"], controls.orders["strength"] = me.position[:, None], other.strength
         controls.walker.gait["velocity"] = controls.walker.gait["drift"] = other.qvel[:2, None]
         controls.targets["value"] = other.angles[:, None]
-        controls.player.cursor["frame"][0, :READINGS] = self._spec.graph.entries[moves] + ticks - 1
-        controls.player.cursor["frame"][0, READINGS] = self._spec.graph.entries[home]
-        controls.shadows["value"][PLANNER, bent, :READINGS] = strays.T
+        frames = self._spec.graph.entries[moves] + ticks - 1
+        lanes = [*range(READINGS), 0, 0]  # it can strike or cover up only once its move allows
+        controls.player.cursor["frame"][0, :FORECASTS] = frames[lanes]
+        controls.shadows["value"][PLANNER, bent, :FORECASTS] = strays[lanes].T
+        readings = self._carry_on(me, other, moves, strays)
+        controls.residual["value"][..., :FORECASTS] = np.moveaxis(residuals(readings)[lanes], 0, -1)
 
         start = Start(other.qpos, other.qvel, controls.memory.copy())
-        plans = np.concatenate(
-            [self._carry_on(me, other, moves, strays), self._threat(me, other, home)]
-        )
+        threat = self._aimed(me, other, self._pick(profiles.strikes, home))
+        cover = profiles.plans[self._pick(profiles.defences[1:], home)]
+        plans = np.concatenate([readings, threat, cover])
         self.alone.run([start], [plans])
-        for index, paths in enumerate(self.paths):
+        for index, paths in enumerate(self._lanes):
             spread_lane(self.alone.paths[0], index, paths)
         return Partner(start._replace(control=start.control[:, 0]), plans[:1])
 
@@ -132,23 +138,31 @@ class MoveReader(Forecaster):
         best = misfits.argmin()
         rows = [best, np.where(self._moves == self._moves[best], np.inf, misfits).argmin()]
         odds = np.exp((misfits[best] - misfits[rows]) / 2)
-        self.odds[:READINGS] = odds * (1 - self.odds[READINGS]) / odds.sum()
+        self.odds[:READINGS] = odds * (1 - self.odds[THREAT]) / odds.sum()
         return self._moves[rows], self._ticks[rows]
 
     def _carry_on(self, me: Fighter, other: Fighter, moves: Ints, strays: Floats) -> Floats:
-        """Plans that go on with `moves`, as far off their profiles as the body is now."""
-        plans = self._profiles.plans[moves]
-        plans[:, GOAL], residuals(plans)[:, :RECOVERY] = NONE, _KEPT * strays[:, None]
+        """Plans that go on with `moves`, as far off their profiles as the body is now. A strike is
+        taken to be aimed."""
+        plans, striking = self._profiles.plans[moves], self._profiles.aims[moves] != NONE
+        if striking.any():
+            plans[striking] = self._aimed(me, other, moves[striking])
+        plans[:, GOAL] = NONE
+        residuals(plans)[:, :RECOVERY] += _KEPT * strays[:, None]
         (x, y), (u, v) = (me.position - other.position).tolist(), other.qvel[:2].tolist()
-        apart, walking = max(math.hypot(x, y), 1e-9), self._profiles.aims[moves] == NONE
+        apart, walking = max(math.hypot(x, y), 1e-9), ~striking
         plans[walking, FORWARD : LEFT + 1] = (x * u + y * v) / apart, (x * v - y * u) / apart
         return plans
 
-    def _threat(self, me: Fighter, other: Fighter, home: int) -> Floats:
-        profiles, parts = self._profiles, list(me.body.roles.critical.values())
-        move = pick(profiles.strikes[profiles.homes[profiles.strikes] == home], 1, self._random)
-        mark = me.place(parts[min(max(profiles.aims[move[0]], 0), len(parts) - 1)])
-        return aim_strikes(profiles, move, from_stance(other, me, mark[None]), self._random)
+    def _pick(self, moves: Ints, home: int) -> Ints:
+        """One of those that start from the same guard."""
+        return pick(moves[self._profiles.homes[moves] == home], 1, self._random)
+
+    def _aimed(self, me: Fighter, other: Fighter, moves: Ints) -> Floats:
+        parts = list(me.body.roles.critical.values())
+        aims = self._profiles.aims[moves].clip(0, len(parts) - 1)
+        marks = np.array([me.place(parts[aim]) for aim in aims])
+        return aim_strikes(self._profiles, moves, from_stance(other, me, marks))
 
 
 @kernel

@@ -30,11 +30,11 @@ RIVALS: dict[str, dict[str, Any]] = {
 }
 """The other samplers, with the settings that tuning chose."""
 AT_EQUAL_COST: dict[str, dict[str, Any]] = {
-    "20 ms steps": {"step": 0.02, "rollouts_per_second": 1240},
-    "the opponent in contact": {"contact": True, "rollouts_per_second": 440},
+    "20 ms steps": {"step": 0.02, "rollouts_per_second": 1250},
+    "the opponent in contact": {"contact": True, "rollouts_per_second": 450},
 }
 """Other rollouts, in as many whole packs as the default's CPU time buys."""
-BUDGETS = (240, 440, 840, 1640, 3240)
+BUDGETS = (250, 450, 850, 1650, 3250)
 """Rollouts a second: one pack in each replan, two, four and so on."""
 
 

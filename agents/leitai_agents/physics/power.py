@@ -1,0 +1,18 @@
+"""What a body's servos put out, measured as the referee does."""
+
+from leitai_agents.physics.state import BodyState
+from leitai_combat.jit.kernels import kernel
+from leitai_combat.jit.lanes import Lanes, clip, maximum
+
+
+@kernel
+def joint_power(body: BodyState) -> Lanes:
+    """Watts in the step just taken: each servo's positive power, beyond the joint's damping."""
+    total = Lanes(0.0)
+    for index, hinge in enumerate(body.model.hinges):
+        joint = body.joints[index]
+        target = clip(joint.target, hinge.min_target, hinge.max_target)
+        pull = hinge.gain * (target - joint.angle) - hinge.servo_damping * joint.rate
+        torque = clip(pull, hinge.min_torque, hinge.max_torque) - hinge.damping * joint.rate
+        total += maximum(torque * joint.rate, 0.0)
+    return total
