@@ -95,7 +95,7 @@ class BoutRunner:
         corner = self._bout.corners()[job.seat]
         tries = ((one.move, *one.footwork) if one.footwork else one.move for one in job.tries)
         features = corner.what_if(*tries)
-        return pipe.Tried(features and pack_features(features, corner.observation))
+        return pipe.Tried(pack_features(features, corner.observation) if features else None)
 
     def export(self, job: pipe.Export) -> pipe.Exported:
         corners = self._bout.corners()
