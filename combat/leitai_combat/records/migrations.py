@@ -1,11 +1,13 @@
 """Bringing stored records up to date as they are read, so that no other code knows older ones.
 
 The first release had two fighters, in a ring, with no teams and no flinches, and one count for all
-who were down. Each function takes plain data, as decoded, and adds in place what that release left
-out. What it does not recognise is left for the reader's own checks.
+who were down. Every hit counted in full, and nobody tired. Each function takes plain data, as
+decoded, and adds in place what that release left out. What it does not recognise is left for the
+reader's own checks.
 """
 
 _KITS = ("#cc1a1f", "#1a4cd1")
+_FLAWS = ("arm_punch", "slap", "two_handed", "spoiled")
 _PARTS = {"head": "head", "chest": "thorax", "feet": ("left_foot", "right_foot")}
 
 
@@ -13,7 +15,8 @@ def migrate_entry(entry: object) -> object:
     """One entry of a replay."""
     match entry:
         case {"channel": "scene", "seats": list(seats), "rules": dict(rules)}:
-            _fill(rules, arena="ring")
+            _fill(rules, arena="ring", stamina={"steady_power": 1000.0, "weakest": 1.0})
+            _fill(rules.get("hits"), full_speed=0.0, **dict.fromkeys(_FLAWS, 1.0))
             for number, seat in enumerate(seats):
                 _fill(seat, team=number, colour=_KITS[number % len(_KITS)], **_PARTS)
         case {"channel": "events", "events": list(events)}:
