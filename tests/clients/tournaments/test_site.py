@@ -77,6 +77,28 @@ def test_the_site_gives_reasons_and_offers_no_replay_that_it_lacks(imagine, brow
         assert page.locator(".payoff td a[href]").count() == 0
 
 
+def test_the_site_holds_no_path_and_nothing_of_a_bots_crash(tmp_path):
+    files = {
+        "guard.toml": 'extends = "guard"',
+        "crash.py": f"def act(corner):\n    print({SECRET!r})\n    raise KeyError({SECRET!r})",
+        "syntax.py": "def act(corner):\n    (",
+        "orphan.toml": 'extends = "gone.toml"',
+        "odd\N{LEFT-TO-RIGHT ISOLATE}.toml": "=",
+        "damaged.zip": "PK",
+    }
+    (entries := tmp_path / "entries").mkdir()
+    for name, text in files.items():
+        (entries / name).write_text(text, "utf-8")
+    out = tmp_path / "out"
+    report = leitai.tournament(entries, out, seconds=0.2, workers=1, code="trusted", plans=True)
+    assert len(report.left_out) == 4
+    assert SECRET in (out / "bot-logs" / "crash.txt").read_text()
+    content = published(out / "site").decode(errors="replace")
+    assert "never closed" in content
+    for private in (tmp_path.name, leitai.__path__[0], "Traceback", "KeyError", SECRET):
+        assert private not in content
+
+
 def test_strategies_and_plans_are_published_only_for_as_long_as_they_are_asked_for(hold):
     for plans in (False, True, False):
         content = published(hold(plans=plans)[1])

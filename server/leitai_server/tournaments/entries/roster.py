@@ -99,7 +99,8 @@ def enrol(plan: Plan, isolation: Isolation | None = None) -> Roster:
                 texts.append(f"is alike in every setting to {twin.name!r}")
         except InputError as error:
             label = candidate if isinstance(candidate, str) else candidate.name
-            reason = str(error).removeprefix(f"{candidate}: ")
+            # The site publishes it, so the path goes, in whichever way it was spelled.
+            reason = printable(str(error)).removeprefix(printable(f"{candidate}: "))
             left_out.append(LeftOut(entry=_line(label), reason=_line(reason)))
             return None
         for text in map(_line, texts):
