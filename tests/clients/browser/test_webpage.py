@@ -4,10 +4,13 @@ import base64
 import dataclasses
 import re
 import zlib
+from io import BytesIO
 
 import mujoco
 import numpy as np
 import pytest
+from msgspec.structs import replace
+from PIL import Image
 from playwright.sync_api import expect
 
 from leitai.webpage import linked_page, standalone_page, viewer_files
@@ -61,6 +64,27 @@ def test_one_file_plays_a_real_bout_with_its_plans(visit, browser, replay, tmp_p
     names = [model.body(index).name for index in range(model.nbody)]
     drawn = page.evaluate("links => links.map(leitai.locate)", names)
     np.testing.assert_allclose(drawn, data.xpos, atol=2e-3)
+
+
+def test_a_mesh_is_drawn_from_both_sides_where_its_geom_is(visit, browser, replay, until, tmp_path):
+    """Two open squares, which face opposite ways, hang one above the other over the ring."""
+    square = 'vertex="-.4 0 -.2  .4 0 -.2  .4 0 .2  -.4 .01 .2" face="0 1 2  0 2 3"'
+    geoms = "".join(
+        f'<geom mesh="square" pos="0 0 {height}" quat="{turn}" rgba="{colour} 1"/>'
+        '<geom size=".01" rgba="0 1 0 1"/>'
+        for height, turn, colour in ((2.2, "1 0 0 0", "0 1 0"), (1.8, "0 0 0 1", "1 0 1"))
+    )
+    mjcf = replay.scene.mjcf.replace("<asset>", f'<asset><mesh name="square" {square}/>', 1)
+    scene = replace(replay.scene, mjcf=mjcf.replace("<worldbody>", f"<worldbody>{geoms}", 1))
+    html = standalone_page(dataclasses.replace(replay, scene=scene))
+    page = visit(f"{saved(tmp_path, html)}#t=0.1", browser)
+    until(lambda: page.evaluate("globalThis.leitai?.playhead && leitai.settled"))
+    picture = Image.open(BytesIO(page.screenshot())).convert("RGB")
+    red, green, blue = np.asarray(picture, int).transpose(2, 0, 1)
+    upper, _ = np.nonzero(green > 1.5 * np.maximum(red, blue) + 15)
+    lower, _ = np.nonzero(np.minimum(red, blue) > 1.5 * green + 30)
+    assert min(len(upper), len(lower)) > 1000
+    assert np.median(upper) < np.median(lower)
 
 
 def test_a_linked_page_is_small_and_plays_with_the_shared_files(visit, replay, tmp_path):

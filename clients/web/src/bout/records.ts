@@ -13,12 +13,15 @@ export interface Joint {
 
 export interface Shape {
   name: string;
-  kind: "sphere" | "capsule" | "ellipsoid" | "cylinder" | "box";
+  kind: "sphere" | "capsule" | "ellipsoid" | "cylinder" | "box" | "mesh";
   size: Vector;
   pos: Vector;
   quat: Quat;
   rgba: [number, number, number, number];
   material: string;
+  /** A mesh's, as little-endian 32-bit floats and indices. */
+  points?: Uint8Array;
+  triangles?: Uint8Array;
 }
 
 export interface Link {

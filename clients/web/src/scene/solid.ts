@@ -1,5 +1,9 @@
 import * as THREE from "three";
+import { mergeVertices, toCreasedNormals } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Shape } from "../bout/records.ts";
+
+/** A mesh's faces are shaded as one surface where they meet at a smaller angle. */
+const CREASE = THREE.MathUtils.degToRad(40);
 
 /** Read MuJoCo's (w, x, y, z) from `values[at]` on. */
 export function quaternion(
@@ -21,7 +25,7 @@ export class Solid {
   #radii: THREE.Vector3;
 
   constructor(private shape: Shape) {
-    this.rounded = shape.kind !== "box" && shape.kind !== "cylinder";
+    this.rounded = ["sphere", "capsule", "ellipsoid"].includes(shape.kind);
     this.#centre = new THREE.Vector3(...shape.pos);
     this.#turn = quaternion(shape.quat, 0);
     this.#back = this.#turn.clone().invert();
@@ -52,6 +56,8 @@ export class Solid {
     const around = THREE.MathUtils.clamp(Math.round(8 + 200 * Math.max(x, z / 2)), 10, 30);
     const upright = Math.PI / 2;
     switch (this.shape.kind) {
+      case "mesh":
+        return imported(this.shape);
       case "box":
         return new THREE.BoxGeometry(2 * x, 2 * y, 2 * z);
       case "cylinder":
@@ -63,4 +69,17 @@ export class Solid {
           .rotateX(upright).scale(...this.#radii.toArray());
     }
   }
+}
+
+/** With an index and the attributes of three.js's own shapes, so that it merges with them. */
+function imported({ points, triangles }: Shape): THREE.BufferGeometry {
+  // The copies align the numbers.
+  const positions = new Float32Array(Uint8Array.from(points ?? []).buffer);
+  const corners = new Uint32Array(Uint8Array.from(triangles ?? []).buffer);
+  const plain = new THREE.BufferGeometry().setIndex(new THREE.BufferAttribute(corners, 1))
+    .setAttribute("position", new THREE.BufferAttribute(positions, 3));
+  // It takes points within a hundredth of a unit to be one, so it is given centimetres.
+  const mesh = mergeVertices(toCreasedNormals(plain.scale(100, 100, 100), CREASE));
+  const uv = new Float32Array(2 * mesh.getAttribute("position").count);
+  return mesh.scale(0.01, 0.01, 0.01).setAttribute("uv", new THREE.BufferAttribute(uv, 2));
 }

@@ -47,6 +47,7 @@ export class LinkTree {
       for (const shapes of looks.values()) {
         const glossy = glove !== undefined && shapes.includes(glove);
         const mesh = new THREE.Mesh(mergeShapes(shapes), surface(shapes[0]!, glossy));
+        if (shapes.some(({ kind }) => kind === "mesh")) mesh.material.side = THREE.DoubleSide;
         mesh.castShadow = mesh.receiveShadow = true;
         node.add(mesh);
         if (glossy) {
