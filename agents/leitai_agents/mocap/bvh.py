@@ -1,5 +1,6 @@
 """Reading Biovision Hierarchy (BVH) files, as loosely as their many writers require."""
 
+import io
 import re
 from pathlib import Path
 
@@ -62,10 +63,10 @@ class _Header:
         return number
 
 
-def read_bvh(path: Path) -> Clip:
-    """Read a clip. An error names the file, and the line where there is one."""
+def read_bvh(path: Path, content: bytes | None = None) -> Clip:
+    """Read a clip, or its `content`. An error names the file, and the line where there is one."""
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if content is None else io.BytesIO(content) as file:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None

@@ -40,12 +40,16 @@ def retarget(
     path: Path,
     body: Body,
     *,
+    content: bytes | None = None,
     first: int | None = None,
     last: int | None = None,
     joint_map: JointMap | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Retargeted:
-    """Fit `body` to frames `first` to `last` of a BVH file, counted from 0 and both included."""
+    """Fit `body` to frames `first` to `last` of a BVH file, counted from 0 and both included.
+
+    With `content`, the path is only its name.
+    """
     if not all(map(importlib.util.find_spec, ("bs4", "mink"))):
         raise InputError(
             "retargeting needs the mocap extra; in a clone of Leitai, run: pip install '.[mocap]'"
@@ -53,7 +57,7 @@ def retarget(
     from leitai_agents.mocap.bvh import read_bvh
     from leitai_agents.mocap.fitting import fit
 
-    clip = read_bvh(path)
+    clip = read_bvh(path, content)
     try:
         performer = study(clip, find_skeleton(clip, joint_map or JointMap()))
         frames = _select(performer, first, last)

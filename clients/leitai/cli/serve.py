@@ -98,6 +98,7 @@ def serve(
         replays=folder,
         replay_megabytes=replay_megabytes,
         own_bodies=bodies == "any",
+        checker="leitai.clips",
         featured=demo,
     )
     run_server(opening, on_start)

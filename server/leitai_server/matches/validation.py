@@ -22,7 +22,9 @@ from leitai_server.workers.strategies import CheckedStrategy, Source, admit, bui
 class RequestValidator:
     """Uploads are checked in two workers of their own, and each user's one at a time."""
 
-    def __init__(self, limits: Limits, players: Collection[str], own_bodies: bool) -> None:
+    def __init__(
+        self, limits: Limits, players: Collection[str], own_bodies: bool, checker: str
+    ) -> None:
         usual = (name for name in BUILT_IN if not built_in(name).planner.whole_body)
         self.offers = tuple(Offer(name, built_in(name).description) for name in usual)
         """The built-in strategies that can fight under the default rules."""
@@ -32,7 +34,7 @@ class RequestValidator:
             if (one := built_in(name)).planner.whole_body
         )
         self._limits, self._players, self._own_bodies = limits, players, own_bodies
-        self._checkers = WorkerPool(2)
+        self._checkers = WorkerPool(2, checker)
 
     async def plan(self, request: Create, owner: str | None) -> BoutPlan:
         rules, seats = self._rules(request), []
@@ -76,8 +78,8 @@ class RequestValidator:
                     f"{profile.name}: body: this server admits only built-in bodies, "
                     "unless its operator starts it with --bodies any"
                 )
-            case pipe.Checked(profile):
-                return CheckedStrategy(source, profile)
+            case pipe.Checked(profile, finished):
+                return CheckedStrategy(finished or source, profile)
             case pipe.Refused(reason):
                 raise InputError(reason)
         raise AssertionError("a check has no other answer")

@@ -22,6 +22,7 @@ from leitai_server.network.state import ServerState
 from leitai_server.network.token_file import share_token
 from leitai_server.protocol.tokens import Tokens, new_token
 from leitai_server.replays.archive import MEGABYTES, Archive
+from leitai_server.workers.pool import PROGRAM
 
 OPEN_SECONDS = 60.0
 """For a request and its whole reply, which may be the viewer's script on a slow connection."""
@@ -172,6 +173,7 @@ async def open_server(
     own_bodies: bool = False,
     read_only: bool = False,
     featured: bool = False,
+    checker: str = PROGRAM,
 ) -> AsyncIterator[Server]:
     """Serve within the running event loop, for the length of the block.
 
@@ -179,7 +181,8 @@ async def open_server(
     where this user's Python clients find it. `own_bodies` admits bodies that are not built in to
     the bouts that clients create. If `read_only`, clients can watch and take seats, but only the
     server's `lobby` starts bouts. Bouts are saved in the folder `replays`, if one is given.
-    `featured` sends browsers straight to the newest bout.
+    `featured` sends browsers straight to the newest bout. `checker` is the program of the workers
+    that check uploads.
     """
     with listen(host, port) as listener, ExitStack() as stack:
         local = tokens is None and is_loopback(listener.getsockname()[0])
@@ -193,6 +196,7 @@ async def open_server(
             own_bodies=own_bodies,
             read_only=read_only,
             featured=featured,
+            checker=checker,
         )
         server = Server(listener, state, served, local)
         if given.operator is None:

@@ -14,10 +14,17 @@ class ServerState:
     """Every client is a viewer until it gives one of `tokens`."""
 
     def __init__(
-        self, lobby: Lobby, tokens: Tokens, *, own_bodies: bool, read_only: bool, featured: bool
+        self,
+        lobby: Lobby,
+        tokens: Tokens,
+        *,
+        own_bodies: bool,
+        read_only: bool,
+        featured: bool,
+        checker: str,
     ) -> None:
         self.lobby, self.limits, self.tokens = lobby, lobby.limits, tokens
-        self.validator = RequestValidator(lobby.limits, tokens.players, own_bodies)
+        self.validator = RequestValidator(lobby.limits, tokens.players, own_bodies, checker)
         self.hello = Hello(
             version=VERSION,
             access=Access(role="viewer", read_only=read_only),

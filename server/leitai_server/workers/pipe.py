@@ -104,6 +104,8 @@ class Tick(_Message, frozen=True):
 
 class Checked(_Message, frozen=True):
     profile: Profile
+    finished: Upload | None
+    """What a bout is to get in place of the upload, if that held motion capture."""
 
 
 class Obeyed(_Message, frozen=True):

@@ -14,6 +14,7 @@ import psutil
 from leitai_server.workers import pipe
 from leitai_server.workers.process import WorkerProcess
 
+PROGRAM = f"{__package__}.program"
 IDLE_SECONDS = 300.0
 """After which a worker that has had nothing to do exits, unless it is the last."""
 
@@ -25,8 +26,8 @@ _reports: msgspec.msgpack.Decoder[pipe.Report] = msgspec.msgpack.Decoder(pipe.Re
 class Worker:
     """A process that runs `program`. Its pipes block, so a thread serves each of them."""
 
-    def __init__(self) -> None:
-        self._process = WorkerProcess(f"{__package__}.program")
+    def __init__(self, program: str) -> None:
+        self._process = WorkerProcess(program)
         self.pid, self.alive = self._process.pid, True
         self.listener: Listener = lambda _: None
         self.stream: asyncio.Queue[pipe.SceneReady | pipe.Tick] = asyncio.Queue()
@@ -93,7 +94,8 @@ class Worker:
 class WorkerPool:
     """Lends up to `size` workers, first come first served, and at most half to any one user."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, program: str = PROGRAM) -> None:
+        self._program = program
         self._places = asyncio.Semaphore(size)
         self._shares = defaultdict[str, asyncio.Semaphore](
             lambda: asyncio.Semaphore(max(1, size // 2))
@@ -125,7 +127,7 @@ class WorkerPool:
         await asyncio.gather(*(asyncio.shield(worker.exited) for worker in self._workers))
 
     def _start(self) -> Worker:
-        worker = Worker()
+        worker = Worker(self._program)
         self._workers.add(worker)
         worker.exited.add_done_callback(lambda _: self._workers.discard(worker))
         return worker

@@ -14,7 +14,7 @@ from leitai_combat.jit.kernels import on_compile
 from leitai_server.workers import pipe
 from leitai_server.workers.process import Send
 from leitai_server.workers.runner import BoutRunner
-from leitai_server.workers.strategies import admit
+from leitai_server.workers.strategies import as_upload, open_admitted, profile_of
 
 NICENESS = 5
 """On a busy machine, the server's replies and streams go ahead of the bouts."""
@@ -66,7 +66,7 @@ class _Program:
         """Whatever a question raises is its sender's trouble, and the bout goes on."""
         try:
             if isinstance(question, pipe.Check):
-                return pipe.Checked(admit(question.upload, question.rules).profile)
+                return _check(question)
             if self._runner is None:
                 return pipe.Refused("the bout is over")
             if isinstance(question, pipe.Obey):
@@ -81,6 +81,12 @@ class _Program:
         with self._lock:
             for report in reports:
                 self._send_bytes(msgspec.msgpack.encode(report))
+
+
+def _check(question: pipe.Check) -> pipe.Checked:
+    strategy = open_admitted(question.upload, question.rules)
+    captured = any(name.strip().lower().endswith(".bvh") for name in question.upload.files)
+    return pipe.Checked(profile_of(strategy), as_upload(strategy) if captured else None)
 
 
 def _explain(error: Exception) -> str:

@@ -43,14 +43,18 @@ def check_own_strategy(strategy: Strategy | str) -> CheckedStrategy:
 
 
 def admit(source: Source, rules: Rules) -> CheckedStrategy:
+    profile = profile_of(open_admitted(source, rules))
+    return CheckedStrategy(fold(source) if isinstance(source, str) else source, profile)
+
+
+def open_admitted(source: Source, rules: Rules) -> Strategy:
     """Check a strategy, which may come from anyone, and that it can fight under `rules`."""
     strategy = open_source(source)
     try:
         check_entrant(strategy, rules)
     except InputError as error:
         raise InputError(f"{strategy.name}: {error}") from None
-    source = fold(source) if isinstance(source, str) else source
-    return CheckedStrategy(source, profile_of(strategy))
+    return strategy
 
 
 def profile_of(strategy: Strategy) -> Profile:

@@ -1,10 +1,14 @@
 """What the lobby's form asks of the server, given what was dropped, picked and typed."""
 
+from pathlib import Path
+
 import msgpack
 import pytest
 from playwright.sync_api import expect
 
 GRAPH = 'extends = "boxing"\n[moves.{0}]\ntimes = [0.2]\nkeys = [{{}}]'
+REQUESTS = "leitai.playhead.buffer.notes.commands(0, 600, 601).map(order => order.arguments[0])"
+BVH = Path(__file__).parents[2] / "agents" / "mocap" / "clips" / "arm_back.bvh"
 
 
 @pytest.fixture
@@ -70,6 +74,41 @@ def test_graphs_and_role_maps_are_not_offered_as_strategies(page, drop):
     drop(page, 0, {"a.toml": '[graph]\nrules = true\nsource = "b.toml"', "b.toml": "extends='x'"})
     expect(corner(page, "Red")).to_have_value("a.toml")
     assert (own_files(page, "Red"), own_files(page, "Blue")) == (["a.toml"], [])
+
+
+def test_a_clip_by_itself_is_a_move_and_so_is_one_that_a_graph_names(
+    page, drop, start, stop, until, samples
+):
+    drop(page, 0, {"My Wave.BVH": BVH.read_bytes()})
+    expect(page.locator(".pick small").first).to_contain_text("the move “My Wave” of balanced")
+    strategy = 'extends = "guard"\ngraph.source = "moves.toml"'
+    graph = 'extends = "boxing"\n[moves.bow]\nclip = "clips/take.npz"'
+    drop(page, 1, {"mine.toml": strategy, "moves.toml": graph})
+    expect(page.locator(".pick small").last).to_contain_text("It needs take.npz too")
+    drop(page, 1, {"take.npz": (samples / "reference-1.npz").read_bytes()})
+    expect(page.locator(".pick small").last).to_contain_text("with moves.toml and take.npz")
+    assert own_files(page, "Blue") == ["mine.toml"]
+
+    start(page, blue=None, roles=["box"])
+    expect(page.locator(".name")).to_have_text(["My Wave", "mine"])
+    expect(page.get_by_role("button", name="my wave", exact=True)).to_contain_text("1")
+    page.keyboard.press("1")
+    until(lambda: "my_wave" in page.evaluate(REQUESTS))
+    stop(page)
+    page.get_by_role("button", name="Why?").click()
+    with page.expect_download(lambda file: file.suggested_filename == "graph.npz"):
+        page.get_by_role("button", name="Save strategy").click()
+
+
+def test_a_clip_that_cannot_be_used_is_refused_by_its_name(page, drop):
+    refusal = page.locator("#refusal")
+    drop(page, 0, {"bot.py": "def act(corner): pass"})
+    expect(refusal).to_contain_text("leitai play")
+    drop(page, 0, {"hook.bvh": BVH.read_text().replace("MOTION", "MOTOIN")})
+    expect(corner(page, "Red")).to_have_value("hook.bvh")
+    page.get_by_role("button", name="Fight", exact=True).click()
+    expect(refusal).to_contain_text("hook.bvh: line")
+    expect(page.get_by_role("button", name="Fight", exact=True)).to_be_enabled()
 
 
 def test_a_role_keeps_a_chosen_fighter_and_people_are_not_called_guard(page):

@@ -1,4 +1,4 @@
-"""A move from the file that a graph names: a reference motion, or a BVH clip on this disk."""
+"""A move from the file that a graph names: a reference motion, or a BVH clip."""
 
 import hashlib
 import io
@@ -76,11 +76,13 @@ def open_clip(file: Source, frames: Frames = None) -> ReferenceMotion:
         return _cut(_read(file.read(MAX_BYTES), str(file)), frames)
     if kind != ".bvh":
         raise InputError(f"{file}: a clip is a .bvh file, or a .npz file from `leitai retarget`")
-    if file.files is not None or retargeter.supplied is None:
+    if retargeter.supplied is None or not (file.files is None or retargeter.takes_uploads):
         raise InputError(
-            f"{file}: an upload or an entry cannot hold motion capture; run `leitai retarget "
+            f"{file}: a tournament takes no motion capture; run `leitai retarget "
             f"{file} {file.path.stem}.npz`, and name that file, with the same frames"
         )
+    if file.files is not None:
+        return retargeter.supplied(file.path, file.read(MAX_BVH_BYTES), *(frames or (None, None)))
     digest = hashlib.sha256(file.read(MAX_BVH_BYTES)).digest()
     return _retargeted(retargeter.supplied, file.on_disk(), digest, frames)
 
@@ -123,4 +125,4 @@ def _retargeted(
     retarget: "retargeter.Retargeter", path: Path, _digest: bytes, frames: Frames
 ) -> ReferenceMotion:
     """The digest tells a file from what it was before an edit."""
-    return retarget(path, *(frames or (None, None)))
+    return retarget(path, None, *(frames or (None, None)))

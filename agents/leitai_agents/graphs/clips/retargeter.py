@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, TypeAlias
 if TYPE_CHECKING:
     from leitai_agents.graphs.clips.reference import ReferenceMotion
 
-Retargeter: TypeAlias = "Callable[[Path, int | None, int | None], ReferenceMotion]"
-"""From a file, and its first and last frame."""
+Retargeter: TypeAlias = "Callable[[Path, bytes | None, int | None, int | None], ReferenceMotion]"
+"""From a file, its content unless it is on the disk, and its first and last frame."""
 
 supplied: "Retargeter | None" = None
+takes_uploads = False
+"""True only in a process that checks uploads, against the clock, and plays no bout."""

@@ -144,6 +144,9 @@ export class BoutForm {
     }
     const mine = this.#corners.findIndex((corner) => corner.mine);
     const guests = this.#corners.map(({ role }) => role === "invite");
+    if (seats.some(({ strategy }) => typeof strategy !== "string")) {
+      setText(this.#fight, "Checking your files…");
+    }
     const { bout, tokens } = await this.session.ask("create", {
       seats,
       rules: this.#chosenRules(),
@@ -176,5 +179,6 @@ export class BoutForm {
     setText(element("refusal"), "");
     await work().catch((error: Error) => setText(element("refusal"), error.message));
     this.#fight.disabled = false;
+    setText(this.#fight, "Fight");
   }
 }

@@ -1,6 +1,6 @@
 import { button, inTeamColour, make, refill, setText } from "../overlay/dom.ts";
 import type { Hello, Offer, Upload } from "../server/protocol.ts";
-import { type Dropped, DroppedFiles } from "./dropped_files.ts";
+import { type Dropped, DroppedFiles, EXTENSIONS, moveName } from "./dropped_files.ts";
 
 const ROLES = {
   alone: "Fights alone",
@@ -12,9 +12,11 @@ export type Role = keyof typeof ROLES;
 
 /** The strategy that has every move and throws none by itself. */
 const PASSIVE = "guard";
+/** The one that gains a dropped clip, unless a person boxes. */
+const CLIP_BOXER = "balanced";
 const DEFAULTS = ["balanced", "brawler", "counter", "balanced"];
 const LIST = new Intl.ListFormat("en-GB");
-const CHOOSER = { type: "file", accept: ".toml,.npz,.xml", multiple: true, hidden: true };
+const CHOOSER = { type: "file", accept: EXTENSIONS.join(), multiple: true, hidden: true };
 
 export interface Listeners {
   onFiles(picker: CornerPicker, files: File[]): void;
@@ -54,7 +56,11 @@ export class CornerPicker {
       this.#suitRole();
       onRole(this);
     };
-    const drop = button("Drop a strategy file, or browse", () => chooser.click(), "drop");
+    const drop = button(
+      "Drop a strategy, policy or clip, or browse",
+      () => chooser.click(),
+      "drop",
+    );
     const header = make("header", "", this.#title, this.#remove);
     this.root = make("div", "pick", header, this.#strategy, this.#about, drop, chooser, this.#role);
   }
@@ -66,7 +72,11 @@ export class CornerPicker {
 
   /** As a request gives it. */
   get source(): string | Upload {
-    return this.#offer ? this.strategy : this.#files.upload(this.strategy);
+    const { strategy } = this;
+    if (this.#offer) return strategy;
+    return this.#files.fighter(strategy) === "clip"
+      ? this.#files.uploadClip(strategy, this.#clipBase)
+      : this.#files.upload(strategy);
   }
 
   /** The least planning cap under which the strategy can fight, as far as is known. */
@@ -134,8 +144,12 @@ export class CornerPicker {
     return this.role === "box" || this.role === "invite";
   }
 
+  get #clipBase(): string {
+    return this.#boxes ? PASSIVE : CLIP_BOXER;
+  }
+
   #suitRole(): void {
-    if (!this.#chosen) this.#pick(this.#boxes ? PASSIVE : this.#default);
+    this.#pick(this.#chosen ? this.strategy : this.#boxes ? PASSIVE : this.#default);
   }
 
   #list(): void {
@@ -156,6 +170,11 @@ export class CornerPicker {
       return `It needs a server that was started with --planning-steps ${this.steps} or more.`;
     }
     if (this.#offer) return this.#offer.description;
+    const fighter = this.#files.fighter(this.strategy);
+    if (fighter === "policy") return "Your policy, which fights with no planner.";
+    if (fighter === "clip") {
+      return `Your clip, as the move “${moveName(this.strategy)}” of ${this.#clipBase}.`;
+    }
     const missing = LIST.format(this.#files.missing(this.strategy));
     if (missing) return `It needs ${missing} too, dropped on this corner.`;
     const companions = LIST.format(this.#files.companions(this.strategy));

@@ -19,12 +19,17 @@ const KEYS = new Map([
   ["body_hook", "KeyO"],
   ["body_jab", "KeyN"],
   ["body_cross", "KeyM"],
+  ["left_uppercut", "KeyH"],
   ["slip_left", "KeyQ"],
   ["high_block", "Space"],
   ["slip_right", "KeyE"],
   ["duck", "KeyZ"],
   ["low_block", "KeyX"],
   ["pull_back", "KeyR"],
+  ["parry_left", "KeyF"],
+  ["parry_right", "KeyG"],
+  ["roll_left", "KeyT"],
+  ["roll_right", "KeyB"],
 ]);
 /** Moves that the direction keys, or letting go, already give. */
 const NEEDLESS = ["guard", "step_in", "step_back", "circle_left", "circle_right"];

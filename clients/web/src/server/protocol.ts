@@ -64,7 +64,8 @@ export interface Listing {
 
 export interface Upload {
   name: string;
-  /** With the strategy itself under `name`, as the bytes of its file. */
+  text?: string;
+  /** Without `text`, the strategy itself is here under `name`, as the bytes of its file. */
   files: Record<string, Uint8Array>;
 }
 

@@ -149,7 +149,7 @@ def test_it_joins_boxing_and_can_take_the_place_of_a_keyed_move(tmp_path):
     assert named(leitai.load_graph(tmp_path / "sub/other.toml"), "mine").striker == "left_hand"
 
 
-def test_an_upload_may_hold_a_reference_motion_but_no_bvh(tmp_path):
+def test_an_entry_may_hold_a_reference_motion_but_no_bvh(tmp_path):
     strategy = '[graph]\nsource = "moves.toml"'
     clip = saved(tmp_path / "a.npz", performed("cross")).read_bytes()
     files = {"moves.toml": GRAPH.format("a.npz").encode(), "a.npz": clip}
