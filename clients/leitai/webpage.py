@@ -89,7 +89,9 @@ def _pack(replay: Replay, plans: bool) -> bytes:
             "scene": {"seats": seats, "rules": replay.scene.rules},
             "stage": describe_scene_tree(compile_replay_scene(replay)),
             "events": replay.events,
-            "boards": [(pose.round, pose.scores, pose.health) for pose in replay.poses],
+            "boards": [
+                (pose.round, pose.scores, pose.health, pose.stamina) for pose in replay.poses
+            ],
             "steps_per_unit": STEPS_PER_UNIT,
             "motion": _motion(replay),
             "notes": replay.inspector if plans else (),

@@ -31,6 +31,7 @@ _MODULES = {
     "training.rl": ("rl",),
     "training.terrain": ("terrain",),
     "training.tracking": ("tracking",),
+    "why": ("why",),
 }
 
 

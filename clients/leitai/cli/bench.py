@@ -48,6 +48,7 @@ def bench(
         "engine",
         "cost",
         "bots",
+        "why",
     ],
     /,
     *,

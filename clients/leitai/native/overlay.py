@@ -22,6 +22,7 @@ from leitai_combat.records.events import (
     Rise,
     Verdict,
 )
+from leitai_combat.records.replay import Pose
 from leitai_combat.records.replay_scene import MAX_METRES
 
 MARK_SECONDS = 0.25
@@ -41,8 +42,8 @@ def texts(buffer: BoutBuffer, playhead: Playhead) -> list[Text]:
     cards = list(enumerate(zip(buffer.names, pose.scores, pose.health, strict=False)))
     names = [f"{name[:40]} ({lineup.corner(seat)})" for seat, (name, _, _) in cards]
     rows = [
-        (names[seat], f"{score:.1f} points, {'out' if seat in out else f'health {health:.0%}'}")
-        for seat, (_, score, health) in cards
+        (names[seat], f"{score:.1f} points, {'out' if seat in out else _condition(pose, seat)}")
+        for seat, (_, score, _) in cards
     ]
     for seats in lineup.teams.values():
         if len(seats) > 1:
@@ -86,6 +87,12 @@ def mark_blows(scene: mujoco.MjvScene, buffer: BoutBuffer, time: float) -> None:
             mujoco.mjv_initGeom(geom, ball, np.full(3, radius), place, turn, rgba)
             geom.emission, geom.category = 0.8, mujoco.mjtCatBit.mjCAT_DECOR
             scene.ngeom += 1
+
+
+def _condition(pose: Pose, seat: int) -> str:
+    """An old replay has no stamina."""
+    levels = {"health": pose.health, "stamina": pose.stamina}
+    return ", ".join(f"{name} {one[seat]:.0%}" for name, one in levels.items() if seat < len(one))
 
 
 def _down_since(seat: int, events: list[Event]) -> float | None:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from leitai.webpage import standalone_page
 from leitai_combat.body.loading import boxer
 from leitai_combat.records.events import Block, Fall, Hit, Restart, Rise, Verdict
-from leitai_combat.records.replay import Entrant, Pose, Replay, Scene
+from leitai_combat.records.replay import Entrant, Pose, Replay, Scene, load_replay
 from leitai_combat.world.scene import compose
 
 SECONDS = 20
@@ -17,7 +17,7 @@ EVENTS = (
     Hit(2.0, 1, 0, "right_hand", "head", 6, 20, 900, (0, 0, 1.5), 4, move=ODD_MOVE),
     Fall(3.0, 0, 1),
     Rise(6.5, 0),
-    Hit(9.0, 0, 1, "left_hand", "thorax", 3, 1, 90, (0, 0, 1.5), 0.1),
+    Hit(9.0, 0, 1, "left_hand", "thorax", 3, 1, 90, (0, 0, 1.5), 0.1, clean=0.2, flaw="arm_punch"),
     Fall(10.0, 1, None),
     Restart(18.0, "fall", 1),
     Verdict(SECONDS, 1, "points", (1,)),
@@ -53,7 +53,9 @@ def url(tmp_path_factory):
     )
     qpos = b"".join(body.standing(x).astype("<f4").tobytes() for x in (-1, 1))
     times = (np.arange(10 * SECONDS + 1) / 10).tolist()
-    poses = tuple(Pose(t, qpos, 1, SECONDS - t, (0.0, 0.0), (1.0, 1.0)) for t in times)
+    poses = tuple(
+        Pose(t, qpos, 1, SECONDS - t, (0.0, 0.0), (1.0, 1.0), (1 - t / 40, 1.0)) for t in times
+    )
     rules = {"falls": {"rise_seconds": 8.0}}
     scene = Scene(compose([body, body], 4.8).to_xml(), seats, rules, 1, "test")
     path = tmp_path_factory.mktemp("broadcast") / "bout.html"
@@ -90,6 +92,8 @@ def test_captions_and_the_timeline_name_each_punch_or_else_its_limb(visit, url, 
     expect(page.locator(".blow").last).to_contain_text("+4.0 <i>my hook · head")
     expect(label).to_have_text("<i>my hook · head · +4.0")
     check_fit(page, "#mark-label")
+    stop_at(page, 9)
+    expect(page.locator(".blow").first).to_have_text("+0.1 left hand · thorax · arm punch")
     stop_at(page, 14)
     expect(label).to_be_hidden()
     marks = page.locator(".marker").all()
@@ -98,6 +102,20 @@ def test_captions_and_the_timeline_name_each_punch_or_else_its_limb(visit, url, 
         box = mark.bounding_box()
         page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         expect(label).to_contain_text(name)
+
+
+def test_stamina_has_a_bar_unless_the_replay_is_older(visit, url, samples, tmp_path, check_fit):
+    page = visit(f"{url}#t=10")
+    tired, fresh = (page.get_by_role("meter", name="Stamina").nth(seat) for seat in (0, 1))
+    expect(tired).to_have_attribute("aria-valuenow", "75")
+    length = "bar => parseFloat(getComputedStyle(bar, '::after').width)"
+    lengths = [meter.locator("i").evaluate(length) for meter in (tired, fresh)]
+    assert lengths[0] / lengths[1] == pytest.approx(0.75, abs=0.01)
+    check_fit(page, ".meter > *")
+    (old := tmp_path / "old.html").write_bytes(
+        standalone_page(load_replay(samples / "replay-1.leitai"))
+    )
+    expect(visit(old.as_uri()).get_by_role("meter")).to_have_text(["Health", "Health"])
 
 
 def test_sound_is_off_until_asked_for(visit, url):

@@ -6,6 +6,8 @@ import msgpack
 import pytest
 from playwright.sync_api import expect
 
+from leitai_agents.strategy.schema import BUILT_IN
+
 GRAPH = 'extends = "boxing"\n[moves.{0}]\ntimes = [0.2]\nkeys = [{{}}]'
 REQUESTS = "leitai.playhead.buffer.notes.commands(0, 600, 601).map(order => order.arguments[0])"
 BVH = Path(__file__).parents[2] / "agents" / "mocap" / "clips" / "arm_back.bvh"
@@ -109,6 +111,23 @@ def test_a_clip_that_cannot_be_used_is_refused_by_its_name(page, drop):
     page.get_by_role("button", name="Fight", exact=True).click()
     expect(refusal).to_contain_text("hook.bvh: line")
     expect(page.get_by_role("button", name="Fight", exact=True)).to_be_enabled()
+
+
+def test_a_policy_fights_by_itself_or_as_part_of_a_strategy(page, drop, start, stop, samples):
+    policy = {"Net.onnx": (samples / "policy-1.onnx").read_bytes()}
+    drop(page, 0, policy)
+    expect(page.locator(".pick small").first).to_contain_text("Your policy")
+    drop(page, 1, policy | {"mine.toml": 'policy = "net.onnx"'})
+    expect(page.locator(".pick small").last).to_contain_text("with Net.onnx")
+    assert own_files(page, "Blue") == ["mine.toml"]
+    start(page, blue=None)
+    expect(page.locator(".name")).to_have_text(["Net", "mine"])
+    expect(page.get_by_role("meter", name="Stamina")).to_have_count(2)
+    stop(page)
+
+
+def test_every_built_in_strategy_is_offered(page):
+    assert sorted(corner(page, "Red").locator("option").all_inner_texts()) == sorted(BUILT_IN)
 
 
 def test_a_role_keeps_a_chosen_fighter_and_people_are_not_called_guard(page):

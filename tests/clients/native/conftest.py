@@ -37,7 +37,9 @@ def poses():
         turn, side = (0, 1) if time < 3 else (np.pi, -1)
         red = boxer().standing(side * (0.1 * time - 0.8), 0, turn)
         qpos = np.concatenate([red, boxer().standing(side * 0.5, 0, np.pi - turn)]).astype("<f4")
-        return Pose(time, qpos.tobytes(), 1, 4 - time, (1.0, 3.0 * (time >= 2)), (0.9, 1.0))
+        return Pose(
+            time, qpos.tobytes(), 1, 4 - time, (1.0, 3.0 * (time >= 2)), (0.9, 1.0), (0.4, 1.0)
+        )
 
     return [pose(tick / 50) for tick in range(201)]
 

@@ -100,7 +100,7 @@ def test_the_words_give_the_score_and_calls_of_the_moment_in_ascii(record):
         playhead.time = time
         return "\n".join(left + "\n" + right for _, _, left, right in texts(buffer, playhead))
 
-    assert "ann (red)\nZo?? (blue)\n1.0 points, health 90%\n0.0 points" in words(1.9)
+    assert "ann (red)\nZo?? (blue)\n1.0 points, health 90%, stamina 40%\n0.0 points" in words(1.9)
     assert "cross" not in words(1.9)
     assert "Zo?? (blue) blocks\nZo?? (blue): cross to head, 6.0 m/s" in words(2)
     buffer.ending = "the server closed"

@@ -71,7 +71,13 @@ export interface Blow {
   move: string | null;
 }
 
-export type Hit = Blow & { kind: "hit"; points: number };
+export type Hit = Blow & {
+  kind: "hit";
+  points: number;
+  /** The share of its impulse that counted, and what cost it most, if that was half or more. */
+  clean: number;
+  flaw: string | null;
+};
 export type Fall = { kind: "fall"; time: number; seat: number; by: number | null; off: boolean };
 export type Out = { kind: "out"; time: number; seat: number; reason: string };
 export type Verdict = { kind: "verdict"; time: number; winner: number | null; reason: string };

@@ -4,6 +4,14 @@ import { CAPTION_SECONDS, EPSILON, type Hit } from "../bout/records.ts";
 import { element, setText } from "../overlay/dom.ts";
 import { spaced } from "../overlay/words.ts";
 
+const FLAWS: Record<string, string> = {
+  arm_punch: "it had no weight behind it",
+  slap: "it was a slap",
+  soft: "it was slow",
+  spoiled: "its thrower had just been hit",
+  two_handed: "both hands struck at once",
+};
+
 /** A fighter's latest hit: the move that threw it, and the way to the decision behind that. */
 export class LatestHit {
   #root = element("latest-hit");
@@ -48,5 +56,7 @@ function describe(hit: Hit, cause: Cause, now: number): string {
   const blow = `on the ${spaced(hit.part)} at ${hit.speed.toFixed(1)} m/s`;
   if (now < hit.time - EPSILON) return `Lands ${blow}, ${(hit.time - now).toFixed(2)} s from now.`;
   const delay = (hit.time - cause.time).toFixed(2);
-  return `Landed ${blow}, ${delay} s after it ${cause.planned ? "was chosen" : "began"}.`;
+  const share = `${(100 * hit.clean).toFixed(0)}%`;
+  const flaw = hit.flaw ? ` It counted ${share}: ${FLAWS[hit.flaw] ?? spaced(hit.flaw)}.` : "";
+  return `Landed ${blow}, ${delay} s after it ${cause.planned ? "was chosen" : "began"}.${flaw}`;
 }

@@ -39,7 +39,7 @@ class Corner {
   draw(score: string, frame: Frame, hit: Hit | undefined): void {
     setText(this.#score, score);
     this.#health.draw(frame.health[this.seat]);
-    this.#stamina.draw(frame.stamina?.[this.seat]);
+    this.#stamina.draw(frame.stamina[this.seat]);
     if (hit === this.#hit) return;
     this.#hit = hit;
     this.#caption.replaceChildren(...(hit ? caption(hit) : []));
@@ -50,7 +50,9 @@ function caption(hit: Hit): (Node | string)[] {
   return [
     make("b", "", `+${hit.points.toFixed(1)}`),
     ` ${punch(hit)} · ${spaced(hit.part)}`,
-    make("span", "", ` · ${hit.speed.toFixed(1)} m/s`),
+    hit.flaw
+      ? make("em", "", ` · ${spaced(hit.flaw)}`)
+      : make("span", "", ` · ${hit.speed.toFixed(1)} m/s`),
   ];
 }
 
