@@ -18,6 +18,7 @@ from leitai_combat.records.replay import Replay
 from leitai_combat.records.replay_scene import compile_replay_scene
 from leitai_server.network.pages import read_viewer
 from leitai_server.protocol.scene_tree import describe_scene_tree
+from leitai_server.public_moves import for_spectators
 
 PACKING = 2
 """Raised whenever a script could not read the pages of another version."""
@@ -88,7 +89,7 @@ def _pack(replay: Replay, plans: bool) -> bytes:
             "packing": PACKING,
             "scene": {"seats": seats, "rules": replay.scene.rules},
             "stage": describe_scene_tree(compile_replay_scene(replay)),
-            "events": replay.events,
+            "events": replay.events if plans else list(map(for_spectators, replay.events)),
             "boards": [
                 (pose.round, pose.scores, pose.health, pose.stamina) for pose in replay.poses
             ],

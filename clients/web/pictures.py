@@ -78,7 +78,7 @@ def _settled(page: Page) -> bytes:
 
 
 def retake(*names: str, out: Path = IMAGES) -> None:
-    """Take the pictures `viewer`, `viewer-teams`, `lobby` and `results`, or those that are named."""
+    """Take the pictures `viewer`, `viewer-teams`, `lobby` and `results`, or those named."""
     scenes: dict[str, Callable[[Page, Path], bytes]] = {
         scene.__name__.replace("_", "-"): scene for scene in (viewer, viewer_teams, lobby, results)
     }

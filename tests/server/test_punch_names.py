@@ -1,9 +1,13 @@
 """A blow names the move that threw it."""
 
+import msgpack
 import pytest
+from msgspec.structs import replace
 
 from leitai_combat.records.events import Hit
+from leitai_combat.records.replay import Events
 from leitai_server.punch_names import PunchNames, Swing
+from leitai_server.replays.tracks import items_of
 
 
 def blow(time, hand="left_hand", by=0):
@@ -22,6 +26,12 @@ def test_a_blow_is_the_latest_swing_of_its_own_limb():
     assert [names.name(blow(t)).move for t in times] == [None, "jab", "jab", "left_hook", None]
     assert names.name(blow(1.35, "right_hand")).move == "cross"
     assert names.name(blow(1.35, by=1)).move is None
+
+
+def test_a_server_keeps_back_the_name_of_a_users_own_move():
+    hits = tuple(replace(blow(1.0), move=move) for move in ("cross", "my_trick"))
+    sent = [msgpack.unpackb(item)["move"] for _, item in items_of([Events(hits)])]
+    assert sent == ["cross", None]
 
 
 @pytest.mark.parametrize("move", ["jab", "cross", "left_hook"])

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
-from leitai_agents.graphs.authoring import LIBRARY
-from leitai_combat.files.settings import read_table
 from leitai_server.breakdown import UNKNOWN, Breakdown, MoveTally, Opening, Penalty, combine
+from leitai_server.public_moves import public_moves
 from leitai_server.tournaments.outcome import Outcome
 
 
@@ -104,5 +103,4 @@ def without_own_names(account: Account) -> Account:
 
 @cache
 def _public_moves() -> dict[str, str]:
-    moves = [move for path in LIBRARY.glob("*.toml") for move in read_table(path).get("moves", ())]
-    return {move: move for move in (*moves, "stance", UNKNOWN)}
+    return {move: move for move in (*public_moves(), "stance", UNKNOWN)}

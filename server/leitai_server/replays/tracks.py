@@ -7,6 +7,7 @@ import msgspec
 
 from leitai_combat.records.replay import Command, Entry, Events, Inspector, Pose
 from leitai_server.protocol.common import encode
+from leitai_server.public_moves import for_spectators
 
 BATCH_BYTES = 64 * 1024
 """A message ends with the item that takes it past this size."""
@@ -32,7 +33,7 @@ def items_of(entries: Iterable[Entry]) -> list[Item]:
             case Pose():
                 items.append((POSES, encode(entry)))
             case Events(events):
-                items += [(EVENTS, encode(event)) for event in events]
+                items += [(EVENTS, encode(for_spectators(event))) for event in events]
             case Inspector(seat=seat):
                 items.append((Track("notes", seat), encode(entry)))
             case Command(seat=seat):

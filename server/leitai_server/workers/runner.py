@@ -19,6 +19,7 @@ from leitai_server.protocol.common import encode
 from leitai_server.protocol.features import pack_features
 from leitai_server.protocol.messages import Bodies
 from leitai_server.protocol.observation import pack_bodies, seat_observations
+from leitai_server.public_moves import for_spectators
 from leitai_server.replays.recording import scene_tree_of
 from leitai_server.replays.tracks import items_of
 from leitai_server.workers import pipe
@@ -125,6 +126,8 @@ class BoutRunner:
             seats = []
         observations = {one.seat: encode(one) for one in seat_observations(self._id, seats)}
         result = bout.result(round(time.perf_counter() - self._began, 2)) if bout.over else None
+        if result is not None:
+            result = replace(result, hits=tuple(map(for_spectators, result.hits)))
         events = (event for entry in entries if isinstance(entry, Events) for event in entry.events)
         outs = tuple(event.seat for event in events if isinstance(event, Out))
         return pipe.Tick(

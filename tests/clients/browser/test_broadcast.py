@@ -59,7 +59,7 @@ def url(tmp_path_factory):
     rules = {"falls": {"rise_seconds": 8.0}}
     scene = Scene(compose([body, body], 4.8).to_xml(), seats, rules, 1, "test")
     path = tmp_path_factory.mktemp("broadcast") / "bout.html"
-    path.write_bytes(standalone_page(Replay(scene, poses, EVENTS, ()), plans=False))
+    path.write_bytes(standalone_page(Replay(scene, poses, EVENTS, ())))
     return path.as_uri()
 
 

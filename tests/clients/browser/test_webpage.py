@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from leitai.webpage import linked_page, standalone_page, viewer_files
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.errors import InputError
+from leitai_combat.records.events import Hit
 from leitai_combat.records.replay import ReplayWriter, load_replay
 
 NAME = "</title></script><!--<img src=x>{0}"
@@ -105,6 +106,15 @@ def test_without_plans_a_page_holds_nothing_of_a_strategy(replay):
     assert all(word in cargo(linked_page(replay, ".", plans=True)) for word in private)
     for page in (linked_page(replay, "."), standalone_page(replay, plans=False)):
         assert not any(word in cargo(page) for word in private)
+
+
+def test_without_plans_a_page_names_only_the_punches_of_built_in_graphs(replay):
+    blow = (0.5, 0, 1, "left_hand", "head", 5, 9, 900, (0, 0, 1.5), 2)
+    hits = tuple(Hit(*blow, move=move) for move in ("left_hook", "my_trick"))
+    shown = dataclasses.replace(replay, events=hits, inspector=())
+    for plans in (False, True):
+        content = cargo(linked_page(shown, ".", plans=plans))
+        assert (b"left_hook" in content, b"my_trick" in content) == (True, plans)
 
 
 def test_a_damaged_page_says_so(visit, replay, tmp_path):

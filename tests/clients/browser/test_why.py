@@ -11,13 +11,16 @@ from leitai_combat.world.scene import compose
 
 PLAN = {"terms": {"attack": 1.0}, "total": 1.0, "rejected": [{"goal": "duck", "total": 0.25}]}
 NOTES = (
-    *(Inspector(0.0, seat, {"move": "guard"}) for seat in (0, 1)),
+    *(
+        Inspector(0.0, seat, {"move": "guard", "strikers": {"poke": "left_hand"}})
+        for seat in (0, 1)
+    ),
     Inspector(0.72, 1, PLAN | {"goal": "jab"}),
     Inspector(0.76, 1, {"move": "jab"}),
     Inspector(0.88, 1, PLAN | {"move": "cross", "goal": "cross"}),
     Inspector(1.12, 1, PLAN | {"move": "duck", "goal": "duck"}),
-    Inspector(3.0, 0, {"move": "jab"}),
-    Inspector(3.2, 0, {"move": "guard"}),
+    Inspector(3.0, 0, {"move": "poke"}),
+    Inspector(3.1, 0, {"move": "guard"}),
 )
 HITS = [
     (1.005, 1, "left_hand", "jab"),
@@ -72,9 +75,10 @@ def test_why_opens_on_the_blow_on_screen_and_one_tap_reaches_its_decision(visit,
     expect(page.get_by_label("Stop on its next hit")).to_be_disabled()
 
 
-def test_a_hit_that_names_no_move_is_put_down_to_the_one_that_was_on(visit, url):
+def test_a_move_that_a_hit_does_not_name_is_found_in_the_notes(visit, url):
     page = visit(f"{url}#t=3.4&why=0")
-    expect(page.locator("#thrown, #move")).to_have_text(["jab", "guard"])
+    expect(page.locator("#thrown, #move")).to_have_text(["poke", "guard"])
+    expect(page.locator(".blow").first).to_contain_text("poke")
 
 
 def test_p_walks_back_while_it_plays_and_space_plays_after_a_click_on_the_speed(visit, url):

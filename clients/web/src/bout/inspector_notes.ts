@@ -10,6 +10,8 @@ const MOST_ENTRIES = 256;
 /** A move needs this many seconds to land a blow, and began at most the longest before. */
 const SHORTEST_FLIGHT = 0.08;
 const LONGEST_FLIGHT = 0.8;
+/** Seconds by which a blow may follow the end of its move. */
+const LONGEST_LAG = 0.25;
 
 /** What is behind a blow. */
 export interface Cause {
@@ -46,6 +48,8 @@ export interface AgentState {
   time: number;
   move?: string;
   moves: string[];
+  /** By move, of those that strike. */
+  strikers: Map<string, string>;
   weights: Map<string, number>;
   tree: Map<string, BlendNode>;
   blend: Map<string, number>;
@@ -57,6 +61,7 @@ export interface AgentState {
 const BLANK: AgentState = {
   time: 0,
   moves: [],
+  strikers: new Map(),
   weights: new Map(),
   tree: new Map(),
   blend: new Map(),
@@ -94,11 +99,20 @@ export class InspectorNotes {
     return stale ? { ...state, plan: undefined } : state;
   }
 
-  /** A blow that names no move is put down to the one that was on as it flew. */
-  cause({ by, time, move: named }: Blow): Cause {
+  /** The move that threw a blow. A server leaves a user's own moves to be found in the notes. */
+  thrower({ by, time, with: limb, move }: Blow): string | undefined {
+    const states = this.#states[by] ?? [];
+    const [first, last] = [LONGEST_LAG, SHORTEST_FLIGHT].map((ago) => indexAt(states, time - ago));
+    const recent = states.slice(Math.max(0, first!), last! + 1);
+    return move ?? recent.findLast((state) => state.strikers.get(state.move!) === limb)?.move;
+  }
+
+  /** A blow that no move threw is put down to the one that was on as it flew. */
+  cause(blow: Blow): Cause {
+    const { by, time } = blow;
     const states = this.#states[by] ?? [];
     const oldest = Math.max(0, indexAt(states, time - LONGEST_FLIGHT));
-    const move = named ?? states[indexAt(states, time - SHORTEST_FLIGHT)]?.move;
+    const move = this.thrower(blow) ?? states[indexAt(states, time - SHORTEST_FLIGHT)]?.move;
     const recent = states.slice(oldest, indexAt(states, time) + 1);
     let first = recent.findLastIndex((state) => state.move === move);
     while (first > 0 && recent[first - 1]!.move === move) first--;
@@ -124,6 +138,7 @@ function applyNote(before: AgentState, { time, notes }: Note): AgentState {
   const state = { ...before, time, move: text(notes.move) ?? before.move };
   if (notes.blend) state.blend = mapOf(notes.blend, number);
   if (notes.moves) state.moves = [...mapOf(notes.moves, text).values()];
+  if (notes.strikers) state.strikers = mapOf(notes.strikers, text);
   if (notes.strategy) {
     const strategy = table(notes.strategy);
     state.weights = mapOf(strategy.weights, number);

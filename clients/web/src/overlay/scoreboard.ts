@@ -1,7 +1,7 @@
 import type { BoutBuffer, Frame } from "../bout/buffer.ts";
 import type { Playhead } from "../bout/playhead.ts";
 import type { Hit } from "../bout/records.ts";
-import { element, inColour, inTeamColour, make, setText } from "./dom.ts";
+import { element, inColour, inTeamColour, make, refill, setText } from "./dom.ts";
 import { minutes, punch, scoreDigits, spaced } from "./words.ts";
 
 /** A named bar, from 0 to 1. With no value it is not shown. */
@@ -27,7 +27,6 @@ class Corner {
   #health = new Meter("Health");
   #stamina = new Meter("Stamina");
   #caption = make("bdi", "");
-  #hit?: Hit;
 
   constructor(private seat: number, name: string) {
     const plate = make("div", "name", make("bdi", "", name));
@@ -36,20 +35,18 @@ class Corner {
     this.root = inColour(seat, make("div", "corner", plate, this.#score, meters, blow));
   }
 
-  draw(score: string, frame: Frame, hit: Hit | undefined): void {
+  draw(score: string, frame: Frame, hit: Hit | undefined, name: string): void {
     setText(this.#score, score);
     this.#health.draw(frame.health[this.seat]);
     this.#stamina.draw(frame.stamina[this.seat]);
-    if (hit === this.#hit) return;
-    this.#hit = hit;
-    this.#caption.replaceChildren(...(hit ? caption(hit) : []));
+    refill(this.#caption, [hit?.time, name], () => hit ? caption(hit, name) : []);
   }
 }
 
-function caption(hit: Hit): (Node | string)[] {
+function caption(hit: Hit, name: string): (Node | string)[] {
   return [
     make("b", "", `+${hit.points.toFixed(1)}`),
-    ` ${punch(hit)} · ${spaced(hit.part)}`,
+    ` ${name} · ${spaced(hit.part)}`,
     hit.flaw
       ? make("em", "", ` · ${spaced(hit.flaw)}`)
       : make("span", "", ` · ${hit.speed.toFixed(1)} m/s`),
@@ -103,7 +100,7 @@ export class Scoreboard {
       const hit = hits.findLast(({ by }) => by === seat);
       corner.root.classList.toggle("mine", seat === this.mine);
       corner.root.classList.toggle("out", outs.has(seat));
-      corner.draw(points([seat]), frame, hit);
+      corner.draw(points([seat]), frame, hit, hit ? punch(hit, playhead.buffer) : "");
     });
   }
 }

@@ -76,7 +76,7 @@ export class Timeline {
     const [mark] = near.sort((one, other) => gap(one) - gap(other));
     this.#label.hidden = !mark;
     if (!mark) return;
-    setText(inColour(mark.seat, this.#label), mark.label);
+    setText(inColour(mark.seat, this.#label), mark.label());
     this.#label.style.setProperty("--time", String(mark.time));
   }
 }

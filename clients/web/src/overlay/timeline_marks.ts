@@ -9,13 +9,14 @@ import { manner, punch, spaced, upAt } from "./words.ts";
 export interface Mark {
   time: number;
   seat: number;
-  label: string;
+  /** Asked for when it is shown, since notes arrive after events. */
+  label: () => string;
   element: HTMLElement;
 }
 
 export function markOf(event: BoutEvent, buffer: BoutBuffer): Mark[] {
   const { time, kind } = event;
-  const mark = (seat: number, label: string, element = make("i", `marker ${kind}`)) => {
+  const mark = (seat: number, label: () => string, element = make("i", `marker ${kind}`)) => {
     element.style.setProperty("--time", String(time));
     return [{ time, seat, label, element: inColour(seat, element) }];
   };
@@ -25,17 +26,17 @@ export function markOf(event: BoutEvent, buffer: BoutBuffer): Mark[] {
       // The right-hand corners' hits hang from the line, and the others' stand on it.
       bar.classList.toggle("below", buffer.lineup.columns[1].flat().includes(event.by));
       bar.style.setProperty("--force", String(force(event)));
-      const what = `${punch(event)} · ${spaced(event.part)} · +${event.points.toFixed(1)}`;
-      return mark(event.by, what, bar);
+      const effect = `${spaced(event.part)} · +${event.points.toFixed(1)}`;
+      return mark(event.by, () => `${punch(event, buffer)} · ${effect}`, bar);
     }
     case "fall": {
       const what = event.off ? "off the platform" : event.by === null ? "slips" : "knocked down";
-      return mark(event.seat, what);
+      return mark(event.seat, () => what);
     }
     case "rise":
-      return mark(event.seat, upAt(buffer.latestCount(event.seat, time)));
+      return mark(event.seat, () => upAt(buffer.latestCount(event.seat, time)));
     case "out":
-      return mark(event.seat, `out ${manner(event.reason)}`);
+      return mark(event.seat, () => `out ${manner(event.reason)}`);
     default:
       return [];
   }

@@ -1,11 +1,12 @@
 /** How the broadcast says things. */
 
+import type { BoutBuffer } from "../bout/buffer.ts";
 import { type Count, numberAt } from "../bout/counts.ts";
 import type { Blow } from "../bout/records.ts";
 
-/** As in "left hook"; or "left hand", if no move threw it. */
-export function punch(blow: Blow): string {
-  return spaced(blow.move ?? blow.with);
+/** As in "left hook"; or "left hand", if no move is known to have thrown it. */
+export function punch(blow: Blow, { notes }: BoutBuffer): string {
+  return spaced(notes.thrower(blow) ?? blow.with);
 }
 
 /** As in "up at 4", for a count that has been beaten. */
