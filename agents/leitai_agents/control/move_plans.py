@@ -37,8 +37,8 @@ TOP_SPEED = 0.8
 FREEDOM = 0.14
 """How far a residual may bend a joint either way, as a share of the joint's range."""
 
-_WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
-_SLACK = 0.15  # metres past its range at which it does
+WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
+SLACK = 0.15  # metres past its range at which it does
 _RESPECT = 1.9  # metres to keep from a fighter who is down
 
 
@@ -102,9 +102,9 @@ class MovePlans(PlanKind):
         apart, plan = seen.me.distance_to(seen.opponent), self.rest.copy()
         plan[FORWARD : CROUCH + 1] = move.step
         if not seen.boxing:
-            plan[FORWARD] = -_WALK * (apart < _RESPECT)
-        elif apart > distance + _SLACK:
-            plan[FORWARD] = max(_WALK, plan[FORWARD])
+            plan[FORWARD] = -WALK * (apart < _RESPECT)
+        elif apart > distance + SLACK:
+            plan[FORWARD] = max(WALK, plan[FORWARD])
         return plan
 
     def check_steering(self, forward: float, left: float, crouch: float) -> tuple[float, ...]:

@@ -10,7 +10,7 @@ from leitai_agents.shadows.messages import point_in
 from leitai_combat.records.events import Hit
 from leitai_combat.world.observation import Observation
 
-_CHIN = 0.25  # radians by which the chin stays down while the eyes are on the opponent
+CHIN = 0.25  # radians by which the chin stays down while the eyes are on the opponent
 
 
 class Gaze(Controller):
@@ -30,5 +30,5 @@ class Gaze(Controller):
         target = other.place(other.body.roles.head) if point is None else np.array(point)
         x, y, z = ((target - me.place(roles.head)) @ me.frame(roles.chest)).tolist()
         turn, nod = roles.neck
-        tuck = _CHIN if point is None else 0.0
+        tuck = CHIN if point is None else 0.0
         shadow[turn], shadow[nod] = math.atan2(y, x), tuck - math.atan2(z, math.hypot(x, y))

@@ -9,9 +9,9 @@ from leitai_combat.rules import Fouls
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.scene import TICK
 
-_CLOSING, _RUNNING = 0.1, -0.3  # m/s towards the opponent
-_SHOVED = 0.8  # metres between hips, within which giving ground is not fleeing
-_PRESSURE_MEMORY = 3.0  # seconds
+CLOSING, RUNNING = 0.1, -0.3  # m/s towards the opponent
+SHOVED = 0.8  # metres between hips, within which giving ground is not fleeing
+PRESSURE_MEMORY = 3.0  # seconds
 _PRESSURE_MARGIN = 0.1  # metres by which a hugger has advanced more than the hugged
 
 
@@ -25,16 +25,20 @@ def call_fouls(
         x, y = (arena.qpos[card.opponent][:2] - arena.qpos[seat][:2]).tolist()
         apart, (u, v) = max(math.hypot(x, y), 1e-6), arena.qvel[seat][:2].tolist()
         advance = (u * x + v * y) / apart
-        card.pressure += TICK * (advance - card.pressure / _PRESSURE_MEMORY)
+        card.pressure += TICK * (advance - card.pressure / PRESSURE_MEMORY)
         must_close = apart > rules.flee_distance or math.hypot(u, v) > rules.flee_speed
-        avoiding = apart > _SHOVED and advance < (_CLOSING if must_close else _RUNNING)
+        avoiding = apart > SHOVED and advance < (CLOSING if must_close else RUNNING)
         card.fleeing = max(0.0, card.fleeing + (TICK if avoiding else -TICK))
         excess = throws[seat] - card.throws - TICK * rules.flail_rate
         card.flailing, card.throws = max(0.0, card.flailing + excess), throws[seat]
         close = math.dist(places[card.opponent], places[seat]) < rules.hug_distance
         card.hugging = max(0.0, card.hugging + (TICK if close else -TICK))
+    yield from charge_fouls(arena.time, rules, cards)
 
-    for seat, card in standing:
+
+def charge_fouls(time: float, rules: Fouls, cards: list[Card]) -> Iterator[Foul]:
+    """For each account that has reached its limit."""
+    for seat, card in ((seat, card) for seat, card in enumerate(cards) if not card.out):
         pressing = card.pressure > cards[card.opponent].pressure + _PRESSURE_MARGIN
         offence: Offence
         if card.hugging >= rules.hug_seconds and pressing:
@@ -47,4 +51,4 @@ def call_fouls(
             continue
         card.score, card.fouls = card.score - rules.points, card.fouls + 1
         card.fleeing = card.flailing = 0.0
-        yield Foul(arena.time, seat, offence)
+        yield Foul(time, seat, offence)

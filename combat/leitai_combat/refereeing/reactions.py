@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta
 
 from leitai_combat.arrays import Floats, Ints
-from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.refereeing.blows import Landing
 from leitai_combat.rules import Reactions
@@ -42,6 +42,18 @@ def _wobble(rates: Floats, time: float, width: float, offset: Floats) -> None:
         offset[joint] = width * np.sin(rates[joint] * time)
 
 
+def giving_joints(body: Body) -> dict[str, Ints]:
+    """Those that give way to a blow, in the "neck" and in the "trunk"."""
+    return {"neck": np.setdiff1d(body.moving(body.roles.head), body.trunk), "trunk": body.trunk}
+
+
+def wobble_rates(body: Body) -> Floats:
+    """In rad/s, for each joint."""
+    rates, wobbling = np.zeros(len(body.joints)), np.r_[body.trunk, body.legs]
+    rates[wobbling] = 2 * np.pi * (SLOWEST + (FASTEST - SLOWEST) * (wobbling * _GOLDEN % 1))
+    return rates
+
+
 class Reactor:
     """One seat's reactions. It keeps `arena.reactions` up to date."""
 
@@ -51,12 +63,7 @@ class Reactor:
         """Of the "neck" and the "trunk", while they last."""
         body = self._seat.body
         self._head = int(self._seat.geoms([body.roles.head])[0])
-        trunk = body.trunk
-        self._joints = {"neck": np.setdiff1d(body.moving(body.roles.head), trunk), "trunk": trunk}
-        self._rates, wobbling = np.zeros(len(body.joints)), np.r_[trunk, body.legs]
-        self._rates[wobbling] = (
-            2 * np.pi * (SLOWEST + (FASTEST - SLOWEST) * (wobbling * _GOLDEN % 1))
-        )
+        self._joints, self._rates = giving_joints(body), wobble_rates(body)
         self._reaction = Reaction(*np.zeros((3, len(body.joints))))
 
     def take(self, landing: Landing) -> None:
