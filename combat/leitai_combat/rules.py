@@ -39,6 +39,7 @@ class Hits(Settings, frozen=True):
     min_impulse: _Amount
     max_impulse: _Amount
     full_speed: _Amount
+    full_stamina: _Share
     arm_punch: _Share
     slap: _Share
     two_handed: _Share

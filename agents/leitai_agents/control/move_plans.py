@@ -38,7 +38,7 @@ FREEDOM = 0.14
 """How far a residual may bend a joint either way, as a share of the joint's range."""
 
 WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
-SLACK = 0.15  # metres past its range at which it does
+SLACK = 0.15  # metres off its range at which it steps in or back
 _RESPECT = 1.9  # metres to keep from a fighter who is down
 
 
@@ -105,6 +105,8 @@ class MovePlans(PlanKind):
             plan[FORWARD] = -WALK * (apart < _RESPECT)
         elif apart > distance + SLACK:
             plan[FORWARD] = max(WALK, plan[FORWARD])
+        elif apart < distance - SLACK and not move.striker:
+            plan[FORWARD] = min(-WALK, plan[FORWARD])
         return plan
 
     def check_steering(self, forward: float, left: float, crouch: float) -> tuple[float, ...]:

@@ -63,4 +63,4 @@ class MovePlanner(Planner):
 
     def restore(self, saved: list[bytes]) -> None:
         super().restore(saved)
-        self._memory.restore(saved[2:])
+        self._memory.restore(saved[3:])

@@ -9,7 +9,7 @@ import numpy as np
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.physics.surface import Surface
 from leitai_agents.planner.notes import RolloutScores
-from leitai_agents.planner.objective.drift import Preferences, drift
+from leitai_agents.planner.objective.drift import Preferences, drift, wear_off
 from leitai_agents.planner.objective.own_terms import FeatureReader
 from leitai_agents.planner.objective.scoring import (
     CIRCLING,
@@ -83,6 +83,7 @@ class Planner(ABC):
         self._objective = build_objective(strategy, rules, surface, self._bodies, guard, tilts)
         self._features = FeatureReader(self._objective, self._encounter, self._bodies)
         self._wanted = Preferences(distance=strategy.style.distance)
+        self._wear = np.zeros(len(tilts))
         self._scores = RolloutScores(kind, ticks, most)
         self.weigh(strategy.weights)
 
@@ -119,7 +120,7 @@ class Planner(ABC):
             self.sampler.space,
             Start(seen.me.qpos, seen.me.qvel, control),
         )
-        self._update_objective(seen, bool(steering))
+        self._update_objective(seen, frame, bool(steering))
         partner = self.forecaster.foresee(seen.me, seen.opponent, intent)
         done, allowed = 0, self.budget.rollouts - self.forecaster.rollouts
         scores.own_terms = {name: np.zeros(allowed) for name in self._own_weights}
@@ -145,11 +146,16 @@ class Planner(ABC):
         self._remember(seen, best := self._checked(best, 1))
         return best, scores.notes(done) if done else {}, spent
 
-    def _update_objective(self, seen: Observation, steered: bool) -> None:
+    def _update_objective(self, seen: Observation, frame: int, steered: bool) -> None:
         """While steered it has no say in where it goes, or it would lean to spoil each step."""
         me, objective, style = seen.me, self._objective, self._matchup.strategy.style
         self._wanted = drift(self._wanted, style, self.budget.period * TICK, self._random)
-        objective.weights[:], objective.stamina[:] = self._weights, me.stamina
+        move = int(self._kind.spec.graph.move[frame])
+        wear_off(self._wear, move, self.budget.period * TICK)
+        objective.novelty[:-1] = 1 - style.variety * self._wear
+        objective.novelty[-1] = objective.novelty[move]
+        objective.weights[:] = self._weights
+        objective.stamina[:] = me.stamina, seen.opponent.stamina
         if steered:
             objective.weights[[RANGE, ROPES, CIRCLING, CROWD]] = 0
         objective.bystanders[:] = FAR_AWAY
@@ -188,8 +194,14 @@ class Planner(ABC):
         return InputError(f"the sampler {self._matchup.strategy.sampler.kind!r} {fault}")
 
     def save(self) -> list[bytes]:
-        return [self.sampler.save(), np.array(self._wanted).tobytes()]
+        return [
+            self.sampler.save(),
+            np.r_[self._wanted, self._wear].tobytes(),
+            self.forecaster.memory.tobytes(),
+        ]
 
     def restore(self, saved: list[bytes]) -> None:
         self.sampler.restore(saved[0])
-        self._wanted = Preferences._make(np.frombuffer(saved[1]).tolist())
+        distance, circling, *self._wear[:] = np.frombuffer(saved[1]).tolist()
+        self._wanted = Preferences(distance=distance, circling=circling)
+        self.forecaster.memory.flat = np.frombuffer(saved[2])

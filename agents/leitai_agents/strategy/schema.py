@@ -93,6 +93,7 @@ class Style(Settings, frozen=True):
     kicks: _Weight
     caution: Annotated[float, Meta(ge=0, le=0.9)]
     wariness: _Share
+    variety: _Share
     respect: _Weight
     tiring: _Weight
 

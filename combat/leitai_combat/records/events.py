@@ -17,7 +17,7 @@ Reason: TypeAlias = Literal[
     "failure",
 ]
 Offence: TypeAlias = Literal["hugging", "fleeing", "flailing"]
-Flaw: TypeAlias = Literal["two_handed", "spoiled", "slap", "soft", "arm_punch"]
+Flaw: TypeAlias = Literal["two_handed", "spoiled", "slap", "soft", "tired", "arm_punch"]
 
 
 class _Event(msgspec.Struct, frozen=True, tag_field="kind", tag=str.lower):

@@ -1,7 +1,7 @@
 """Turning contacts into blows: one punch gives at most one hit or one block."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,8 +10,9 @@ import numpy as np
 
 from leitai_combat.arrays import Bools, Floats, Ints
 from leitai_combat.jit.kernels import kernel
-from leitai_combat.records.events import Block, Hit
+from leitai_combat.records.events import Block, Flaw, Hit
 from leitai_combat.refereeing.arms import Arm, find_arm
+from leitai_combat.refereeing.cards import Card
 from leitai_combat.refereeing.clean import (
     DRIVE_TICKS,
     DRIVEN,
@@ -45,10 +46,8 @@ class _Impact(msgspec.Struct):
     step: int
     speed: float
     position: tuple[float, float, float]
-    drive: float = DRIVEN
-    alignment: float = 1.0
-    two_handed: bool = False
-    spoiled: bool = False
+    clean: float = 1.0
+    flaw: Flaw | None = None
     impulse: float = 0.0
     peak_force: float = 0.0
 
@@ -75,8 +74,8 @@ class Striker(msgspec.Struct):
     impacts: list[_Impact] = []
     rests_until: int = 0
     thrown: int = 0
-    shoulders: list[tuple[float, float, float]] = []
-    """Where a hand's shoulder was at each of the last ticks."""
+    shoulders: list[tuple[float, float]] = []
+    """Where a hand's shoulder was over the floor at each of the last ticks."""
     # The present motion towards an opponent:
     place: tuple[float, float, float] | None = None
     travel: float = 0.0
@@ -156,7 +155,7 @@ class Judge:
             for limb in self.strikers
         }
 
-    def feel(self) -> list[Landing]:
+    def feel(self, cards: Sequence[Card]) -> list[Landing]:
         """Add the last step's contacts to the blows that they belong to."""
         data = self._arena.data
         landings: list[Landing] = []
@@ -169,10 +168,11 @@ class Judge:
             first, second = pairs[index].tolist()
             normal, position = data.contact.frame[index, :3], data.contact.pos[index]
             for limb in self.strikers if force[0] > 0 else ():
+                push = (position, float(force[0]), cards[limb.seat].stamina)
                 if limb.geom == first and self._strikes[first, second]:
-                    landings += self._press(limb, second, normal, position, float(force[0]))
+                    landings += self._press(limb, second, normal, *push)
                 elif limb.geom == second and self._strikes[second, first]:
-                    landings += self._press(limb, first, -normal, position, float(force[0]))
+                    landings += self._press(limb, first, -normal, *push)
         return landings
 
     def decide(self, *, bell: bool = False) -> Iterator[Hit | Block]:
@@ -195,7 +195,7 @@ class Judge:
         ]
 
     def _press(
-        self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float
+        self, limb: Striker, geom: int, normal: Floats, point: Floats, force: float, stamina: float
     ) -> Iterator[Landing]:
         step = self._arena.steps - 1
         impact = next((impact for impact in limb.impacts if impact.geom == geom), None)
@@ -206,51 +206,46 @@ class Judge:
             speed = own - float(self._velocity(geom, point) @ normal)
             if speed < self._rules.min_speed or own < speed / 2:
                 return
-            impact = _Impact(
-                geom=geom,
-                step=step,
-                speed=speed,
-                position=tuple(point.round(3).tolist()),
-                drive=self._drive(limb),
-                alignment=self._alignment(limb),
-                two_handed=self._is_two_handed(limb),
-                spoiled=0 < step - limb.last_hit <= SPOIL_SECONDS / STEP,
-            )
+            clean, flaw = cleanness(self._delivery(limb, speed, stamina), self._rules)
+            position = tuple(point.round(3).tolist())
+            impact = _Impact(geom, step, speed, position, clean=round(clean, 3), flaw=flaw)
             limb.impacts.append(impact)
         if step < impact.step + IMPACT_STEPS:
             impact.impulse += force * STEP
             impact.peak_force = max(impact.peak_force, force)
             if part := self._critical.get(geom):
                 on = int(self._owner[geom])
-                if impact.impulse >= SPOIL_IMPULSE:
+                if impact.impulse * impact.clean >= SPOIL_IMPULSE:
                     for theirs in self.strikers:
                         theirs.last_hit = impact.step if theirs.seat == on else theirs.last_hit
                 yield Landing(
                     on=on, part=part, step=impact.step, impulse=impact.impulse, direction=normal
                 )
 
-    def _shoulder(self, limb: Striker) -> tuple[float, float, float]:
-        return tuple(self._arena.data.xanchor[self._arms[limb.geom].shoulder].tolist())
+    def _shoulder(self, limb: Striker) -> tuple[float, float]:
+        return tuple(self._arena.data.xanchor[self._arms[limb.geom].shoulder, :2].tolist())
 
-    def _drive(self, limb: Striker) -> float:
-        if limb.is_foot:
-            return DRIVEN
-        return math.dist(limb.shoulders[0], self._shoulder(limb)) if limb.shoulders else 0.0
-
-    def _alignment(self, limb: Striker) -> float:
-        if limb.is_foot:
-            return 1.0
-        data = self._arena.data
-        centre = data.geom_xpos[limb.geom]
-        forearm = centre - data.xanchor[self._arms[limb.geom].elbow]
-        motion = self._velocity(limb.geom, centre)
-        return float(forearm @ motion) / max(math.hypot(*forearm) * math.hypot(*motion), 1e-9)
-
-    def _is_two_handed(self, limb: Striker) -> bool:
-        return not limb.is_foot and any(
-            other.counted or other.impacts
-            for other in self.strikers
-            if other.seat == limb.seat and other is not limb and not other.is_foot
+    def _delivery(self, limb: Striker, speed: float, stamina: float) -> Delivery:
+        data, since_hit = self._arena.data, (self._arena.steps - 1 - limb.last_hit) * STEP
+        drive, alignment, two_handed = DRIVEN, 1.0, False
+        if not limb.is_foot:
+            centre = data.geom_xpos[limb.geom]
+            forearm = centre - data.xanchor[self._arms[limb.geom].elbow]
+            motion = self._velocity(limb.geom, centre)
+            alignment = forearm @ motion / max(math.hypot(*forearm) * math.hypot(*motion), 1e-9)
+            drive = math.dist(limb.shoulders[0], self._shoulder(limb)) if limb.shoulders else 0.0
+            two_handed = any(
+                other.counted or other.impacts
+                for other in self.strikers
+                if other.seat == limb.seat and other is not limb and not other.is_foot
+            )
+        return Delivery(
+            speed=speed,
+            drive=drive,
+            alignment=float(alignment),
+            stamina=stamina,
+            two_handed=two_handed,
+            spoiled=0 < since_hit <= SPOIL_SECONDS,
         )
 
     def _velocity(self, geom: int, point: Floats) -> Floats:
@@ -297,17 +292,7 @@ class Judge:
         thrown = limb.last_in_flight >= impact.step - IMPACT_STEPS
         if part := self._critical.get(impact.geom):
             limb.thrown += not thrown
-            return self._hit(impact, part, blow)
+            counted = min(impact.impulse, self._rules.max_impulse) * impact.clean
+            points = round(self._rules.points[part] * counted, 2)
+            return Hit(part=part, points=points, clean=impact.clean, flaw=impact.flaw, **blow)
         return Block(part=self._blockers[impact.geom], **blow) if thrown else None
-
-    def _hit(self, impact: _Impact, part: str, blow: dict[str, Any]) -> Hit:
-        delivery = Delivery(
-            speed=impact.speed,
-            drive=impact.drive,
-            alignment=impact.alignment,
-            two_handed=impact.two_handed,
-            spoiled=impact.spoiled,
-        )
-        clean, flaw = cleanness(delivery, self._rules)
-        points = self._rules.points[part] * min(impact.impulse, self._rules.max_impulse) * clean
-        return Hit(part=part, points=round(points, 2), clean=round(clean, 3), flaw=flaw, **blow)

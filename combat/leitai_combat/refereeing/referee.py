@@ -106,7 +106,7 @@ class Referee:
     def feel(self) -> None:
         """Note the last step's contacts. A fighter reacts to a blow before it is judged."""
         self._meter.feel()
-        for landing in self.judge.feel():
+        for landing in self.judge.feel(self.standing.cards):
             if not self.standing.counting:
                 self._reactors[landing.on].take(landing)
                 self._reactors[landing.on].update(self.standing.cards[landing.on].daze)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from leitai_agents.strategy.schema import Style
+from leitai_combat.arrays import Floats
 
 _CHANGE_SECONDS = 1.5  # the mean time between changes of range and side
+_WEARING, _FRESHENING = 0.7, 6.0  # time constants, in seconds, in a move and out of it
 
 
 class Preferences(NamedTuple):
@@ -26,3 +28,10 @@ def drift(
         distance=style.distance + style.sway * random.uniform(-1, 1),
         circling=style.circling * int(random.integers(-1, 2)),
     )
+
+
+def wear_off(wear: Floats, move: int, seconds: float) -> None:
+    """Update how stale each move is, from 0 to 1, after `seconds` spent in `move`."""
+    wear *= 1 - seconds / _FRESHENING
+    if move:
+        wear[move] += (1 - wear[move]) * seconds / _WEARING

@@ -58,10 +58,16 @@ def _collides(principle: Principle, clearance: Lanes, solid: bool) -> Lanes:
 
 
 @inline
-def outcome(principle: Principle, touch: Touch, solid: bool) -> tuple[Lanes, Lanes]:
-    """c(hand, arms); and c(hand, critical parts), for a hand that got past the arms, discounted by
-    its lateness."""
-    blocked = _collides(principle, touch.cover, solid)
-    chance = _collides(principle, touch.gap, solid) * (1.0 - blocked)
-    discount = exp(touch.time * (-math.log(2) / principle.half_life))
-    return blocked, where(touch.speed < principle.min_speed, 0.0, chance * discount)
+def outcome(principle: Principle, touch: Touch, solid: bool, ours: bool) -> tuple[Lanes, Lanes]:
+    """c(hand, arms); and c(hand, critical parts), for a hand that got past the arms.
+
+    Only the touch that we hope for needs `depth`: a hit if the hand is `ours`, and else a block.
+    """
+    blocked = _collides(principle, touch.cover, solid or ours)
+    chance = _collides(principle, touch.gap, solid or not ours) * (1.0 - blocked)
+    return blocked, where(touch.speed < principle.min_speed, 0.0, chance)
+
+
+@inline
+def discount(principle: Principle, touch: Touch) -> Lanes:
+    return exp(touch.time * (-math.log(2) / principle.half_life))

@@ -18,6 +18,7 @@ class LaneRules(Struct):
     recovery_seconds: float
     weakest: float
     full_speed: float
+    full_stamina: float
     arm_punch: float
     slap: float
     two_handed: float
@@ -32,6 +33,7 @@ def lane_rules(rules: Rules) -> LaneRules:
         recovery_seconds=stamina.recovery_seconds,
         weakest=stamina.weakest,
         full_speed=max(hits.full_speed, 1e-6),
+        full_stamina=hits.full_stamina,
         arm_punch=hits.arm_punch,
         slap=hits.slap,
         two_handed=hits.two_handed,
@@ -53,10 +55,13 @@ def vigour(rules: LaneRules, stamina: Lanes) -> Lanes:
 
 
 @inline
-def cleanness(rules: LaneRules, speed: Lanes, drive: Lanes, alignment: Lanes) -> Lanes:
+def cleanness(
+    rules: LaneRules, speed: Lanes, drive: Lanes, alignment: Lanes, stamina: Lanes
+) -> Lanes:
     """Of a blow that is neither two-handed nor spoiled."""
     knuckles = clip((alignment - SLAP) * (1 / (KNUCKLES - SLAP)), 0.0, 1.0)
     fast = square(minimum(speed * (1 / rules.full_speed), 1.0))
     heavy = clip((drive - STILL) * (1 / (DRIVEN - STILL)), 0.0, 1.0)
+    fresh = where(stamina < rules.full_stamina, stamina / max(rules.full_stamina, 1e-6), 1.0)
     weight = heavy * (1 - rules.arm_punch) + rules.arm_punch
-    return (knuckles * (1 - rules.slap) + rules.slap) * fast * weight
+    return (knuckles * (1 - rules.slap) + rules.slap) * fast * weight * fresh

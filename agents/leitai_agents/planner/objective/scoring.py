@@ -9,7 +9,7 @@ from leitai_agents.control.step import DEAD_ZONE
 from leitai_agents.physics.surface import Surface, height_at
 from leitai_agents.physics.vectors import Planar, Quaternion, dot, flatten, norm
 from leitai_agents.planner.objective.drift import Preferences
-from leitai_agents.planner.objective.principles import Principle, closeness, outcome
+from leitai_agents.planner.objective.principles import Principle, closeness, discount, outcome
 from leitai_agents.planner.objective.referee import LaneRules, cleanness, lane_rules, tire
 from leitai_agents.planner.objective.sweeps import Touch, sweep
 from leitai_agents.planner.paths import FEET, Parts, Paths, find_parts
@@ -41,6 +41,8 @@ UNLIKELY = 0.02
 """Odds below which a forecast is ignored."""
 STEPPING = 0.25
 """The effort of stepping at all."""
+STARTING = 1.0
+"""The effort of leaving the guard, or a fighter would duck and slip for no reason."""
 NEAR_ENOUGH = 0.07
 """Metres off the preferred range that cost nothing, or a fighter would march to mend every inch."""
 
@@ -89,7 +91,7 @@ class Encounter(Struct):
 
 
 class Objective(Struct):
-    """What a fighter wants. Only `weights`, `stamina` and `bystanders` change during a bout."""
+    """What a fighter wants. Only `weights`, `stamina`, `novelty` and `bystanders` change."""
 
     weights: Floats
     attack: Principle
@@ -104,7 +106,9 @@ class Objective(Struct):
     """The weight of an opponent's impact within the defence principle."""
     rules: LaneRules
     stamina: Floats
-    """One number."""
+    """Ours, and the opponent's."""
+    novelty: Singles
+    """What a hit with each move is worth, for how lately it was thrown; the last is for no move."""
     tiring: float
     mass: float
     free: Ints
@@ -146,7 +150,8 @@ def build_objective(
         stakes=np.array([points[part] for part in body.roles.critical], np.float32),
         respect=style.respect,
         rules=lane_rules(rules),
-        stamina=np.ones(1),
+        stamina=np.ones(2),
+        novelty=np.ones(len(tilts) + 1, np.float32),
         tiring=style.tiring,
         mass=body.mass,
         free=free_joints(body),
@@ -162,11 +167,15 @@ def build_objective(
 
 
 @inline
-def impact_of(rules: LaneRules, touch: Touch, is_foot: bool) -> Lanes:
+def impact_of(rules: LaneRules, touch: Touch, is_foot: bool, stamina: float) -> Lanes:
     """The clean impulse that a touch promises."""
     speed = where(touch.gap < 0, 1.0, GRAZE) * touch.speed
     drive, alignment = where(is_foot, 1.0, touch.drive), where(is_foot, 1.0, touch.alignment)
-    return speed * cleanness(rules, speed, drive, alignment) * (STRIKING_MASS / FULL_IMPACT)
+    return (
+        speed
+        * cleanness(rules, speed, drive, alignment, Lanes(stamina))
+        * (STRIKING_MASS / FULL_IMPACT)
+    )
 
 
 @formula
@@ -210,12 +219,17 @@ def _strike(
         touch = sweep(own, objective.own, arm, other, objective.other, attack.min_speed, solid)
         slowness = clip((touch.time - UNSEEN) * (1 / (SEEN - UNSEEN)), 0.0, 1.0)
         chance = odds[0] + (odds[1] - odds[0]) * slowness
-        blocked, landed = outcome(attack, touch, solid)
+        blocked, landed = outcome(attack, touch, solid, True)
         worth = gather(objective.worth, arm, touch.part)
-        hit = where(worth > 0, chance * landed, 0.0) * _unspoiled(rules, touch.time, theirs)
+        hit = where(worth > 0, chance * landed * discount(attack, touch), 0.0)
+        hit *= _unspoiled(rules, touch.time, theirs)
         hand.attack += hit * attack.bonus - chance * blocked * attack.penalty
         hand.landed += hit
-        hand.impact += hit * worth * impact_of(rules, touch, objective.own.strikers[arm] < FEET)
+        hand.impact += (
+            hit
+            * worth
+            * impact_of(rules, touch, objective.own.strikers[arm] < FEET, objective.stamina[0])
+        )
         ours = _likelier(ours, Landing(landed, touch.time))
     return ours
 
@@ -228,12 +242,13 @@ def _withstand(
     defence, hurt, theirs = objective.defence, Lanes(0.0), Landing(0.0, 0.0)
     for index, striker in enumerate(objective.other.strikers):
         touch = sweep(other, objective.other, index, own, objective.own, defence.min_speed, solid)
-        blocked, landed = outcome(defence, touch, solid)
+        blocked, chance = outcome(defence, touch, solid, False)
+        landed = chance * discount(defence, touch)
         harm = gather(objective.stakes, touch.part) * impact_of(
-            objective.rules, touch, striker < FEET
+            objective.rules, touch, striker < FEET, objective.stamina[1]
         )
         hurt += (harm * objective.respect + defence.penalty) * odds * landed
-        theirs = _likelier(theirs, Landing(landed, touch.time))
+        theirs = _likelier(theirs, Landing(chance, touch.time))
         limb = (
             gather(objective.own.limb_of, touch.blocker)
             if len(objective.own.blockers)
@@ -278,6 +293,8 @@ def _principles(objective: Objective, encounter: Encounter) -> None:
             where(attacking, hand.impact, impact),
         )
         defence += where(attacking, 0.0, hand.defence)
+    goal = encounter.route[GOAL].value
+    impact *= gather(objective.novelty, where(goal < -0.5, len(objective.novelty) - 1, goal + 0.5))
     terms = objective.terms
     terms[ATTACK].value, terms[DEFENCE].value, terms[IMPACT].value = attack, defence, impact
 
@@ -334,7 +351,8 @@ def _effort(objective: Objective, own: Paths, route: Table[Cell]) -> Lanes:
     velocity = Planar(route[FORWARD].value, route[LEFT].value)
     walking = dot(velocity, velocity) * 0.3 + route[CROUCH].value * 2.0
     walking += where(norm(velocity) > DEAD_ZONE, STEPPING, 0.0)
-    return total * (-1 / ticks / (10 * TICK) ** 2) - walking
+    starting = where(route[GOAL].value > 0.5, STARTING, 0.0)
+    return total * (-1 / ticks / (10 * TICK) ** 2) - walking - starting
 
 
 @inline

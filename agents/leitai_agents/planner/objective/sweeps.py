@@ -7,7 +7,7 @@ against several forecasts of the opponent.
 
 from dataclasses import replace
 
-from leitai_agents.physics.vectors import Vector, dot, norm
+from leitai_agents.physics.vectors import Vector, dot, flatten, norm
 from leitai_agents.planner.paths import Parts, Paths
 from leitai_combat.jit.formulas import formula, some
 from leitai_combat.jit.kernels import inline, kernel
@@ -93,7 +93,7 @@ def _pass_by(
 def _drive(own: Paths, limb: int, time: int) -> Lanes:
     """Before the rollout began, the shoulder is taken to have moved as it has since."""
     since = max(time - DRIVE_TICKS, 0)
-    moved = norm(own.shoulders[time, limb].place - own.shoulders[since, limb].place)
+    moved = norm(flatten(own.shoulders[time, limb].place - own.shoulders[since, limb].place))
     return moved * (DRIVE_TICKS / (time - since))
 
 

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+import numpy as np
+
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.planner.paths import Paths
 from leitai_agents.planner.rollouts import Start
@@ -34,6 +36,9 @@ class Forecaster(ABC):
     """How it would defend itself if it began now, if that is known."""
     kind: PlanKind | None = None
     """Of the partner's plans, if it can be simulated."""
+
+    memory: Floats = np.zeros(0)
+    """All that it keeps from one forecast to the next."""
 
     @abstractmethod
     def foresee(self, me: Fighter, other: Fighter, intent: Intent | None) -> Partner | None:

@@ -18,7 +18,7 @@ from leitai_agents.graphs.carriage import can_pivot
 from leitai_agents.graphs.fitting import tracked_moves
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.graphs.mirroring import mirror_move, twin_joints
-from leitai_agents.graphs.player import NONE, RECOVERY
+from leitai_agents.graphs.player import ACTION, NONE, RECOVERY
 from leitai_agents.physics.surface import Surface
 from leitai_agents.planner.guesses import aim_strikes, from_stance, pick
 from leitai_agents.planner.move_profiles import profile_moves
@@ -27,13 +27,13 @@ from leitai_agents.planner.paths import new_paths, spread_lane
 from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_agents.shadows.coordinator import PLANNER
 from leitai_combat.arrays import Floats, Ints, Singles
-from leitai_combat.body.body import Body
+from leitai_combat.body.body import CRITICAL, Body
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.world.observation import Fighter
 from leitai_combat.world.scene import TICK
 
 READINGS = 2
-THREAT, COVER = READINGS, READINGS + 1
+COVER = READINGS + 1
 FORECASTS = READINGS + 2
 
 _ANGLE_NOISE = 0.45  # rad; how far a real move strays from its profile
@@ -41,6 +41,7 @@ _RATE_NOISE = 2.5  # rad/s
 _LEG_TRUST = 0.3  # legs tell less, since they also walk
 _LEAD = 0.06  # seconds for which a joint is expected to keep its unexplained rate
 _KEPT = 0.2  # the share of its stray from a move that a joint is expected to keep
+_MISAIM = 0.1  # metres by which a strike may be aimed otherwise than expected
 _RESTING = 3.0  # off the guard's misfit, as it has one moment against the other moves' hundreds
 
 
@@ -84,8 +85,10 @@ class MoveReader(Forecaster):
         self.kind = kind = MovePlans(body, standard_graph(body))
         self._lanes = [new_paths(body, ticks) for _ in range(FORECASTS)]
         self.paths, self.cover = tuple(self._lanes[:COVER]), self._lanes[COVER]
-        self.odds = np.full(COVER, caution)
+        self.odds, self._caution = np.zeros(COVER), caution
         self._spec, self._random = kind.spec, random
+        self.memory = np.zeros((len(CRITICAL), 3))
+        """Our critical parts as the opponent saw them, when it last had no strike on its way."""
         self.alone = Rollouts([kind], surface, ticks, TICK)
         self.alone.controls[0].walker.gait["square"] = False
         self._at_rest = self.alone.controls[0].memory.copy()
@@ -107,7 +110,13 @@ class MoveReader(Forecaster):
     def foresee(self, me: Fighter, other: Fighter, intent: Intent | None) -> Partner:
         profiles, (controls,), bent = self._profiles, self.alone.controls, self._spec.bent
         moves, ticks = self._read(other)
-        home = profiles.homes[moves[0]]
+        home, coming = profiles.homes[moves[0]], ticks * TICK < profiles.impact_times[moves]
+        parts = np.array([me.place(part) for part in me.body.roles.critical.values()])
+        marks = from_stance(other, me, parts)
+        if not (coming[0] and self.memory.any()):
+            self.memory[: len(marks)] = marks
+        if coming[0]:  # what is in doubt now is its aim
+            moves, ticks, self.odds[:] = moves[[0, 0]], ticks[[0, 0]], 1 / COVER
         strays = other.angles - profiles.angles[moves, ticks]
         strays = (strays + _LEAD * (other.rates - profiles.rates[moves, ticks]))[:, bent]
         controls.memory[:] = self._at_rest
@@ -119,12 +128,16 @@ class MoveReader(Forecaster):
         controls.player.cursor["frame"][0, :FORECASTS] = frames[lanes]
         controls.shadows["value"][PLANNER, bent, :FORECASTS] = strays[lanes].T
         readings = self._carry_on(me, other, moves, strays)
-        controls.residual["value"][..., :FORECASTS] = np.moveaxis(residuals(readings)[lanes], 0, -1)
+        bends = residuals(readings)[lanes]
+        if coming[0]:
+            bends[1:COVER, ACTION] += self._misaims(moves[0])
+        controls.residual["value"][..., :FORECASTS] = np.moveaxis(bends, 0, -1)
 
         start = Start(other.qpos, other.qvel, controls.memory.copy())
-        threat = self._aimed(me, other, self._pick(profiles.strikes, home))
+        threat = self._aimed(self._pick(profiles.strikes, home), marks)
         cover = profiles.plans[self._pick(profiles.defences[1:], home)]
-        plans = np.concatenate([readings, threat, cover])
+        plans = np.concatenate([readings, readings[:1] if coming[0] else threat, cover])
+        residuals(plans)[:READINGS] = bends[:READINGS]
         self.alone.run([start], [plans])
         for index, paths in enumerate(self._lanes):
             spread_lane(self.alone.paths[0], index, paths)
@@ -136,9 +149,11 @@ class MoveReader(Forecaster):
         _add_squared_distances(self._moments, seen.ravel(), misfits)
         misfits[: self._guards] -= _RESTING
         best = misfits.argmin()
-        rows = [best, np.where(self._moves == self._moves[best], np.inf, misfits).argmin()]
+        alike = self._moves == self._moves[best]
+        alike[: self._guards] |= best < self._guards
+        rows = [best, np.where(alike, np.inf, misfits).argmin()]
         odds = np.exp((misfits[best] - misfits[rows]) / 2)
-        self.odds[:READINGS] = odds * (1 - self.odds[THREAT]) / odds.sum()
+        self.odds[:] = *(odds * (1 - self._caution) / odds.sum()), self._caution
         return self._moves[rows], self._ticks[rows]
 
     def _carry_on(self, me: Fighter, other: Fighter, moves: Ints, strays: Floats) -> Floats:
@@ -146,7 +161,9 @@ class MoveReader(Forecaster):
         taken to be aimed."""
         plans, striking = self._profiles.plans[moves], self._profiles.aims[moves] != NONE
         if striking.any():
-            plans[striking] = self._aimed(me, other, moves[striking])
+            plans[striking] = self._aimed(
+                moves[striking], self.memory[: len(me.body.roles.critical)]
+            )
         plans[:, GOAL] = NONE
         residuals(plans)[:, :RECOVERY] += _KEPT * strays[:, None]
         (x, y), (u, v) = (me.position - other.position).tolist(), other.qvel[:2].tolist()
@@ -154,15 +171,20 @@ class MoveReader(Forecaster):
         plans[walking, FORWARD : LEFT + 1] = (x * u + y * v) / apart, (x * v - y * u) / apart
         return plans
 
+    def _misaims(self, move: int) -> Floats:
+        """Two opposite bends, across the line of a strike."""
+        way, across = self._profiles.impact_ways[move], self._random.normal(size=3)
+        across -= way * (across @ way)
+        bend = self._profiles.steering[move] @ across * (_MISAIM / np.linalg.norm(across))
+        return np.array([bend, -bend])
+
     def _pick(self, moves: Ints, home: int) -> Ints:
         """One of those that start from the same guard."""
         return pick(moves[self._profiles.homes[moves] == home], 1, self._random)
 
-    def _aimed(self, me: Fighter, other: Fighter, moves: Ints) -> Floats:
-        parts = list(me.body.roles.critical.values())
-        aims = self._profiles.aims[moves].clip(0, len(parts) - 1)
-        marks = np.array([me.place(parts[aim]) for aim in aims])
-        return aim_strikes(self._profiles, moves, from_stance(other, me, marks))
+    def _aimed(self, moves: Ints, marks: Floats) -> Floats:
+        aims = self._profiles.aims[moves].clip(0, len(marks) - 1)
+        return aim_strikes(self._profiles, moves, marks[aims])
 
 
 @kernel
