@@ -44,7 +44,7 @@ def lobby(page: Page, folder: Path) -> bytes:
             with leitai.connect(url) as client:
                 for seats in (("counter", "brawler"), ("southpaw", "kickboxer")):
                     client.create(*seats, seconds=6, seed=SEED)
-                page.set_viewport_size({"width": 1280, "height": 860})
+                page.set_viewport_size({"width": 1280, "height": 900})
                 page.goto(url)
                 expect(page.locator("#replays .finished")).to_have_count(2, timeout=PATIENCE_MS)
                 return _settled(page)
@@ -55,7 +55,7 @@ def lobby(page: Page, folder: Path) -> bytes:
 def results(page: Page, folder: Path) -> bytes:
     entries = ["balanced", "brawler", "counter", "scripted"]
     leitai.tournament(entries, folder, name="House league", bouts=2, seconds=10, seed=SEED)
-    page.set_viewport_size({"width": 1280, "height": 860})
+    page.set_viewport_size({"width": 1280, "height": 900})
     page.goto((folder / "site" / "index.html").as_uri())
     return page.screenshot()
 
@@ -64,8 +64,13 @@ def _best_hit(page: Page, folder: Path, *fighters: str, **options: object) -> by
     replay, html = folder / "bout.leitai", folder / "bout.html"
     result = leitai.fight(*fighters, seed=SEED, replay=replay, **options)
     leitai.export(replay, html)
-    later = [hit for hit in result.hits if 2 < hit.time < result.seconds - 1]
-    page.goto(f"{html.as_uri()}#t={max(later, key=lambda hit: hit.points).time + 0.02:.3f}")
+    alone = [
+        hit
+        for hit in result.hits
+        if 2 < hit.time < result.seconds - 1
+        and all(one is hit or abs(one.time - hit.time) > 0.3 for one in result.hits)
+    ]
+    page.goto(f"{html.as_uri()}#t={max(alone, key=lambda hit: hit.points).time + 0.01:.3f}")
     expect(page.locator("#scoreboard")).to_be_visible(timeout=PATIENCE_MS)
     return _settled(page)
 
@@ -87,9 +92,7 @@ def retake(*names: str, out: Path = IMAGES) -> None:
             with tempfile.TemporaryDirectory() as folder, browser.new_page() as page:
                 page.set_default_timeout(PATIENCE_MS)
                 picture = Image.open(BytesIO(scenes[name](page, Path(folder)))).convert("RGB")
-            picture.quantize(method=Image.Quantize.MEDIANCUT, kmeans=2).save(
-                out / f"{name}.png", optimize=True
-            )
+            picture.save(out / f"{name}.png", optimize=True)
             print(out / f"{name}.png")
 
 

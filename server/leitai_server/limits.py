@@ -45,6 +45,8 @@ class Limits(msgspec.Struct, frozen=True, kw_only=True):
     """The most that a bout's rules may let a fighter simulate for each second."""
     check_seconds: float = 20
     """To check one upload."""
+    capture_seconds: float = 60
+    """The same for one that holds motion capture, which is retargeted."""
 
     def default_rules(self) -> Rules:
         """With their planning cap lowered to `planning_steps`, if that is less."""

@@ -16,7 +16,7 @@ from leitai_server.protocol.requests import MAX_SEED, Create
 from leitai_server.workers import pipe
 from leitai_server.workers.plans import BoutPlan, SeatPlan
 from leitai_server.workers.pool import WorkerPool
-from leitai_server.workers.strategies import CheckedStrategy, Source, admit, built_in
+from leitai_server.workers.strategies import CheckedStrategy, Source, admit, built_in, holds_capture
 
 
 class RequestValidator:
@@ -62,16 +62,23 @@ class RequestValidator:
         """It takes the turn of `player`, or of the operator. Cancelling it ends the work."""
         if isinstance(source, str):
             return await asyncio.to_thread(admit, source, rules)  # it may load a graph
+        limit, advice = self._limits.check_seconds, ""
+        if holds_capture(source):
+            limit, advice = (
+                self._limits.capture_seconds,
+                "; run `leitai retarget` on its clips first",
+            )
         async with self._checkers.lend(player or "") as worker:
             answer = worker.ask(pipe.Check(source, rules))
             try:
-                await asyncio.wait([answer], timeout=self._limits.check_seconds)
+                await asyncio.wait([answer], timeout=limit)
             finally:
                 if not answer.done():
                     worker.kill()
         if not answer.done():
-            limit = self._limits.check_seconds
-            raise InputError(f"{source.name}: takes longer to check than the limit of {limit:g} s")
+            raise InputError(
+                f"{source.name}: takes longer to check than the limit of {limit:g} s{advice}"
+            )
         match answer.result():
             case pipe.Checked(profile) if profile.own_body and not own_bodies:
                 raise InputError(

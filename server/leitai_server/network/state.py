@@ -1,7 +1,10 @@
 """What all of a server's clients share: its bouts, and the terms on which they may use them."""
 
+import re
+
 import msgspec
 
+from leitai_combat.rules import DEFAULTS
 from leitai_combat.world.ground import ARENAS
 from leitai_server.matches.lobby import Lobby
 from leitai_server.matches.validation import RequestValidator
@@ -32,6 +35,7 @@ class ServerState:
             strategies=self.validator.offers,
             demanding=self.validator.demanding,
             rules=msgspec.to_builtins(lobby.limits.default_rules()),
+            rule_notes=_rule_notes(),
             limits=lobby.limits,
             arenas=ARENAS,
             instance=new_token(),
@@ -40,3 +44,14 @@ class ServerState:
     async def close(self) -> None:
         await self.lobby.close()
         await self.validator.close()
+
+
+def _rule_notes() -> dict[str, str]:
+    """The comments that end the lines of the default rules."""
+    notes, table = {}, ""
+    lines = r"(?m)^(?:\[([\w.]+)\]|(\w+) =)[^#\n]*(?:# (.+))?"
+    for heading, key, note in re.findall(lines, DEFAULTS.read_text("utf-8")):
+        table = heading or table
+        if note:
+            notes[".".join(filter(None, (table, key)))] = note
+    return notes

@@ -106,6 +106,8 @@ class Hello(_Message, frozen=True):
     rules: dict[str, Any]
     limits: Limits
     arenas: tuple[str, ...]
+    rule_notes: dict[str, str]
+    """What each rule, or each table of them, means. Keys are dotted, as in "hits.slap"."""
     instance: str
     """Differs each time that a server starts."""
 

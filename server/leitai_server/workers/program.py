@@ -14,7 +14,7 @@ from leitai_combat.jit.kernels import on_compile
 from leitai_server.workers import pipe
 from leitai_server.workers.process import Send
 from leitai_server.workers.runner import BoutRunner
-from leitai_server.workers.strategies import as_upload, open_admitted, profile_of
+from leitai_server.workers.strategies import as_upload, holds_capture, open_admitted, profile_of
 
 NICENESS = 5
 """On a busy machine, the server's replies and streams go ahead of the bouts."""
@@ -85,8 +85,8 @@ class _Program:
 
 def _check(question: pipe.Check) -> pipe.Checked:
     strategy = open_admitted(question.upload, question.rules)
-    captured = any(name.strip().lower().endswith(".bvh") for name in question.upload.files)
-    return pipe.Checked(profile_of(strategy), as_upload(strategy) if captured else None)
+    finished = as_upload(strategy) if holds_capture(question.upload) else None
+    return pipe.Checked(profile_of(strategy), finished)
 
 
 def _explain(error: Exception) -> str:

@@ -57,6 +57,10 @@ def open_admitted(source: Source, rules: Rules) -> Strategy:
     return strategy
 
 
+def holds_capture(upload: Upload) -> bool:
+    return any(name.strip().lower().endswith(".bvh") for name in upload.files)
+
+
 def profile_of(strategy: Strategy) -> Profile:
     graph = strategy.load_graph()
     moves = tuple(MoveListing(move.name, move.striker, move.target) for move in graph.moves)

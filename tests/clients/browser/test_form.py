@@ -146,6 +146,8 @@ def test_changed_rules_reach_the_bout(page, start, stop, check_fit):
     page.get_by_label("rounds", exact=True).fill("3")
     check_fit(page, "#rules label")
     page.get_by_label("kicks").uncheck()
+    page.locator("summary", has_text="hits · points").click()
+    expect(page.locator("#rules label", has_text="ring size")).to_contain_text("metres between")
     page.get_by_label("hits points head").fill("0.75")
     start(page, "guard")
     expect(page.locator("#round")).to_have_text("Round 1 of 3")

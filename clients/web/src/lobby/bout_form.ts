@@ -67,7 +67,7 @@ export class BoutForm {
       new Option(count === FEWEST_SEATS ? "one on one" : "free-for-all", ""),
       ...(TEAMS[count] ?? []).map((sizes) => new Option(sizes.replaceAll("v", " v "), sizes)),
     ]);
-    this.#rules.offer(hello.rules);
+    this.#rules.offer(hello.rules, hello.rule_notes);
     const lineup = this.#lineup;
     this.#corners.forEach((corner, seat) => {
       corner.label(lineup.corner(seat), lineup.team(seat), count > FEWEST_SEATS);
@@ -144,8 +144,12 @@ export class BoutForm {
     }
     const mine = this.#corners.findIndex((corner) => corner.mine);
     const guests = this.#corners.map(({ role }) => role === "invite");
-    if (seats.some(({ strategy }) => typeof strategy !== "string")) {
-      setText(this.#fight, "Checking your files…");
+    const files = seats.flatMap(({ strategy }) =>
+      typeof strategy === "string" ? [] : Object.keys(strategy.files)
+    );
+    if (files.length) {
+      const capture = files.some((name) => /\.bvh$/i.test(name));
+      setText(this.#fight, capture ? "Fitting clips, for up to a minute…" : "Checking your files…");
     }
     const { bout, tokens } = await this.session.ask("create", {
       seats,

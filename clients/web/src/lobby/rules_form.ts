@@ -10,16 +10,19 @@ export class RulesForm {
   #root = element("rules");
   #fold = this.#root.closest("details")!;
   #defaults: Rules = {};
+  #notes: Record<string, string> = {};
   #fields: { path: string[]; usual: number | boolean; input: HTMLInputElement }[] = [];
 
   constructor() {
     // A browser cannot point out a bad field that is folded away.
-    this.#root.addEventListener("invalid", () => this.#fold.open = true, true);
-    this.#fold.ontoggle = () => this.offer(this.#defaults);
+    this.#root.addEventListener("invalid", ({ target }) => {
+      (target as Element).closest("details")!.open = this.#fold.open = true;
+    }, true);
+    this.#fold.ontoggle = () => this.offer(this.#defaults, this.#notes);
   }
 
-  offer(defaults: Rules): void {
-    this.#defaults = defaults;
+  offer(defaults: Rules, notes: Record<string, string>): void {
+    [this.#defaults, this.#notes] = [defaults, notes];
     if (!this.#fold.open) return;
     refill(this.#root, defaults, () => {
       this.#fields = [];
@@ -53,10 +56,15 @@ export class RulesForm {
           { ariaLabel: spaced(path.join(" ")) },
         );
         this.#fields.push({ path, usual, input });
-        fields.push(make("label", "", spaced(key), input));
+        fields.push(make("label", "", spaced(key), this.#note(path), input));
       }
     }
-    const heading = within.length ? [make("h3", "", spaced(within.join(" · ")))] : [];
-    return [...heading, ...fields, ...sections];
+    if (!within.length) return [...fields, ...sections];
+    const heading = make("summary", "", spaced(within.join(" · ")), this.#note(within));
+    return [make("details", "", heading, ...fields), ...sections];
+  }
+
+  #note(path: string[]): HTMLElement {
+    return make("small", "", this.#notes[path.join(".")] ?? "");
   }
 }

@@ -1,4 +1,5 @@
 import type { Playhead } from "../bout/playhead.ts";
+import { EPSILON } from "../bout/records.ts";
 import { element, inColour, refill, setText } from "./dom.ts";
 import { countSpan, type Mark, markOf } from "./timeline_marks.ts";
 import { minutes } from "./words.ts";
@@ -73,7 +74,9 @@ export class Timeline {
     const at = this.#pointer === undefined ? (playing ? NaN : time) : this.#pointer * length;
     const gap = (mark: Mark) => Math.abs(mark.time - at) / length * this.#width;
     const near = this.#marks.filter((mark) => gap(mark) <= REACH);
-    const [mark] = near.sort((one, other) => gap(one) - gap(other));
+    // Of two that come together, a playhead is on the one that has happened.
+    const ahead = (mark: Mark) => Number(this.#pointer === undefined && mark.time > time + EPSILON);
+    const [mark] = near.sort((one, other) => ahead(one) - ahead(other) || gap(one) - gap(other));
     this.#label.hidden = !mark;
     if (!mark) return;
     setText(inColour(mark.seat, this.#label), mark.label());

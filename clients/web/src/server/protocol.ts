@@ -27,6 +27,7 @@ export interface Hello {
   strategies: Offer[];
   demanding: Offer[];
   rules: Rules;
+  rule_notes: Record<string, string>;
   arenas: string[];
   limits: { bout_seconds: number; upload_bytes: number; seats: number; planning_steps: number };
 }
