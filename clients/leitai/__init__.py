@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from leitai.exports import export
     from leitai.forks import Branch, fork
     from leitai.replays import Replay, load_replay
-    from leitai.rl import EnvStep, gym_env, parallel_env, save_policy
+    from leitai.rl import EnvStep, gym_env, parallel_env, save_policy, vector_env
     from leitai.studies.ablation import ablate
     from leitai.studies.reporting import report
     from leitai.studies.tuning import tune
@@ -91,6 +91,7 @@ __all__ = [
     "save_policy",
     "tournament",
     "tune",
+    "vector_env",
 ]
 
 

@@ -12,7 +12,8 @@ def test_the_public_names_are_these():
         "InputError Observation Out Pose Replay Restart Result Rise Rules Sampler Scorecard "
         "Shadow Strategy Verdict ablate connect connect_async dataset export fight fork gym_env "
         "load_body load_graph load_replay load_rules load_strategy make_graph parallel_env "
-        "register_controller register_sampler register_term report save_policy tournament tune"
+        "register_controller register_sampler register_term report save_policy tournament tune "
+        "vector_env"
     )
     assert dir(leitai) == leitai.__all__
 

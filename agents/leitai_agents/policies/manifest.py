@@ -12,7 +12,7 @@ from leitai_combat.files.settings import Key, Settings
 VERSION = 1
 MAX_REPEAT = 50
 
-Actions: TypeAlias = Literal["graph", "upper_body", "whole_body"]
+Actions: TypeAlias = Literal["graph", "pose", "upper_body", "whole_body"]
 Layout: TypeAlias = dict[str, tuple[str, ...]]
 """The names of an action's choices or numbers, part by part."""
 

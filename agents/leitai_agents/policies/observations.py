@@ -109,6 +109,7 @@ _BOUT: dict[str, _Field] = {
 }
 _FIGHTER: dict[str, _Field] = {
     "health": lambda view: view.fighter.health,
+    "stamina": lambda view: view.fighter.stamina,
     "strength": lambda view: view.fighter.strength,
     "falls": lambda view: view.card.round_falls,
     "fouls": lambda view: view.card.fouls,

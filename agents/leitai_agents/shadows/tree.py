@@ -8,6 +8,7 @@ from msgspec import Meta, field
 
 from leitai_agents.shadows.controller import COMPILED, REGISTER, register_controller
 from leitai_agents.shadows.gaze import Gaze
+from leitai_agents.shadows.pose import Pose
 from leitai_agents.shadows.reach import Reach
 from leitai_agents.shadows.reaction import HitReaction
 from leitai_agents.shadows.targets import JointTargets
@@ -25,6 +26,7 @@ MAX_PATTERNS = 128
 register_controller("gaze", Gaze)
 register_controller("reach", Reach)
 register_controller("targets", JointTargets)
+register_controller("tracked_pose", Pose)
 register_controller("hit_reaction", HitReaction)
 
 _Share = Annotated[float, Meta(ge=0, le=1)]

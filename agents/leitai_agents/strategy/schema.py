@@ -66,7 +66,11 @@ _OTHER_FILES = {
     ".py": "this is a bot, which no file can name",
 }
 
-_NODES = {"upper_body": ("footwork", "targets"), "whole_body": ("targets",)}
+_NODES = {
+    "pose": ("graph", "footwork", "targets"),
+    "upper_body": ("footwork", "targets"),
+    "whole_body": ("targets",),
+}
 """Those of the blend tree that stay on, under each kind of joint action."""
 
 _Weight = Annotated[float, Meta(ge=0, le=1000)]
@@ -202,7 +206,9 @@ def passive(strategy: Strategy, actions: Actions) -> Strategy:
     # Workers and forks get a strategy as a file, which can turn a node off but not leave it out.
     nodes = load_strategy().blend.items()
     blend = {name: replace(node, weight=float(name in _NODES[actions])) for name, node in nodes}
-    return replace(quiet, blend=blend | {"targets": replace(blend["targets"], fade=0.0)})
+    controller = "tracked_pose" if actions == "pose" else None
+    targets = replace(blend["targets"], fade=0.0, controller=controller)
+    return replace(quiet, blend=blend | {"targets": targets})
 
 
 def load_strategy(source: str | os.PathLike[str] = DEFAULT) -> Strategy:

@@ -28,7 +28,7 @@ _MODULES = {
     "tournament": ("tournament", "ratings"),
     "training.footwork": ("footwork",),
     "training.learning": ("walk", "clips"),
-    "training.rl": ("rl",),
+    "training.rl": ("rl", "environments"),
     "training.terrain": ("terrain",),
     "training.tracking": ("tracking",),
     "why": ("why",),

@@ -38,6 +38,7 @@ def bench(
         "terms",
         "teams",
         "rl",
+        "environments",
         "terrain",
         "planner",
         "rollouts",

@@ -14,7 +14,7 @@ from leitai.recording import record_replay
 from leitai.rl.learners import Learner, model_bout
 from leitai.rl.options import RENDER_MODES, EnvOptions, check_whole
 from leitai.rl.rendering import LiveRenderer
-from leitai.rl.reward import EnvStep
+from leitai.rl.reward import EnvStep, Reward
 from leitai_combat.arrays import Singles
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.kinds import FileKind
@@ -107,7 +107,7 @@ class Episodes:
             terminated, truncated = self._end(seat)
             steps[seat] = SeatStep(
                 observation=self.observe(seat),
-                reward=self._reward(step),
+                reward=check_reward(self.options.reward, step),
                 terminated=terminated,
                 truncated=truncated,
                 info=self.info(seat),
@@ -160,18 +160,19 @@ class Episodes:
         terminated = verdict is not None or self.bout.referee.standing.cards[seat].stopped
         return terminated, not terminated and self._steps == self.options.max_steps
 
-    def _reward(self, step: EnvStep) -> float:
-        value = step.reward if self.options.reward is None else self.options.reward(step)
-        try:
-            if math.isfinite(value):
-                return float(value)
-        except TypeError:
-            pass
-        raise InputError(f"reward: must return one finite number, not {value!r:.60}")
-
     def _stop_recording(self) -> None:
         self._files.close()
         self._writer = None
+
+
+def check_reward(reward: Reward | None, step: EnvStep) -> float:
+    value = step.reward if reward is None else reward(step)
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except TypeError:
+        pass
+    raise InputError(f"reward: must return one finite number, not {value!r:.60}")
 
 
 def check_seed(seed: int | None) -> int | None:

@@ -15,13 +15,13 @@ from leitai_combat.errors import InputError
 from leitai_server.bout import Bout
 
 
-def model_bout(options: EnvOptions) -> Bout:
+def model_bout(options: EnvOptions, seed: int = 0) -> Bout:
     """A bout like every episode's."""
     strategies = [
         _taken_over(strategy, options.actions) if seat in options.learners else strategy
         for seat, strategy in enumerate(options.strategies)
     ]
-    return Bout(strategies, options.rules)
+    return Bout(strategies, options.rules, seed)
 
 
 def _taken_over(strategy: Strategy, actions: Actions) -> Strategy:

@@ -1,4 +1,4 @@
-"""The two ways to make an environment. They load without the libraries that they need."""
+"""The three ways to make an environment. They load without the libraries that they need."""
 
 import dataclasses
 import os
@@ -7,17 +7,18 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from leitai.arguments import as_rules, as_strategy
-from leitai.rl.options import EnvOptions, check_whole
+from leitai.rl.options import EnvOptions, VectorOptions, check_whole
 from leitai.rl.reward import Reward
 from leitai_agents.policies.manifest import Actions
 from leitai_agents.strategy.schema import Strategy
-from leitai_combat.errors import InputError
+from leitai_combat.errors import InputError, unknown
 from leitai_combat.rules import Rules
 from leitai_combat.world.scene import MAX_SEATS
 
 if TYPE_CHECKING:
     from leitai.rl.parallel import ParallelEnv
     from leitai.rl.single import GymEnv
+    from leitai.rl.vector import LaneEnv
 
 GYMNASIUM_ID = "Leitai-v0"
 
@@ -89,10 +90,67 @@ def parallel_env(
     return ParallelEnv(_options(learners + _load(opponents), range(len(learners)), given))
 
 
+def vector_env(
+    num_envs: int = 256,
+    opponent: _Source | None = None,
+    *,
+    pool: Sequence[_Source] | None = None,
+    self_play: bool = False,
+    random_starts: bool = False,
+    end_on_fall: bool = False,
+    autoreset_mode: Any = "NextStep",
+    threads: int = 1,
+    fighter: _Source = "guard",
+    seat: int = 0,
+    actions: Actions = "graph",
+    action_repeat: int = 5,
+    observations: Sequence[str] = ("*",),
+    reward: Reward | None = None,
+    rules: Rules | str | os.PathLike[str] | None = None,
+    seconds: float | None = None,
+    max_steps: int | None = None,
+    render_mode: str | None = None,
+) -> "LaneEnv":
+    """A Gymnasium vector environment: many duels at once, in the lane engine.
+
+    The `opponent` is a policy, or a strategy with no planner: "scripted" by default. With a `pool`
+    of such, each episode draws one. With `self_play`, rows 2n and 2n + 1 are the two seats of one
+    duel. `random_starts` puts fighters anywhere in the ring, and `end_on_fall` ends an episode
+    when either is down. The options from `fighter` on are those of `gym_env`.
+    """
+    given = dict(locals())
+    _need("gymnasium")
+    from gymnasium.vector import AutoresetMode
+
+    from leitai.rl.pool import load_pool
+    from leitai.rl.vector import LaneEnv
+
+    if (opponent is not None) + (pool is not None) + bool(self_play) > 1:
+        raise InputError("give only one of opponent, pool and self_play")
+    if len(opponents := _load("scripted" if opponent is None else opponent)) != 1:
+        raise InputError("opponent: a vector environment has duels only; to draw one, use pool=")
+    modes = [AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value]
+    if (mode := getattr(autoreset_mode, "value", autoreset_mode)) not in modes:
+        raise InputError(f"autoreset_mode: {unknown('mode', str(mode), modes)}")
+    check_whole("seat", seat, 0, 1)
+    opponents = [] if self_play else opponents if pool is None else load_pool(pool)
+    vector = VectorOptions(
+        num_envs=num_envs,
+        pool=tuple(opponents),
+        random_starts=bool(random_starts),
+        end_on_fall=bool(end_on_fall),
+        autoreset_mode=AutoresetMode(mode),
+        threads=threads,
+    )
+    (own,) = _load([fighter])
+    strategies = [own, *(opponents[:1] or [own])][:: 1 - 2 * seat]
+    return LaneEnv(_options(strategies, [0, 1] if self_play else [int(seat)], given), vector)
+
+
 def _options(
     strategies: list[Strategy], learners: Sequence[int], given: dict[str, Any]
 ) -> EnvOptions:
-    """`given` holds the arguments of either function, by name."""
+    """`given` holds the arguments of any of the three, by name."""
     named = {name: given[name] for name in EnvOptions.__annotations__ if name in given}
     named["rules"] = as_rules(given["rules"], given["seconds"])
     return EnvOptions(strategies=tuple(strategies), learners=tuple(learners), **named)

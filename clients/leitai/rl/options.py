@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import get_args
+from typing import Any, get_args
 
 from leitai.rl.reward import Reward
 from leitai_agents.policies.manifest import MAX_REPEAT, Actions
@@ -13,6 +13,7 @@ from leitai_combat.rules import Rules
 from leitai_combat.world.scene import TICK
 
 RENDER_MODES = ("rgb_array",)
+MAX_ENVS, MAX_THREADS = 65_536, 256
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,25 @@ class EnvOptions:
     @property
     def step_seconds(self) -> float:
         return int(self.action_repeat) * TICK
+
+
+@dataclass(frozen=True)
+class VectorOptions:
+    """What a vector environment has besides."""
+
+    num_envs: int
+    pool: tuple[Strategy, ...]
+    """It is empty in self-play."""
+    random_starts: bool
+    end_on_fall: bool
+    autoreset_mode: Any
+    threads: int
+
+    def __post_init__(self) -> None:
+        check_whole("num_envs", self.num_envs, 1, MAX_ENVS)
+        check_whole("threads", self.threads, 1, MAX_THREADS)
+        if not self.pool and self.num_envs % 2:
+            raise InputError(f"num_envs: must be even in self-play, not {self.num_envs}")
 
 
 def check_whole(name: str, value: object, low: int, high: int) -> None:

@@ -27,13 +27,14 @@ class LiveRenderer:
         self._camera: Camera | None = None
         self._time = 0.0
 
-    def draw(self, events: Sequence[Event]) -> NDArray[np.uint8]:
+    def draw(self, events: Sequence[Event], *, glide: bool = True) -> NDArray[np.uint8]:
         """(height, width, 3): the present pose, with a burst for each blow among `events`."""
         arena, theme = self._bout.arena, STYLE.theme
         qpos = arena.data.qpos.copy()
         extents = self._renderer.extents([qpos], [absent_seats(self._bout.events)])
         (camera,) = place_cameras(*extents, STYLE, ground=self._renderer.ground)
-        if self._camera is not None and not any(isinstance(one, Restart) for one in events):
+        glide = glide and not any(isinstance(one, Restart) for one in events)
+        if self._camera is not None and glide:
             share = 1 - math.exp((self._time - arena.time) / GLIDE_SECONDS)
             camera = _towards(self._camera, camera, share)
         self._camera, self._time = camera, arena.time

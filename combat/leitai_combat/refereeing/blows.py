@@ -39,7 +39,7 @@ KICK_HEIGHT = 0.45
 """A foot that moves below this many metres is stepping."""
 
 
-class _Impact(msgspec.Struct):
+class Impact(msgspec.Struct):
     """One striker against one geom."""
 
     geom: int
@@ -71,7 +71,7 @@ class Striker(msgspec.Struct):
     name: str
     geom: int
     is_foot: bool
-    impacts: list[_Impact] = []
+    impacts: list[Impact] = []
     rests_until: int = 0
     thrown: int = 0
     shoulders: list[tuple[float, float]] = []
@@ -182,7 +182,7 @@ class Judge:
             if not limb.is_foot:
                 limb.shoulders = [*limb.shoulders[1 - DRIVE_TICKS :], self._shoulder(limb)]
             if limb.impacts and (bell or self._arena.steps >= limb.impacts[0].step + SETTLE_STEPS):
-                if blow := self._judge(limb):
+                if blow := self.rule_on(limb):
                     limb.rests_until = self._arena.steps + REST_STEPS
                     yield blow
                 limb.impacts = []
@@ -208,7 +208,7 @@ class Judge:
                 return
             clean, flaw = cleanness(self._delivery(limb, speed, stamina), self._rules)
             position = tuple(point.round(3).tolist())
-            impact = _Impact(geom, step, speed, position, clean=round(clean, 3), flaw=flaw)
+            impact = Impact(geom, step, speed, position, clean=round(clean, 3), flaw=flaw)
             limb.impacts.append(impact)
         if step < impact.step + IMPACT_STEPS:
             impact.impulse += force * STEP
@@ -274,7 +274,8 @@ class Judge:
             limb.thrown += not limb.counted
             limb.counted, limb.last_in_flight = True, self._arena.steps
 
-    def _judge(self, limb: Striker) -> Hit | Block | None:
+    def rule_on(self, limb: Striker) -> Hit | Block | None:
+        """The one blow, if any, that a striker's impacts amount to."""
         solid = [impact for impact in limb.impacts if impact.impulse >= self._rules.min_impulse]
         if not solid:
             return None

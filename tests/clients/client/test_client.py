@@ -23,6 +23,14 @@ def greeting_with(message):
         yield f"http://127.0.0.1:{other.socket.getsockname()[1]}/"
 
 
+def test_a_policy_fights_the_same_bout_on_a_server(server, samples):
+    policy = samples / "policy-1.onnx"
+    ticket = server.create(policy, "guard", seconds=0.6, seed=1, mode="lockstep")
+    with server.watch(ticket.bout) as stream:
+        list(stream)
+    assert stream.result.digest == leitai.fight(policy, "guard", seed=1, seconds=0.6).digest
+
+
 def test_one_function_directs_a_corner_and_a_seat_to_the_same_bout(server):
     def direct(corner, time):
         if time == 0:

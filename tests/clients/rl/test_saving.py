@@ -61,7 +61,7 @@ def saved(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("actions", ["graph", "upper_body", "whole_body"])
+@pytest.mark.parametrize("actions", ["graph", "pose", "upper_body", "whole_body"])
 def test_a_saved_policy_plays_the_very_bout_that_it_plays_in_training(actions, tmp_path):
     env = leitai.gym_env(actions=actions, seat=1, action_repeat=3, seconds=1.5)
     model = greedy(env) if actions == "graph" else network(weights_for(env) / 20)

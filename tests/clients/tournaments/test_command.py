@@ -207,5 +207,5 @@ def test_bad_input_exits_2_with_one_message_and_writes_nothing(run, line, why):
     assert not Path("out").exists()
 
 
-def test_the_example_league_has_every_built_in_strategy_and_four_cheats(run):
-    assert "round robin of 12 entries" in run(f"check {LEAGUE / 'league.toml'}")[1]
+def test_the_example_league_has_every_built_in_strategy_a_policy_and_four_cheats(run):
+    assert "round robin of 13 entries" in run(f"check {LEAGUE / 'league.toml'}")[1]

@@ -1,0 +1,1 @@
+"""Many duels at once in the lane engine, with the referee of a bout."""
