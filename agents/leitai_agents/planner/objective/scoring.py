@@ -45,6 +45,8 @@ STARTING = 1.0
 """The effort of leaving the guard, or a fighter would duck and slip for no reason."""
 NEAR_ENOUGH = 0.07
 """Metres off the preferred range that cost nothing, or a fighter would march to mend every inch."""
+CRAMPED = 4.0
+"""How much more a metre costs within a leg's length of the opponent, where feet tangle."""
 
 ELBOW_ROOM = 1.1
 """Metres to keep from the hips of a fighter who is not the opponent."""
@@ -390,7 +392,8 @@ def score(objective: Objective, encounter: Encounter, wanted: Preferences) -> No
     _principles(objective, encounter)
     terms[GUARD].value = _guard(objective, own)
     near = clip(norm(end - their_end), wanted.distance - NEAR_ENOUGH, wanted.distance + NEAR_ENOUGH)
-    terms[RANGE].value = off_range(end - their_end, near)
+    cramped = maximum(min(objective.height, wanted.distance) - norm(end - their_end), 0.0)
+    terms[RANGE].value = off_range(end - their_end, near) - cramped * CRAMPED
     terms[BALANCE].value = _balance(objective, own, route[GOAL].value)
     terms[EFFORT].value = _effort(objective, own, route)
     terms[STAMINA].value = _stamina(objective, own)
