@@ -29,9 +29,9 @@ from leitai_combat.world.scene import MAX_SEATS, TICK
 ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING, CROWD, STAMINA = range(11)
 
 HEAD_PARTS = ("head", "neck")
-FULL_IMPACT = 10.0
-"""The clean impulse, in N·s, at which `impact` is one."""
-STRIKING_MASS = 2.2
+FULL_SPEED = 4.5
+"""The closing speed, in m/s, at which a wholly clean hit on the best part has an `impact` of one."""
+HEAD_MASS, TRUNK_MASS = 1.5, 2.8
 """The N·s that a hit gives for each m/s of closing speed."""
 GRAZE = 0.4
 """The share of its own speed at which a near miss would close, if it did touch."""
@@ -41,11 +41,11 @@ UNLIKELY = 0.02
 """Odds below which a forecast is ignored."""
 STEPPING = 0.25
 """The effort of stepping at all."""
-STARTING = 1.0
+STARTING = 1.5
 """The effort of leaving the guard, or a fighter would duck and slip for no reason."""
 NEAR_ENOUGH = 0.07
 """Metres off the preferred range that cost nothing, or a fighter would march to mend every inch."""
-CRAMPED = 4.0
+CRAMPED = 1.5
 """How much more a metre costs within a leg's length of the opponent, where feet tangle."""
 
 ELBOW_ROOM = 1.1
@@ -136,6 +136,10 @@ def build_objective(
     tilts: Floats,
 ) -> Objective:
     (body, other), style, points = bodies, strategy.style, rules.hits.points
+    points = {
+        part: value * (HEAD_MASS if part in HEAD_PARTS else TRUNK_MASS)
+        for part, value in points.items()
+    }
     points = {part: value / (max(points.values()) or 1) for part, value in points.items()}
     worth = [
         points[part] * (style.head if part in HEAD_PARTS else style.body)
@@ -170,14 +174,10 @@ def build_objective(
 
 @inline
 def impact_of(rules: LaneRules, touch: Touch, is_foot: bool, stamina: float) -> Lanes:
-    """The clean impulse that a touch promises."""
+    """The clean closing speed that a touch promises."""
     speed = where(touch.gap < 0, 1.0, GRAZE) * touch.speed
     drive, alignment = where(is_foot, 1.0, touch.drive), where(is_foot, 1.0, touch.alignment)
-    return (
-        speed
-        * cleanness(rules, speed, drive, alignment, Lanes(stamina))
-        * (STRIKING_MASS / FULL_IMPACT)
-    )
+    return speed * cleanness(rules, speed, drive, alignment, Lanes(stamina)) * (1 / FULL_SPEED)
 
 
 @formula
