@@ -16,12 +16,11 @@ from leitai.render.raster.canvas import FADE, paint_solids, to_image
 from leitai.render.raster.floor import LOW, Backdrop, paint_ground, paint_plane
 from leitai.render.raster.ground import GroundHeights
 from leitai.render.raster.lighting import place_lights
+from leitai.render.raster.meshes import facets_of
 from leitai.render.raster.shapes import SHAPES
 from leitai.render.raster.solids import (
     SAMPLES,
-    VISIBLE_GROUPS,
     cast_rays,
-    colours,
     corners,
     pieces,
     place,
@@ -30,6 +29,7 @@ from leitai.render.shots import Shot
 from leitai.render.style import DARK, Theme
 from leitai_combat.arrays import Bools, Floats, Record
 from leitai_combat.cores import usable_cores
+from leitai_combat.records.looks import MESH, VISIBLE_GROUPS, reveal_hidden_fighters, visible
 
 MAX_THREADS = 8
 
@@ -46,12 +46,12 @@ class Renderer:
     """
 
     def __init__(self, model: mujoco.MjModel, theme: Theme = DARK) -> None:
-        self._model, self._theme = model, theme
-        visible = (model.geom_group < VISIBLE_GROUPS) & (colours(model)[:, 3] > 0)
-        solid = visible & np.isin(model.geom_type, SHAPES)
-        fixed = model.body_weldid[model.geom_bodyid] == 0
+        reveal_hidden_fighters(model)
+        self._model, self._theme, self._facets = model, theme, facets_of(model)
+        drawn, fixed = visible(model), model.body_weldid[model.geom_bodyid] == 0
+        solid = drawn & (np.isin(model.geom_type, SHAPES) | ((model.geom_type == MESH) & ~fixed))
         fitting = fixed & (model.geom_contype == 0) & (model.geom_conaffinity == 0)
-        planes = visible & (model.geom_type == int(mujoco.mjtGeom.mjGEOM_PLANE))
+        planes = drawn & (model.geom_type == int(mujoco.mjtGeom.mjGEOM_PLANE))
         self._moving = np.flatnonzero(solid & ~fixed)
         owners = model.body_rootid[model.geom_bodyid[self._moving]]
         self._roots, self._seats = np.unique(owners, return_inverse=True)
@@ -95,7 +95,10 @@ class Renderer:
     def draw(self, shot: Shot, camera: Camera) -> Image.Image:
         data = _posed(self._model, mujoco.MjData(self._model), shot.qpos)
         figures = place(self._model, data, self._moving)
-        lights, spot = place_lights(camera, figures), tuple(camera.target[:2].tolist())
+        lights, spot = (
+            place_lights(camera, figures, self._facets),
+            tuple(camera.target[:2].tolist()),
+        )
         backdrop = Backdrop(
             colour=self._theme.background,
             floor=self._theme.floor,
@@ -123,7 +126,7 @@ class Renderer:
             (self._fittings[past.max(axis=1) > FADE[0]], True),
             (figures, False),
         ):
-            visibility = cast_rays(fine, solids, ground)
+            visibility = cast_rays(fine, solids, ground, self._facets)
             paint_solids(canvas, fine.lens, solids, visibility, endless, backdrop, lights, fading)
 
         picture = to_image(canvas)

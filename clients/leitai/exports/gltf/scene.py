@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from leitai.exports.gltf.document import Document
-from leitai.exports.gltf.shapes import PLANE, join, tessellate
+from leitai.exports.gltf.shapes import PLANE, Surface, join, tessellate
 from leitai.exports.job import ExportJob, frame_times
 from leitai.exports.motion.skeleton import (
     MAX_BONE_FRAMES,
@@ -20,12 +20,13 @@ from leitai.exports.motion.skeleton import (
     local_rotations,
 )
 from leitai.render.footage import SLACK, Footage
+from leitai.render.raster.meshes import smoothed
 from leitai.render.raster.shapes import SHAPES, SPHERE
-from leitai.render.raster.solids import VISIBLE_GROUPS, colours
 from leitai.render.style import DARK
 from leitai_combat.arrays import Floats, Ints
 from leitai_combat.errors import InputError
 from leitai_combat.records.events import Blow, Hit
+from leitai_combat.records.looks import MESH, colours, mesh_of, visible
 from leitai_combat.records.replay_scene import MAX_METRES
 
 VERSION = 1
@@ -90,10 +91,9 @@ def _add_fighter(
 
     model, rest, origin = skeleton.model, skeleton.rest, skeleton.rest_positions[0] * (1, 1, 0)
     parts = defaultdict(list)
-    for geom in _visible(model, list(skeleton.bone_of), SHAPES):
+    for geom in _visible(model, list(skeleton.bone_of), (*SHAPES, MESH)):
         turn = Y_UP * Rotation.from_matrix(rest.geom_xmat[geom].reshape(3, 3))
-        surface = tessellate(model.geom_type[geom], model.geom_size[geom])
-        surface = surface.placed(turn, Y_UP.apply(rest.geom_xpos[geom] - origin))
+        surface = _surface(model, geom).placed(turn, Y_UP.apply(rest.geom_xpos[geom] - origin))
         bones = np.full(len(surface.points), skeleton.bone_of[model.geom_bodyid[geom]])
         parts[_material(document, model, geom, name)].append((surface, bones))
     primitives = []
@@ -103,6 +103,12 @@ def _add_fighter(
     if primitives:
         skin = document.skin(name, nodes, Y_UP.apply(skeleton.rest_positions - origin))
         document.node(f"{name}_mesh", mesh=document.mesh(name, primitives), skin=skin)
+
+
+def _surface(model: mujoco.MjModel, geom: int) -> Surface:
+    if model.geom_type[geom] == MESH:
+        return Surface(*smoothed(*mesh_of(model, geom)))
+    return tessellate(model.geom_type[geom], model.geom_size[geom])
 
 
 def _add_arena(document: Document, footage: Footage, rest: mujoco.MjData, reach: float) -> None:
@@ -162,9 +168,8 @@ def _is_finite(blow: Blow) -> bool:
 
 
 def _visible(model: mujoco.MjModel, bodies: list[int], shapes: tuple[int, ...]) -> Ints:
-    visible = (model.geom_group < VISIBLE_GROUPS) & (colours(model)[:, 3] > 0)
     own = np.isin(model.geom_bodyid, bodies) & np.isin(model.geom_type, shapes)
-    return np.flatnonzero(visible & own)
+    return np.flatnonzero(visible(model) & own)
 
 
 def _material(document: Document, model: mujoco.MjModel, geom: int, owner: str) -> int:

@@ -7,7 +7,7 @@ from PIL import Image
 from leitai.render.raster.floor import Backdrop
 from leitai.render.raster.lens import Lens, ray
 from leitai.render.raster.lighting import Lights, shade
-from leitai.render.raster.solids import GAMMA, NOTHING, SAMPLES, Visibility
+from leitai.render.raster.solids import GAMMA, NOTHING, SAMPLES, Visibility, normal_seen
 from leitai.render.raster.vectors import Vector, along, clip, into, minus, mix, ramp, scaled, vector
 from leitai_combat.arrays import Floats, Record
 from leitai_combat.jit.kernels import inline, kernel
@@ -64,7 +64,8 @@ def paint_solids(
                 if _is_buried(point, planes):
                     continue
                 if index != shaded:
-                    shaded, colour = index, shade(lights, solids[index], point)
+                    normal = normal_seen(solids[index], point, visibility, down, across)
+                    shaded, colour = index, shade(lights, solids[index], point, normal)
                     if fading:
                         colour, opacity = _faded(colour, point, lens, backdrop)
                 share = opacity / SAMPLES**2

@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter
 
 from leitai.render.camera import Camera
 from leitai.render.raster.lens import Lens, project
-from leitai.render.raster.solids import NOTHING, cast_rays, normal_at
+from leitai.render.raster.solids import NOTHING, cast_rays
 from leitai.render.raster.vectors import (
     Vector,
     along,
@@ -24,7 +24,7 @@ from leitai.render.raster.vectors import (
     unit,
     vector,
 )
-from leitai_combat.arrays import Record, Singles
+from leitai_combat.arrays import Floats, Record, Singles
 from leitai_combat.jit.kernels import inline
 
 _KEY, _FILL, _RIM = (0.92, 0.86, 0.77), (0.17, 0.18, 0.21), (0.42, 0.5, 0.66)
@@ -51,7 +51,7 @@ class Lights(NamedTuple):
     camera: Vector
 
 
-def place_lights(camera: Camera, solids: Record) -> Lights:
+def place_lights(camera: Camera, solids: Record, facets: Floats) -> Lights:
     """The lights as one camera sees them, with the shadows that `solids` cast."""
     centres = solids["centre"] if len(solids) else camera.target[None]
     middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
@@ -67,7 +67,7 @@ def place_lights(camera: Camera, solids: Record) -> Lights:
         width=pixels,
         height=pixels,
     )
-    visibility, texel = cast_rays(lamp, solids), 2 * radius / pixels
+    visibility, texel = cast_rays(lamp, solids, facets=facets), 2 * radius / pixels
     sharp = Image.fromarray((visibility.solid != NOTHING).astype(np.uint8) * 255)
     outline = np.asarray(sharp.filter(ImageFilter.GaussianBlur(_PENUMBRA / texel)), np.float32)
     right, down, forward = camera.axes
@@ -131,9 +131,9 @@ def _reached(lights: Lights, point: Vector) -> float:
 
 
 @inline
-def shade(lights: Lights, solid: Record, point: Vector) -> Vector:
+def shade(lights: Lights, solid: Record, point: Vector, normal: Vector) -> Vector:
     """The colour of a point on a solid's surface."""
-    normal, paint, gloss = normal_at(solid, point), vector(solid["paint"]), solid["gloss"]
+    paint, gloss = vector(solid["paint"]), solid["gloss"]
     lit = _reached(lights, along(point, normal, 2.5 * lights.texel))
     key = max(dot(lights.key, normal) + 0.12, 0.0) / 1.12 * (0.3 + 0.7 * lit)
     fill = max(dot(lights.fill, normal), 0.0)

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from leitai.render.camera import Camera
 from leitai.render.raster.lens import Lens, ray, seen_from
+from leitai.render.raster.meshes import NO_FACETS, draw_facet
 from leitai.render.raster.shapes import CAPSULE, entry, outward
 from leitai.render.raster.vectors import Vector, into, minus, out_of, unit, vector
 from leitai_combat.arrays import Floats, Ints, Record, Singles
 from leitai_combat.jit.kernels import inline, kernel
+from leitai_combat.records.looks import MESH, colours
 
-VISIBLE_GROUPS = 3
 NEAREST = 0.2
 """Metres from the eye within which nothing is drawn."""
 SAMPLES = 2
@@ -31,12 +32,11 @@ SOLID = np.dtype(
         ("reach", "f8", 3),  # half the sides of the box around it, in its own frame
         ("paint", "f8", 3),  # in linear light
         ("gloss", "f8"),
+        ("facets", "i8", 2),  # a mesh's first, and one past its last
     ]
 )
 
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
-_PLAIN = np.array([0.5, 0.5, 0.5, 1.0])
-"""MuJoCo's default colour: a geom that has it takes its material's."""
 _PIECE = 0.6
 _MAX_PIECES = 16
 
@@ -46,14 +46,8 @@ class Visibility(NamedTuple):
 
     solid: NDArray[np.int32]
     depth: Singles
-
-
-def colours(model: mujoco.MjModel) -> Floats:
-    """(geoms, 4): the red, green, blue and opacity in which each geom is drawn."""
-    rgba = np.array(model.geom_rgba, dtype=np.float64)
-    dressed = (model.geom_matid >= 0) & (rgba == _PLAIN).all(axis=1)
-    rgba[dressed] = model.mat_rgba[model.geom_matid[dressed]]
-    return rgba.clip(0, 1)
+    normal: Singles
+    """In the solid's frame, and only where it is a mesh."""
 
 
 def place(model: mujoco.MjModel, data: mujoco.MjData, geoms: Ints) -> Record:
@@ -65,11 +59,14 @@ def place(model: mujoco.MjModel, data: mujoco.MjData, geoms: Ints) -> Record:
         data.geom_xmat[geoms].reshape(-1, 3, 3),
     )
     solids["reach"], solids["paint"] = (
-        model.geom_aabb[geoms, 3:],
+        np.abs(model.geom_aabb[geoms, :3]) + model.geom_aabb[geoms, 3:],
         colours(model)[geoms, :3] ** GAMMA,
     )
     materials = model.geom_matid[geoms]
     solids["gloss"][materials >= 0] = model.mat_specular[materials[materials >= 0]].clip(0, 1)
+    meshes = model.geom_dataid[geoms][solids["shape"] == MESH]
+    first, count = model.mesh_faceadr[meshes], model.mesh_facenum[meshes]
+    solids["facets"][solids["shape"] == MESH] = np.column_stack([first, first + count])
     return solids
 
 
@@ -94,19 +91,22 @@ def corners(solids: Record) -> Floats:
     return points
 
 
-def cast_rays(camera: Camera, solids: Record, before: Visibility | None = None) -> Visibility:
+def cast_rays(
+    camera: Camera, solids: Record, before: Visibility | None = None, facets: Floats = NO_FACETS
+) -> Visibility:
     """Cast each solid's rays through the rectangle of pixels that its box covers.
 
-    Only what is nearer than all that `before` holds is seen.
+    Only what is nearer than all that `before` holds is seen. Meshes need their model's `facets`.
     """
     grid = (camera.height, camera.width)
     depth = np.full(grid, np.inf, np.float32) if before is None else before.depth.copy()
-    visibility = Visibility(np.full(grid, NOTHING, np.int32), depth)
+    normal = np.empty((*grid, 3) if len(facets) else (0, 0, 3), np.float32)
+    visibility = Visibility(np.full(grid, NOTHING, np.int32), depth, normal)
     seen = np.nan_to_num(camera.project(corners(solids)))
     ends = (np.floor(seen[..., :2].min(axis=1)), np.ceil(seen[..., :2].max(axis=1)))
     frames = np.hstack([end.clip(0, grid[::-1]) for end in ends]).astype(np.int64)
     frames[seen[..., 2].max(axis=1) <= NEAREST] = 0
-    _cast(camera.lens, solids, frames, visibility)
+    _cast(camera.lens, solids, frames, facets, visibility)
     return visibility
 
 
@@ -117,12 +117,26 @@ def normal_at(solid: Record, point: Vector) -> Vector:
     return unit(out_of(solid["turn"], outward(solid["shape"], vector(solid["size"]), local)))
 
 
+@inline
+def normal_seen(
+    solid: Record, point: Vector, visibility: Visibility, row: int, column: int
+) -> Vector:
+    """The same for the point that a pixel sees, which may be on a mesh."""
+    if solid["shape"] == MESH:
+        return unit(out_of(solid["turn"], vector(visibility.normal[row, column])))
+    return normal_at(solid, point)
+
+
 @kernel
-def _cast(lens: Lens, solids: Record, frames: Ints, visibility: Visibility) -> None:
+def _cast(lens: Lens, solids: Record, frames: Ints, facets: Floats, visibility: Visibility) -> None:
     for index in range(len(solids)):
         solid = solids[index]
         shape, size = solid["shape"], vector(solid["size"])
         local = seen_from(lens, vector(solid["centre"]), solid["turn"])
+        if shape == MESH:
+            for facet in facets[solid["facets"][0] : solid["facets"][1]]:
+                draw_facet(local, facet, NEAREST, index, visibility)
+            continue
         left, top, right, bottom = frames[index]
         for row in range(top, bottom):
             for column in range(left, right):
