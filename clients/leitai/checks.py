@@ -12,9 +12,9 @@ from leitai_agents.policies.policy import is_policy
 from leitai_agents.strategy.budget import budget
 from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import BUILT_IN, Bot, Strategy, load_strategy
-from leitai_agents.training.networks import shares_legs
 from leitai_combat.body import loading
 from leitai_combat.body.body import Roles
+from leitai_combat.body.holding import holding_faults
 from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.errors import InputError
 from leitai_combat.files.settings import fold, read_table
@@ -100,14 +100,15 @@ def _rules(rules: Rules) -> str:
 
 def _body(source: str) -> str:
     body = loading.load_body(source)
+    if faults := [f"\n  {fault}" for fault in holding_faults(body)]:
+        raise InputError(f"{source}: the body cannot hold its stance:{''.join(faults)}")
     text = f"valid body {body.name!r}: {len(body.joints)} joints, {body.mass:.1f} kg"
     if has_footwork(body):
         footwork_of(body)
         return f"{text}, with footwork"
-    start = " --start boxer" * shares_legs(body, loading.boxer())
     return (
         f'{text}\nIt has no footwork yet, so only a strategy that extends "whole_body" can use it.'
-        f"\nTrain some: leitai train footwork --body {source}{start}"
+        f"\nTrain some: leitai train footwork --body {source}"
     )
 
 
@@ -117,7 +118,8 @@ def _mjcf(path: Path) -> str:
     try:
         _, model = read_mjcf(mjcf)
     except ValueError as error:
-        raise InputError(f"{path}:\n{indent(str(error), '  ')}") from None
+        mend = f"To make a body of a published humanoid: leitai body {path} --out FOLDER"
+        raise InputError(f"{path}:\n{indent(str(error), '  ')}\n{mend}") from None
     joints = ", ".join(model.joint(index).name for index in range(1, model.njnt))
     geoms = ", ".join(filter(None, (model.geom(index).name for index in range(model.ngeom))))
     return (
@@ -156,4 +158,6 @@ def _strategy(strategy: Strategy, rules: Rules) -> str:
         text += f"\nIt asks for {wish} rollouts a second, and the rules allow {given:.0f}."
     elif wish and not rollouts:
         text += f"\n{wish} rollouts a second are too few to plan with."
+    for fault in holding_faults(strategy.body):
+        text += f"\nIts body cannot hold its stance: {fault}."
     return text

@@ -10,6 +10,7 @@ from leitai_combat.body.body import VERSION, Body, Roles
 from leitai_combat.body.limits import MAX_MJCF_BYTES
 from leitai_combat.body.mjcf import read_mjcf
 from leitai_combat.body.roles import match_names, role_faults
+from leitai_combat.body.upright import stand_upright
 from leitai_combat.errors import InputError, unknown
 from leitai_combat.files.names import check_name, default_name
 from leitai_combat.files.settings import convert, decode_text, fold, read_table
@@ -112,6 +113,6 @@ def _assemble(encoded: bytes, mjcf: str, built_in: bool, footwork: bytes | None,
         footwork=footwork,
         path=path,
     )
-    if faults := faults or list(role_faults(body)):
+    if faults := faults or list(role_faults(body := stand_upright(body))):
         raise _UnfitError(faults, in_mjcf=False)
     return body

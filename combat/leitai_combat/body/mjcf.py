@@ -12,7 +12,7 @@ import numpy as np
 
 from leitai_combat.body.limits import MASS_SETTINGS, MAX_TRIANGLES, number_faults, text_faults
 from leitai_combat.mujoco_log import log_mujoco_warnings
-from leitai_combat.records.looks import MESH, check_meshes
+from leitai_combat.records.looks import check_meshes
 from leitai_combat.records.replay_scene import parse_mjcf
 
 _KEPT = {
@@ -139,8 +139,6 @@ def _faults(model: mujoco.MjModel) -> Iterator[str]:
     on_joints = model.actuator_trntype == mujoco.mjtTrn.mjTRN_JOINT
     if not on_joints.all() or (model.actuator_trnid[:, 0] == 0).any():
         yield f"actuators must drive hinges directly: {_SERVO}"
-    if ((model.geom_dataid >= 0) & (model.geom_type != MESH)).any():
-        yield 'a geom that names a mesh must have type="mesh"'
     for index in range(1, model.njnt):
         if fault := _joint_fault(model, index):
             yield f"joint {model.joint(index).name or index!r} {fault}"

@@ -36,7 +36,7 @@ def stance_faults(body: Body) -> Iterator[str]:
     if not (np.linalg.norm(places - data.qpos[:3], axis=1) <= MAX_EXTENT).all():
         yield f"every link, joint, geom and mass must be within {MAX_EXTENT:g} m of the root"
         return
-    soles = [_lowest(model, data, model.geom(leg.foot).id) for leg in body.roles.legs]
+    soles = sole_heights(body)
     if np.ptp(soles) > GROUNDED:
         yield f"stance.joints: one sole is {100 * np.ptp(soles):.0f} cm above the other"
     elif max(map(abs, soles)) > GROUNDED:
@@ -51,6 +51,15 @@ def stance_faults(body: Body) -> Iterator[str]:
             f"{MAX_SELF_CONTACTS}; part those links with <contact><exclude>"
         )
     yield from _hidden_parts(body, data)
+
+
+def sole_heights(body: Body) -> list[float]:
+    """Of the lowest point of each foot, in the stance."""
+    model = solo_model(body)
+    data = mujoco.MjData(model)
+    data.qpos = body.standing()
+    mujoco.mj_kinematics(model, data)
+    return [_lowest(model, data, model.geom(leg.foot).id) for leg in body.roles.legs]
 
 
 def _hidden_parts(body: Body, data: mujoco.MjData) -> Iterator[str]:
