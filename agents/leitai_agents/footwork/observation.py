@@ -37,7 +37,7 @@ FOOT_SAMPLES = (
 FRAMES, SIDES = ("coming", "tracked"), ("left", "right")
 
 _PER_METRE = 15.0
-_OF_JOINT = ("angle", "rate", "action", "intent", "error", "reference_rate", "soon", "coming")
+OF_JOINT = ("angle", "rate", "action", "intent", "error", "reference_rate", "soon", "coming")
 
 
 def named(kind: str, *parts: object) -> list[str]:
@@ -48,7 +48,7 @@ def named(kind: str, *parts: object) -> list[str]:
 def input_names(body: Body) -> tuple[str, ...]:
     """In the order in which `observe` writes them. Each is its kind, a slash, and the rest."""
     names = [*named("up", *"xyz"), *named("velocity", *"xyz"), *named("spin", *"xyz")]
-    names += [f"{kind}/{joint}" for joint in body.joints for kind in _OF_JOINT]
+    names += [f"{kind}/{joint}" for joint in body.joints for kind in OF_JOINT]
     names += [*named("drift", *"xy"), *named("pace", *"xy"), *named("stray", *"xy")]
     names += [f"{kind}/" for kind in ("turn_rate", "bearing", "crouch", "strength", "slowing")]
     names += named("sway", *(f"{frame}/{axis}" for frame in FRAMES for axis in "xy"))

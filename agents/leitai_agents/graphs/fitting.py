@@ -20,14 +20,16 @@ from leitai_combat.body.kinematics import QUAT, forward, solve_ik
 from leitai_combat.errors import InputError
 
 _solve = partial(solve_ik, damping=0.02, homing=0.01, iterations=12, tolerance=2e-3, max_step=0.4)
+_ARM_JOINTS = 4  # that an arm needs to point both of its bones any way
+_FIST = 2.5  # the weight of where a fist is, for an arm that has fewer
 _NEAR_GUARD = 0.8  # radians from the old guard over which the new one's own habits fade
 
 
 class _UpperBody:
     """A body whose hips and upper joints can be set and measured."""
 
-    def __init__(self, body: Body) -> None:
-        self.body = body
+    def __init__(self, body: Body, fist: float) -> None:
+        self.body, self._fist = body, fist
         self._model = model = solo_model(body)
         self._data = mujoco.MjData(model)
         self._data.qpos = body.standing()
@@ -40,13 +42,14 @@ class _UpperBody:
         self._data.qpos[QUAT] = quaternion
 
     def directions(self, angles: Floats) -> Floats:
-        """Unit vectors (10, 3) along the arms and the axes that chest and head had in the guard."""
+        """(12, 3): along the arms' bones, the axes that chest and head had in the guard, and from
+        each shoulder to its fist."""
         self._data.qpos[ROOT_QPOS:] = angles
         forward(self.body, self._data)
         return self._measure()[0]
 
     def _measure(self) -> tuple[Floats, Floats]:
-        """The present directions, and their Jacobian (30, nv)."""
+        """The present directions, and their Jacobian (36, nv)."""
         model, data = self._model, self._data
         points, moves = np.empty((2, 3, 3)), np.empty((2, 3, 3, model.nv))
         for arm, (shoulder, elbow, hand) in enumerate(self._arms):
@@ -62,8 +65,10 @@ class _UpperBody:
         axes = (data.xmat[self._turning].reshape(2, 3, 3) @ self._at_rest).transpose(0, 2, 1)
         swings = np.cross(turns[:, None], axes[..., None], axis=2).reshape(6, 3, -1)
         pointing = np.diff(moves, axis=1).reshape(4, 3, -1) / lengths[..., None]
-        jacobian = np.concatenate([pointing, swings]).reshape(30, -1)
-        return np.concatenate([bones / lengths, axes.reshape(6, 3)]), jacobian
+        weights = self._fist / lengths.reshape(2, 2).sum(axis=1, keepdims=True)
+        fists, reaching = points[:, 2] - points[:, 0], moves[:, 2] - moves[:, 0]
+        jacobian = np.concatenate([pointing, swings, weights[..., None] * reaching]).reshape(36, -1)
+        return np.concatenate([bones / lengths, axes.reshape(6, 3), weights * fists]), jacobian
 
     def solve(self, wanted: Floats, start: Floats) -> Floats:
         """The joint angles near `start` that have the directions `wanted`."""
@@ -104,7 +109,8 @@ def fit_graph(graph: ControlGraph, body: Body, carried: bool = True) -> ControlG
     if own and (carried or all(move.carriage is None for move in graph.moves)):
         return graph
     check_fit(graph, body)
-    old, new, guard = _UpperBody(graph.body), _UpperBody(body), graph.body.guard
+    fist = _FIST * (len(np.setdiff1d(body.moving(body.hands[0]), body.trunk)) < _ARM_JOINTS)
+    old, new, guard = _UpperBody(graph.body, fist), _UpperBody(body, fist), graph.body.guard
     home = new.solve(old.directions(guard), body.guard)
     limbs = [(*one.hands, *(leg.foot for leg in one.roles.legs)) for one in (graph.body, body)]
     strikers = dict(zip(*limbs, strict=True))

@@ -11,6 +11,7 @@ from leitai_combat.body.kinematics import QUAT, forward, pose_error, solve_ik
 
 _STRAIGHT = 0.995  # of an arm's length: the furthest that it reaches
 _HAND_FIRST = np.repeat([1.0, 0.4], 3)  # the weights of the hand's error and the elbow's
+_LEVER = 0.3  # of a forearm's length: the least at which a shoulder's hinge holds the elbow
 _CLOSE = {"tolerance": 3e-3, "max_step": 0.5}
 
 
@@ -43,9 +44,17 @@ class Poser:
         """The links at the shoulder and the elbow, and the hand's geom."""
         body, places, geom = self.body, self._data.xpos, self._data.geom(hand).id
         self.centre(body.standing())
-        shoulder, *rest = (at for at in body.links(hand) if at not in body.links(body.roles.chest))
-        ends = np.array([places[shoulder], self._data.geom_xpos[geom]])
+        first, *rest = (at for at in body.links(hand) if at not in body.links(body.roles.chest))
+        ends = np.array([places[first], self._data.geom_xpos[geom]])
         elbow = max(rest, key=lambda link: np.linalg.norm(places[link] - ends, axis=1).min())
+
+        def swings(link: int) -> bool:
+            """Whether it has a hinge that moves the elbow, and does not only twist the arm."""
+            bone, axes = places[elbow] - places[link], self._data.xaxis[hinged == link]
+            return bool((np.linalg.norm(np.cross(axes, bone), axis=1) > _LEVER * span).any())
+
+        hinged, span = solo_model(body).jnt_bodyid, np.linalg.norm(ends[1] - places[elbow])
+        shoulder = max(filter(swings, rest[: rest.index(elbow)]), default=first)
         return shoulder, elbow, geom
 
     def reach(self, qpos: Floats, hand: str, point: Floats, flare: float) -> None:

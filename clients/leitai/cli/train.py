@@ -40,34 +40,36 @@ def footwork(
     body
         A built-in body, or a role map.
     start
-        A body whose tracker to start from, which is far quicker. Its legs' joints must have
-        the same names.
+        A body whose tracker to start from, which is far quicker, or `nothing`. By default a
+        role map starts from `boxer`, and a built-in body from nothing.
     graph
         Fine-tune on this graph's moves, starting from the body's own tracker.
     out
         Where the weights go: by default where the role map looks for them, or footwork.npz for
         a built-in body. The checkpoint lies beside them until training ends.
     updates
-        PPO updates, of 32,000 samples each: 1400 by default, or 500 with --start or --graph.
+        PPO updates, of 32,000 samples each: by default 500, or 1400 from nothing.
     seed
         Seeds the network and the training tasks.
     workers
         Threads, by default one for each core.
     """
-    start = body if start is None and graph is not None else start
+    from leitai_combat.body.loading import BUILT_IN
+    from leitai_combat.files.settings import fold
+
+    if start is None:
+        start = body if graph is not None else "nothing" if fold(body) in BUILT_IN else "boxer"
+    start = None if fold(start) == "nothing" else start
     updates = (1400 if start is None else 500) if updates is None else updates
     workers = _prepare(workers, seed, updates=updates)
 
-    from leitai_agents.footwork.weights import footwork_of
     from leitai_agents.graphs.authoring import find_graph
-    from leitai_agents.training.networks import shares_legs
+    from leitai_agents.training.refitting import footwork_to_start_from
     from leitai_combat.body.loading import footwork_file, load_body
     from leitai_combat.files.sources import Source
 
     trainee, source = load_body(body), None if start is None else load_body(start)
-    if source is not None and not shares_legs(source, trainee):
-        raise InputError(f"start: the legs of {source.name!r} have other joint names")
-    begun = None if source is None else footwork_of(source)
+    begun = None if source is None else footwork_to_start_from(source, trainee)
     own = None if graph is None else find_graph(graph, Source(), trainee)
     if out is None:
         out = Path("footwork.npz") if trainee.built_in else footwork_file(Source() / body).path
