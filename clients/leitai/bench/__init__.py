@@ -27,6 +27,7 @@ _MODULES = {
     "studies": ("tuning", "dataset"),
     "tournament": ("tournament", "ratings"),
     "training.footwork": ("footwork",),
+    "training.humanoids": ("humanoids",),
     "training.learning": ("walk", "clips"),
     "training.rl": ("rl", "environments"),
     "training.terrain": ("terrain",),

@@ -8,6 +8,7 @@ import sys
 from cyclopts import App, CycloptsError, Parameter
 
 from leitai.cli.bench import bench
+from leitai.cli.body import body
 from leitai.cli.export import export
 from leitai.cli.fight import fight
 from leitai.cli.files import check, new
@@ -48,6 +49,7 @@ for command in (fight, serve, watch, export, fork, new, check, retarget, learn, 
 for study in (report, ablate, tune, dataset):
     app.command(study, help_format="markdown")
 app.command(play, help_format="markdown")
+app.command(body, help_format="markdown")
 app.command(train)
 
 

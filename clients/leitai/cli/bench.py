@@ -34,6 +34,7 @@ def bench(
         "tuning",
         "dataset",
         "bodies",
+        "humanoids",
         "whole-body",
         "terms",
         "teams",
@@ -78,7 +79,8 @@ def bench(
     workers
         Bouts played at once, by default one for each core. Timed bouts are played alone.
     body
-        The body whose tracker to measure: a built-in one, or a role map.
+        The body whose tracker to measure: a built-in one, or a role map. For humanoids, a
+        published file to convert.
     weights
         A file of weights to measure instead of the usual ones, for footwork, tracking, terrain
         and rl.
@@ -108,8 +110,8 @@ def bench(
         raise InputError(
             "weights: only the footwork, tracking, terrain and rl benchmarks take them"
         )
-    if body is not None and name not in ("footwork", "tracking", "terrain", "rising"):
-        raise InputError("body: only footwork, tracking, terrain and rising take one")
+    if body is not None and name not in ("footwork", "tracking", "terrain", "rising", "humanoids"):
+        raise InputError("body: only footwork, tracking, terrain, rising and humanoids take one")
     if plot is not None and name != "budgets":
         raise InputError("plot: only the budgets benchmark draws one")
     if clips is None and name == "clips":
