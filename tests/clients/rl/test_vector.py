@@ -142,6 +142,27 @@ def test_it_observes_a_state_exactly_as_a_bout_would(arena):
             assert seen[row, place] == pytest.approx(real[place], abs=1e-3), name
 
 
+def test_an_unsteered_fighter_steps_as_it_would_in_a_bout():
+    env = leitai.vector_env(
+        16, "guard", action_repeat=1, random_starts=True, rules=rules(start_distance=0.8)
+    )
+    env.reset(seed=0), env.action_space.seed(0)
+    kind, route = env._duels.kinds[0], env._duels._packs[0].fighters[0].controls.route["value"]
+    ways, moves = set(), env.observation_layout["me.move"]
+    for _ in range(30):
+        actions = env.action_space.sample() * [1, 0]
+        playing = [env.step(actions)[0] for _ in range(3)][-1][:, moves].argmax(axis=1)
+        seen = [env._duels.show(row).observe()[0] for row in range(16)]
+        env.step(actions)
+        for row, move in enumerate(playing):
+            plan = kind.unplanned(
+                seen[row], kind.graph.moves[move], env.learner.fighter.style.distance
+            )
+            assert route[:, row] == pytest.approx(plan)
+            ways.add(np.sign(plan[1] - kind.graph.moves[move].step[0]))
+    assert ways == {-1, 0, 1}
+
+
 def test_blows_score_hurt_and_tire_as_in_a_real_bout():
     close = rules(start_distance=0.9, hits={"full_speed": 8}, stamina={"steady_power": 3})
     tallies = []

@@ -1,7 +1,7 @@
 """From a corner's orders to the control step: `Agent.prepare`, for a fighter with no planner and
 the default blend tree."""
 
-from leitai_agents.control.move_plans import SLACK, WALK
+from leitai_agents.control.move_plans import SLACK, TOO_CLOSE, WALK
 from leitai_agents.control.state import CROUCH, FORWARD, LEFT
 from leitai_agents.graphs.player import drives_legs, move_now
 from leitai_agents.physics.vectors import Planar, compose, flatten, norm, rotate_back
@@ -32,7 +32,8 @@ def _steer(me: LaneFighter, apart: Lanes) -> None:
     move = move_now(me.controls.player)
     forward = gather(steps, move, 0)
     forward = where(apart > command.distance + SLACK, maximum(forward, WALK), forward)
-    crowded = (apart < command.distance - SLACK) & (gather(me.build.strikes, move) == 0)
+    crowded = apart < minimum(command.distance - SLACK, TOO_CLOSE)
+    crowded &= gather(me.build.strikes, move) == 0
     forward = where(crowded, minimum(forward, -WALK), forward)
     route[FORWARD].value = where(command.steered, command.steering.x, forward)
     route[LEFT].value = where(command.steered, command.steering.y, gather(steps, move, 1))
