@@ -1,5 +1,6 @@
 """A policy's file: an ONNX model, with its manifest as TOML in the model's metadata."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -36,11 +37,11 @@ class Policy:
 
     content: bytes = field(repr=False)
     manifest: Manifest = field(compare=False)
+    network: "Network" = field(compare=False, repr=False)
     path: str = field(compare=False)
 
-    @property
-    def network(self) -> "Network":
-        return _open(self.content)[1]
+    def __reduce__(self) -> tuple[Callable[[bytes, str], "Policy"], tuple[bytes, str]]:
+        return read_policy, (self.content, self.path)
 
     def act(self, observations: Singles, random: np.random.Generator, barred: Bools) -> Floats:
         """An action for each row. `barred` marks the moves that the rules do not allow."""
@@ -76,7 +77,8 @@ def read_policy(content: bytes, path: str = "") -> Policy:
     """Check a policy, which may come from anyone."""
     if len(content) > MAX_BYTES:
         raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MB")
-    return Policy(content=content, manifest=_open(content)[0], path=path)
+    manifest, network = _open(content)
+    return Policy(content=content, manifest=manifest, network=network, path=path)
 
 
 def policy_bytes(model: "onnx.ModelProto", manifest: Manifest) -> bytes:
@@ -89,7 +91,7 @@ def policy_bytes(model: "onnx.ModelProto", manifest: Manifest) -> bytes:
     return content
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4)
 def _open(content: bytes) -> tuple[Manifest, "Network"]:
     from leitai_agents.policies.network import Network, parse_model
 
