@@ -177,7 +177,7 @@ def test_scrubbing_moves_the_score_the_clock_and_the_banner(page):
     expect(page.locator("#banner")).to_contain_text("Knockdown")
     expect(page.locator(".score")).to_have_text(["4.0", "0.0"])
     page.get_by_label("Time").fill("2.9")
-    expect(page.locator("#banner-detail")).to_have_text("Blue corner is up")
+    expect(page.locator("#banner-detail")).to_have_text("Blue corner is up at 1")
     page.get_by_label("Time").fill("4.2")
     expect(page.locator("#banner-detail")).to_have_text("Blue corner · flailing")
     page.get_by_label("Time").fill("1")

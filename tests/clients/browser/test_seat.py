@@ -107,7 +107,8 @@ def test_only_the_owner_sees_plans_and_a_saved_strategy_has_the_edits(
     page = visit(server)
     bout = start(page, "counter", roles=["coach"])
     expect(page.locator("#modes li")).to_have_count(2)
-    expect(page.get_by_label("defence weight")).to_have_value("1.6")
+    usual = load_strategy("counter").weights["defence"]
+    expect(page.get_by_label("defence weight")).to_have_value(f"{usual:g}")
     check_fit(page, "#inspector :is(input, button, output)")
     page.get_by_label("impact weight").fill("-1")
     page.keyboard.press("Enter")

@@ -58,6 +58,7 @@ function announce(event: BoutEvent, buffer: BoutBuffer): Call | undefined {
       return call(`${buffer.names[event.seat]} is out`, event.seat, `· ${manner(event.reason)}`);
     case "restart":
       if (event.cause === "round") return { title: `Round ${event.round}` };
+      if (event.cause === "out") return undefined;
       return { title: event.cause === "break" ? "Break" : "Box on", detail: "From their marks" };
     case "verdict":
       return verdict(event, buffer);
