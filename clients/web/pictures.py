@@ -55,7 +55,7 @@ def lobby(page: Page, folder: Path) -> bytes:
 def results(page: Page, folder: Path) -> bytes:
     entries = ["balanced", "brawler", "counter", "scripted"]
     leitai.tournament(entries, folder, name="House league", bouts=2, seconds=10, seed=SEED)
-    page.set_viewport_size({"width": 1280, "height": 900})
+    page.set_viewport_size({"width": 1280, "height": 885})
     page.goto((folder / "site" / "index.html").as_uri())
     return page.screenshot()
 
