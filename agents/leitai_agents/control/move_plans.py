@@ -38,8 +38,8 @@ FREEDOM = 0.14
 """How far a residual may bend a joint either way, as a share of the joint's range."""
 
 WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
-SLACK = 0.15  # metres off its range at which it steps in or back
-TOO_CLOSE = 0.88  # metres within which gloves touch: it steps back no further than that
+SLACK = 0.15  # metres past its range at which it does
+TOO_CLOSE = 0.88  # metres within which gloves touch, and it steps back unless it wants to be there
 _RESPECT = 1.9  # metres to keep from a fighter who is down
 
 
@@ -106,7 +106,7 @@ class MovePlans(PlanKind):
             plan[FORWARD] = -WALK * (apart < _RESPECT)
         elif apart > distance + SLACK:
             plan[FORWARD] = max(WALK, plan[FORWARD])
-        elif apart < min(distance - SLACK, TOO_CLOSE) and not move.striker:
+        elif apart < min(distance, TOO_CLOSE) and not move.striker:
             plan[FORWARD] = min(-WALK, plan[FORWARD])
         return plan
 

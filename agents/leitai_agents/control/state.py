@@ -20,6 +20,7 @@ from leitai_combat.body.body import Body
 from leitai_combat.jit.lanes import Lanes
 from leitai_combat.jit.structs import Struct
 from leitai_combat.jit.tables import Cell, Row, Table, TableBlock
+from leitai_combat.world.arena import servo_slack
 
 GOAL, FORWARD, LEFT, CROUCH, RESIDUAL = range(5)
 """Where each part of a plan over the graph begins."""
@@ -79,6 +80,8 @@ class Controls(Struct):
     bent: Ints
     leaders: Ints
     """For each joint, the shadow whose weight in the mix is the tracker's too."""
+    slack: Singles
+    """By which each target may lead its joint."""
     player: Player
     walker: Walker
     reference: Table[JointReference]
@@ -124,6 +127,7 @@ def make_controls(spec: ControlSpec, state: BodyState, surface: Surface) -> Cont
         spline=Cell.table(spec.knots, 1 + joints),
         bent=spec.bent,
         leaders=np.where(np.isin(range(joints), body.legs), FOOTWORK, GRAPH),
+        slack=servo_slack(body).astype(np.float32),
         player=Player(
             graph=spec.graph,
             cursor=memory["cursor"],

@@ -168,7 +168,7 @@ def _command(controls: Controls, halts: Mask) -> WalkCommand:
 def drive(controls: Controls, step: Timestep, into_tick: float, into_plan: float) -> None:
     """Set the targets for the step that starts so many seconds into the tick and the plan.
 
-    The body's servos get them as damage leaves them, by the rule of `arena.weaken`.
+    The body's servos get them as weakness leaves them, by the rule of `arena.weaken`.
     """
     player, orders, shadows, mix = (
         controls.player,
@@ -197,7 +197,8 @@ def drive(controls: Controls, step: Timestep, into_tick: float, into_plan: float
         tracked = mix[LEGS_ON_FOOTWORK][controls.leaders[index]][index].value * (1.0 - handover)
         controls.targets[index].value = target = target + controls.reference[index].offset * tracked
         angle = joint.angle + joint.rate * step.lag
-        joint.target = angle + (target - angle) * orders.strength
+        lead = clip(target - angle, -controls.slack[index], controls.slack[index])
+        joint.target = angle + lead * orders.strength
 
 
 @inline

@@ -103,7 +103,7 @@ class _Trier(MovePlanner):
             strategy,
             planner=replace(strategy.planner, rollouts_per_second=WIDTH, period=1.0),
             sampler=replace(strategy.sampler, kind="predictive"),
-            style=replace(strategy.style, sway=0.0, circling=0.0),
+            style=replace(strategy.style, sway=0.0, circling=0.0, variety=0.0),
         )
         matchup = Matchup(
             strategy=strategy,
@@ -119,7 +119,8 @@ class _Trier(MovePlanner):
         fresh = np.random.default_rng(round(seen.time / TICK))
         self._random.bit_generator.state = fresh.bit_generator.state
         self._wanted = self._first_wishes
-        self._update_objective(seen, steered=False)
+        self.forecaster.memory.fill(0)
+        self._update_objective(seen, 0, steered=False)
         partner = self.forecaster.foresee(seen.me, seen.opponent, None)
         packs = []
         for first in range(0, len(trials), WIDTH):

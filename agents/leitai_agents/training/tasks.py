@@ -170,10 +170,10 @@ class CommandTask:
         way = self._random.uniform(-np.pi, np.pi, count)
         commands.velocity[who] = speed[:, None] * np.stack([np.cos(way), np.sin(way)], axis=1)
         commands.crouch[who] = sometimes(self._random, 0.25, 0, 0.7 * MAX_CROUCH, count)
-        commands.facing[who] += sometimes(self._random, 0.15, -1, 1, count) / (
+        commands.facing[who] += sometimes(self._random, 0.3, -2.5, 2.5, count) / (
             1 + self._command_rate[who]
         )
-        self._spin[who] = sometimes(self._random, 0.4, -1.2, 1.2, count) * (speed > 0)
+        self._spin[who] = sometimes(self._random, 0.4, -1.2, 1.2, count)
         commands.facing[:] += self._spin * TICK
 
     def _choose_moves(self) -> None:

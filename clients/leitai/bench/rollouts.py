@@ -16,7 +16,7 @@ from leitai_agents.sampler.interface import register_sampler
 from leitai_agents.sampler.smc import KdSampler
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.arrays import Floats
-from leitai_combat.world.arena import weaken
+from leitai_combat.world.arena import servo_slack, weaken
 from leitai_combat.world.scene import STEP, TICK, compile_coarse, compose
 from leitai_server.bout import Bout
 
@@ -117,7 +117,8 @@ def _hand_errors(bout: Bout, scene: _Scene) -> Floats:
         control.follow(plan)
         strength = float(control.controls.orders["strength"][0, 0])
         for _ in range(round(CHECKED_AT[-1] / STEP)):
-            weaken(data.qpos, control.act(data.qpos, data.qvel), strength, data.ctrl)
+            target = control.act(data.qpos, data.qvel)
+            weaken(data.qpos, target, strength, servo_slack(body), data.ctrl)
             mujoco.mj_step(model, data)
             if round(data.time, 3) in CHECKED_AT:
                 mujoco.mj_kinematics(model, data)

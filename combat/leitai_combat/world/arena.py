@@ -2,14 +2,16 @@
 
 import copy
 import hashlib
+import math
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
 
 from leitai_combat.arrays import Floats, Ints
-from leitai_combat.body.body import ROOT_QPOS, Body
+from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.records.trace import Trace
 from leitai_combat.world.footing import stand_on
@@ -22,14 +24,31 @@ _STATE = mujoco.mjtState.mjSTATE_INTEGRATION
 _WILD_STATE = 1e4
 """A place, angle, speed or target that no sound body reaches."""
 _WILD_ACCELERATION = 1e8
+_FASTEST, _SPARE = 20.0, 1.1  # rad/s at which a damped servo still has its torque, and a margin
+
+
+@lru_cache(maxsize=32)
+def servo_slack(body: Body) -> Floats:
+    """The radians by which each target may lead its joint. In the arms, that is just enough for
+    the servo's full torque, so no overshoot makes up for lost strength."""
+    model, slack = solo_model(body), np.full(len(body.joints), _WILD_STATE)
+    arms = {int(joint) for hand in body.hands for joint in body.moving(hand)} - set(body.trunk)
+    for servo in np.flatnonzero(model.actuator_forcelimited):
+        if (joint := int(model.actuator_trnid[servo, 0]) - 1) in arms:
+            damping = -model.actuator_biasprm[servo, 2] * _FASTEST
+            torque = np.abs(model.actuator_forcerange[servo]).max() + damping
+            slack[joint] = _SPARE * torque / model.actuator_gainprm[servo, 0]
+    return slack
 
 
 @kernel
-def weaken(qpos: Floats, target: Floats, strength: float, ctrl: Floats) -> None:
-    """Damage acts through the targets, which it draws back towards the present pose."""
+def weaken(qpos: Floats, target: Floats, strength: float, slack: Floats, ctrl: Floats) -> None:
+    """Damage and tiredness act through the targets, which they draw back towards the pose."""
     for joint in range(len(ctrl)):
-        angle = qpos[ROOT_QPOS + joint]
-        ctrl[joint] = angle + strength * (target[joint] - angle)
+        angle, lead = qpos[ROOT_QPOS + joint], target[joint] - qpos[ROOT_QPOS + joint]
+        if slack[joint] < abs(lead) < _WILD_STATE:
+            lead = math.copysign(slack[joint], lead)
+        ctrl[joint] = angle + strength * lead
 
 
 class Reaction(NamedTuple):
@@ -47,6 +66,7 @@ def _react(
     qpos: Floats,
     target: Floats,
     strength: float,
+    slack: Floats,
     ctrl: Floats,
     offset: Floats,
     hold: Floats,
@@ -55,7 +75,7 @@ def _react(
     for joint in range(len(ctrl)):
         own = target[joint] + offset[joint]
         ctrl[joint] = own + hold[joint] * (angles[joint] - own)
-    weaken(qpos, ctrl, strength, ctrl)
+    weaken(qpos, ctrl, strength, slack, ctrl)
 
 
 class Arena:
@@ -87,6 +107,7 @@ class Arena:
         self.qpos = [self.data.qpos[seat.qpos] for seat in self.seats]
         self.qvel = [self.data.qvel[seat.qvel] for seat in self.seats]
         self._ctrl = [self.data.ctrl[seat.ctrl] for seat in self.seats]
+        self._slacks = [servo_slack(body) for body in bodies]
         self._feet = [seat.geoms([leg.foot for leg in seat.body.roles.legs]) for seat in self.seats]
         self._parts = [self._find_parts(seat.index) for seat in self.seats]
 
@@ -117,10 +138,11 @@ class Arena:
         Afterwards contacts, forces and positions in `data` all describe the step's start.
         """
         for seat, target in enumerate(targets):
+            slack, ctrl = self._slacks[seat], self._ctrl[seat]
             if reaction := self.reactions.get(seat):
-                _react(self.qpos[seat], target, strengths[seat], self._ctrl[seat], *reaction)
+                _react(self.qpos[seat], target, strengths[seat], slack, ctrl, *reaction)
             else:
-                weaken(self.qpos[seat], target, strengths[seat], self._ctrl[seat])
+                weaken(self.qpos[seat], target, strengths[seat], slack, ctrl)
         if self.trace is not None:
             self.trace.record(self.time, self.data)
         before = self.data.qpos.copy(), self.data.qvel.copy()  # MuJoCo resets a bad state
@@ -174,7 +196,8 @@ class Arena:
             apart.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
             data.qpos, data.qvel = qpos, qvel
             for seat, target, strength in zip(self.seats, targets, strengths, strict=True):
-                weaken(data.qpos[seat.qpos], target, strength, data.ctrl[seat.ctrl])
+                slack = self._slacks[seat.index]
+                weaken(data.qpos[seat.qpos], target, strength, slack, data.ctrl[seat.ctrl])
             mujoco.mj_forward(apart, data)
             seats = wild([data.qacc[seat.qvel] for seat in self.seats], _WILD_ACCELERATION)
         return seats if len(seats) == 1 else ()

@@ -21,10 +21,10 @@ from leitai_server.tournaments.entries.candidates import find_candidates
 VERSION = 1
 MAX_ENTRIES = 1000
 PRESETS: dict[str, dict[str, Any]] = {
-    "quick": {"bouts": 2, "seconds": 10, "rules": {"planning": {"steps_per_second": 6650}}},
-    "class": {"bouts": 2, "seconds": 20, "rules": {"planning": {"steps_per_second": 12_250}}},
+    "quick": {"bouts": 2, "seconds": 10, "rules": {"planning": {"steps_per_second": 6000}}},
+    "class": {"bouts": 2, "seconds": 20, "rules": {"planning": {"steps_per_second": 10_800}}},
 }
-"""Their caps allow 19 and 35 rollouts in a default replan: 3 forecasts, and whole packs of 16."""
+"""Their caps allow 20 and 36 rollouts in a default replan: 4 forecasts, and whole packs of 16."""
 
 Format: TypeAlias = Literal["round_robin", "gauntlet", "swiss", "knockout", "compare"]
 Location: TypeAlias = str | os.PathLike[str]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from leitai_agents.footwork.weights import footwork_of
-from leitai_agents.graphs.authoring import load_graph
+from leitai_agents.graphs.authoring import load_graph, make_graph
 from leitai_agents.graphs.fitting import tracked_moves
 from leitai_agents.strategy.schema import load_strategy
 from leitai_agents.training.environment import WalkingEnvironment
@@ -82,7 +82,9 @@ def test_the_feet_never_cross_and_the_reference_never_jumps():
 
 
 def test_an_old_graph_and_legs_only_weights_both_still_land_punches(new_bout, play, samples):
-    old_graph = load_strategy("scripted").changed(graph={"source": samples / "keys-1.toml"})
+    rules = [{"when": {"distance": {"below": 1.1}}, "rate": 3, "then": ["left_straight"]}]
+    overshooting = make_graph("old", extends="templates", rules=rules)
+    old_graph = load_strategy("scripted").changed(graph={"source": overshooting})
     legs_only = replace(BODY, built_in=False, footwork=(samples / "footwork-2.npz").read_bytes())
     old_legs = load_strategy("scripted").changed(body=legs_only)
     assert len(footwork_of(old_legs.body).network.joints) == 12

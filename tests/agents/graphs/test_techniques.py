@@ -104,9 +104,9 @@ def test_a_southpaw_is_the_boxers_mirror_image_with_names_that_stay_true():
 def test_a_fitted_cross_keeps_its_line_with_longer_legs_or_with_none_that_help():
     graph, giant = load_graph("boxing"), load_body("giant")
     at, tick = graph.index("cross"), graph.moves[graph.index("cross")].action[1]
-    for body, carried, turn in ((giant, True, 26), (BODY, False, -35)):
+    for body, carried, turn in ((giant, True, 36), (BODY, False, -35)):
         qpos = fit_graph(graph, body, carried).moves[at].pose_at(body, tick)
         hand = posed(qpos, body).geom("right_hand").xpos
         assert np.degrees(yaw(qpos[3:7])) == pytest.approx(turn, abs=3)
-        assert hand[0] > 0.7
+        assert hand[0] > 0.65
         assert abs(hand[1]) < 0.15

@@ -34,10 +34,10 @@ def test_a_term_sees_named_read_only_arrays_that_start_from_the_present(new_bout
 
     def look(features):
         me, other, count = features.me, features.opponent, len(features.landed)
-        assert me.place("head").shape == other.velocity("left_hand").shape == (count, 29, 3)
-        assert me.angle("left_elbow").shape == me.speed("right_hand").shape == (count, 29)
+        assert me.place("head").shape == other.velocity("left_hand").shape == (count, 25, 3)
+        assert me.angle("left_elbow").shape == me.speed("right_hand").shape == (count, 25)
         assert features.terms["range"].shape == features.taken.shape == (count,)
-        assert features.times[[0, -1]] == pytest.approx([0, 0.56])
+        assert features.times[[0, -1]] == pytest.approx([0, 0.48])
         assert not me.hips.flags.writeable
         starts = (me.place("head"), other.place("head"), me.feet[:, :, 1], me.centre_of_mass)
         batches.append(np.array([one[-1, 0] for one in starts]))
@@ -108,7 +108,7 @@ def test_a_sampler_is_charged_for_what_it_evaluates_and_its_plan_is_followed(new
         return np.r_[0, -100, np.zeros(len(self.space.low) - 2)]
 
     play(bout := new_bout(sampling(backwards), round_seconds=0.8))
-    assert bout.result(0).fighters[0].rollouts == 10 * (2 + 3)
+    assert bout.result(0).fighters[0].rollouts == 10 * (2 + 4)
     assert bout.arena.qvel[0][0] < -0.4
 
 

@@ -71,7 +71,7 @@ def test_a_rollout_foretells_the_bout(new_bout, play, move, step, metres):
 
 
 def test_a_punch_moves_an_opponent_who_is_in_the_rollout():
-    together, starts = new_rollouts(2), [start(-0.35), start(0.35, np.pi)]
+    together, starts = new_rollouts(2), [start(-0.5), start(0.5, np.pi)]
     together.run(starts, [plans("guard", "cross"), plans("guard")])
     unhit, hit = path(together.paths[1], "head")[:2]
     impulses = together.worlds.colliders[1].contacts["impulse"].sum(axis=0)

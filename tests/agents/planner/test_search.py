@@ -4,10 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from leitai_agents.physics.fighters import capsules_of
-from leitai_agents.planner.guesses import guess_swerves
+from leitai_agents.control.move_plans import residuals
+from leitai_agents.physics.fighters import arena_surface, capsules_of
 from leitai_agents.planner.memory import CAPACITY, Memory
-from leitai_agents.planner.move_profiles import profile_moves
 from leitai_agents.planner.opponent.extrapolation import Extrapolator
 from leitai_agents.planner.rollouts import Rollouts, Start
 from leitai_agents.strategy.budget import budget
@@ -17,7 +16,7 @@ from leitai_combat.body.body import kicking
 from leitai_combat.body.loading import boxer
 from leitai_combat.records.replay import Inspector
 from leitai_combat.rules import load_rules
-from leitai_combat.world.scene import TICK
+from leitai_combat.world.scene import RING, TICK
 
 
 def notes(entries):
@@ -30,7 +29,8 @@ def notes(entries):
 
 @pytest.mark.parametrize("graph", ["boxing", "templates"])
 def test_the_planner_hits_a_still_guard_and_says_why(new_bout, play, graph):
-    brawler, landed = load_strategy("brawler").changed(graph={"source": graph}), 0
+    eager = {"weights": {"stamina": 0}, "attack": {"min_speed": 3}}  # templates are arm punches
+    brawler, landed = load_strategy("brawler").changed(graph={"source": graph}, **eager), 0
     for seed in range(3):
         thoughts = notes(play(bout := new_bout(brawler, seed=seed, round_seconds=5)))
         landed += bout.result(0).fighters[0].landed
@@ -100,7 +100,7 @@ def path(paths, part):
 
 
 def test_the_forecast_reads_a_cross_from_its_wind_up(new_bout, play):
-    bout = new_bout(*[load_strategy("guard").changed(style={"distance": 2})] * 2)
+    bout = new_bout(start_distance=1.1)
     forecaster = new_bout("defender").agents[0].planner.forecaster
     play(bout, 1.0)
     bout.corners()[1].request("cross")
@@ -132,19 +132,34 @@ def test_a_body_with_no_footwork_is_expected_to_coast_to_a_stop(new_bout):
     assert head[-1] - head[0] == pytest.approx([0.1, 0, 0], abs=1e-3)
 
 
-def test_swerves_take_the_head_off_its_line_and_go_on_with_the_strike(new_bout):
-    agent = (bout := new_bout("balanced")).agents[0]
-    jab, rollouts, me = agent.graph.index("jab"), agent.planner.rollouts, bout.observations[0].me
-    profiles = profile_moves(me.body, agent.graph)
-    swerves = guess_swerves(profiles, jab, profiles.plans[jab], 6, np.random.default_rng(0))
-    agent.prepare(bout.observations[0])
-    start = Start(me.qpos, me.qvel, agent.control.snapshot())
-    rollouts.run([start], [np.vstack([profiles.plans[jab], swerves])])
-    impact = round(profiles.impact_times[jab] / TICK)
-    heads, hands = (path(rollouts.paths[0], part)[:7] for part in ("head", "left_hand"))
-    moved = heads[1:, impact] - heads[0, impact]
-    assert moved[:, 1].min() < -0.03 < 0.03 < moved[:, 1].max()
-    assert (hands[:, impact, 0] - hands[:, 0, 0]).min() > 0.1
+@pytest.mark.parametrize(("move", "bends"), [("cross", False), ("duck", True)])
+def test_a_strike_cannot_be_steered_in_flight_but_a_defence_can(new_bout, play, move, bends):
+    bout = new_bout(*[load_strategy("guard").changed(style={"distance": 2})] * 2)
+    play(bout, 1.0)
+    bout.corners()[0].request(move)
+    play(bout, 0.06)
+    agent, me = bout.agents[0], bout.observations[0].me
+    rollouts = Rollouts([agent.kind], arena_surface(RING, None), 10, TICK)
+    plans = np.array([agent.kind.rest] * 2)
+    residuals(plans)[1] = 0.2
+    rollouts.run([Start(me.qpos, me.qvel, agent.control.snapshot())], [plans])
+    straight, bent = path(rollouts.paths[0], "right_hand")[:2, -1]
+    assert (np.linalg.norm(straight - bent) > 0.01) == bends
+
+
+def test_a_forecast_strike_stays_aimed_at_where_we_were(new_bout, play):
+    bout = new_bout(*[load_strategy("guard").changed(style={"distance": 2})] * 2)
+    forecaster = new_bout("defender").agents[0].planner.forecaster
+    play(bout, 1.0)
+    forecaster.foresee(bout.observations[0].me, bout.observations[0].opponent, None)
+    marks = forecaster.memory.copy()
+    bout.corners()[0].request("duck")
+    bout.corners()[1].request("cross")
+    play(bout, 0.16)
+    forecaster.foresee(bout.observations[0].me, bout.observations[0].opponent, None)
+    assert (forecaster.memory == marks).all()
+    ends = np.array([path(one, "right_hand")[0, 6] for one in forecaster.paths])
+    assert np.linalg.norm(ends[1] - ends[2]) > 0.05
 
 
 def test_rollouts_can_hold_the_opponent_in_contact(new_bout, play):

@@ -139,6 +139,7 @@ def test_toggling_a_controller_is_smooth_and_gaze_holds(new_bout, play, node, we
 
 def test_reach_brings_the_hand_to_the_point_and_lets_go(new_bout, play):
     bout = new_bout(*[load_strategy("guard").changed(style={"distance": 2})] * 2)
+    play(bout, 1.0)
     home = bout.observations[0].me.place("right_hand")
     point = home + np.array([0.1, -0.25, -0.3])
     for message, place in (({"hand": "right_hand", "to": point}, point), (None, home)):

@@ -47,7 +47,11 @@ def test_each_fighter_stands_on_its_own_ground_and_its_feet_bear_its_weight(engi
     run(env, 100)
     assert env.qpos[:, 2] == pytest.approx(np.array(poses)[:, 2], abs=0.08)
     assert not env.fallen.any()
-    borne = np.abs(env.physics.foot_force[..., 2]).sum(1)
+    loads = []
+    for _ in range(50):  # the guard keeps a rhythm
+        env.follow()
+        loads.append(np.abs(env.physics.foot_force[..., 2]).sum(1))
+    borne = np.mean(loads, axis=0)
     assert borne[[0, 3]] == pytest.approx(9.81 * body_model(BODY).mass, rel=0.05)
 
 

@@ -8,12 +8,15 @@ from leitai_combat.body.body import kicking
 from leitai_combat.body.loading import boxer
 from leitai_combat.records.events import Block, Hit
 from leitai_combat.refereeing.blows import Judge
+from leitai_combat.refereeing.cards import Card
 from leitai_combat.rules import load_rules
 from leitai_combat.world.arena import Arena
 from leitai_combat.world.scene import STEPS_PER_TICK
 
 
-def collide(part, speed, *, striker="left_hand", press=0.0, gap=0.2, mover=0, ticks=20):
+def collide(
+    part, speed, *, striker="left_hand", press=0.0, gap=0.2, mover=0, ticks=20, stamina=1.0
+):
     """Red, with one limb held out, drifts into blue's `part`. Return blows and blue's momenta."""
     body = kicking(boxer())
     arena = Arena([body, body], 20)
@@ -44,7 +47,7 @@ def collide(part, speed, *, striker="left_hand", press=0.0, gap=0.2, mover=0, ti
             mujoco.mj_subtreeVel(arena.model, arena.data)
             momenta[arena.time] = body.mass * arena.data.subtree_linvel[root].copy()
             arena.step([red, blue], [1, 1])
-            judge.feel()
+            judge.feel([Card(1, stamina=stamina), Card(0)])
         arena.refresh()
         blows += judge.decide()
     return blows, momenta, judge
@@ -57,8 +60,14 @@ def test_a_known_punch_gives_one_hit_whose_impulse_is_the_change_in_momentum():
     assert hit.speed == pytest.approx(4.0, rel=0.05)
     change = momenta[round(hit.time + 0.025, 3)] - momenta[hit.time]
     assert hit.impulse == pytest.approx(np.linalg.norm(change), rel=0.05)
-    assert hit.points == pytest.approx(0.2 * hit.impulse, abs=0.01)
+    assert hit.points == pytest.approx(0.8 * hit.impulse * hit.clean, abs=0.01)
     assert judge.strikers[0].thrown == 1
+
+
+def test_the_same_punch_counts_less_from_a_tired_fighter():
+    (fresh,), (tired,) = (collide("head", 6.0, ticks=9, stamina=left)[0] for left in (0.5, 0.1))
+    assert fresh.flaw != tired.flaw == "tired"
+    assert tired.points == pytest.approx(fresh.points / 5, rel=0.02)
 
 
 def test_leaning_and_pushing_score_nothing():
@@ -67,8 +76,8 @@ def test_leaning_and_pushing_score_nothing():
     assert blows == []
 
 
-@pytest.mark.parametrize(("speed", "hits"), [(1.8, 0), (2.3, 1)])
-def test_a_hit_needs_two_metres_a_second(speed, hits):
+@pytest.mark.parametrize(("speed", "hits"), [(2.7, 0), (3.4, 1)])
+def test_a_hit_needs_three_metres_a_second(speed, hits):
     assert len(collide("head", speed, gap=0.1, ticks=10)[0]) == hits
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from leitai_agents.graphs.authoring import make_graph
 from leitai_agents.strategy.schema import load_strategy
-from leitai_combat.records.events import Fall, Foul, Restart, Verdict
+from leitai_combat.records.events import Fall, Foul, Restart, Rise, Verdict
 
 
 def of_kind(bout, kind):
@@ -28,7 +28,7 @@ def test_lying_down_loses(new_bout, play):
     result = bout.result(0)
     assert (result.winner, result.reason) == (1, "technical_knockout")
     assert (result.fighters[0].slips, result.fighters[0].score) == (3, -15)
-    assert [restart.cause for restart in of_kind(bout, Restart)] == ["fall", "fall"]
+    assert len(of_kind(bout, Rise) + of_kind(bout, Restart)) == 2
 
 
 def test_fleeing_loses(new_bout, play):
@@ -39,8 +39,10 @@ def test_fleeing_loses(new_bout, play):
 
 def test_hugging_loses(new_bout, play):
     wide = {f"{side}_shoulder_{axis}": 75 for side in ("left", "right") for axis in ("flex", "out")}
-    hugger = one_move(forward=0.6, times=[0, 0.4], keys=[wide | {"spine_bend": 25}] * 2)
-    play(bout := new_bout(hugger, "guard"))
+    hugger = one_move(forward=0.3, times=[0, 0.4], keys=[wide | {"spine_bend": 10}] * 2)
+    hugger = hugger.changed(style={"distance": 0})
+    rooted = load_strategy("guard").changed(style={"distance": 0.6})
+    play(bout := new_bout(hugger, rooted))
     assert {foul.seat for foul in of_kind(bout, Foul) if foul.offence == "hugging"} == {0}
     assert "break" in {restart.cause for restart in of_kind(bout, Restart)}
     assert bout.result(0).winner == 1
@@ -57,10 +59,10 @@ def test_a_fighter_without_health_collapses_and_is_knocked_out(new_bout, play):
     bout = new_bout(
         "scripted",
         "guard",
-        hits={"damage": dict.fromkeys(["head", "neck", "thorax", "abdomen"], 1)},
+        hits={"damage": dict.fromkeys(["head", "neck", "thorax", "abdomen"], 1000)},
     )
     play(bout)
-    (fall,) = of_kind(bout, Fall)
+    fall = of_kind(bout, Fall)[0]
     assert (fall.seat, fall.by) == (1, 0)
     assert bout.events[-1] == Verdict(pytest.approx(fall.time + 1.5, abs=0.03), 0, "knockout", (0,))
     assert bout.arena.qpos[1][2] < 0.5

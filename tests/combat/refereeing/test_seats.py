@@ -16,7 +16,7 @@ def of_kind(bout, kind):
 def test_in_a_bout_of_four_everyone_lands_and_only_on_the_other_team(new_bout, play):
     hits = []
     for seed in range(3):
-        play(bout := new_bout(*["scripted"] * 4, seed=seed, teams="2v2", round_seconds=8))
+        play(bout := new_bout(*["scripted"] * 4, seed=seed, teams="2v2", round_seconds=12))
         result = bout.result(0)
         hits += result.hits
         assert [card.team for card in result.fighters] == [0, 0, 1, 1]

@@ -30,7 +30,7 @@ ATTACK, DEFENCE, IMPACT, GUARD, RANGE, BALANCE, EFFORT, ROPES, CIRCLING, CROWD, 
 
 HEAD_PARTS = ("head", "neck")
 FULL_SPEED = 4.5
-"""The closing speed, in m/s, at which a wholly clean hit on the best part has an `impact` of one."""
+"""The closing speed, in m/s, at which a clean hit on the best part has an `impact` of one."""
 HEAD_MASS, TRUNK_MASS = 1.5, 2.8
 """The N·s that a hit gives for each m/s of closing speed."""
 GRAZE = 0.4

@@ -32,7 +32,7 @@ def _steer(me: LaneFighter, apart: Lanes) -> None:
     move = move_now(me.controls.player)
     forward = gather(steps, move, 0)
     forward = where(apart > command.distance + SLACK, maximum(forward, WALK), forward)
-    crowded = apart < minimum(command.distance - SLACK, TOO_CLOSE)
+    crowded = apart < minimum(command.distance, TOO_CLOSE)
     crowded &= gather(me.build.strikes, move) == 0
     forward = where(crowded, minimum(forward, -WALK), forward)
     route[FORWARD].value = where(command.steered, command.steering.x, forward)

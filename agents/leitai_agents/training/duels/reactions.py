@@ -35,7 +35,8 @@ def react(me: LaneFighter, limits: Limits, steps: Lanes) -> None:
         target = me.controls.targets[index].value + reaction.wobble
         if gives >= 0:
             target += (neck if gives == NECK else trunk) * (reaction.gives_to - target)
-        joint.target = joint.angle + (target - joint.angle) * me.condition[0].strength
+        lead = clip(target - joint.angle, -me.controls.slack[index], me.controls.slack[index])
+        joint.target = joint.angle + lead * me.condition[0].strength
 
 
 @kernel

@@ -3,13 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from leitai_agents.planner.objective.principles import Principle, closeness, outcome
+from leitai_agents.planner.objective.principles import Principle, closeness, discount, outcome
+from leitai_agents.planner.objective.referee import lane_rules
 from leitai_agents.planner.objective.scoring import impact_of
 from leitai_agents.planner.objective.sweeps import FAR, SKIN, Touch, sweep
 from leitai_agents.planner.paths import Parts, new_paths
 from leitai_combat.body.loading import boxer
 from leitai_combat.jit.kernels import kernel
 from leitai_combat.jit.tables import Cell, store
+from leitai_combat.rules import load_rules
 from leitai_combat.world.scene import TICK
 
 POSTER = Principle(
@@ -26,11 +28,11 @@ FOUND = (*Touch.parts, "blocked", "landed", "impact", "closeness")
 
 
 @kernel
-def judge(own, other, parts, principle, solid, out):
-    touch = sweep(own, 0, 0.05, other, parts, principle.min_speed, solid)
-    blocked, landed = outcome(principle, touch, solid)
-    near = closeness(principle, own, 0, other, 0)
-    store(out, store(out, 0, touch), (blocked, landed, impact_of(touch), near))
+def judge(own, other, glove, parts, principle, rules, solid, out):
+    touch = sweep(own, glove, 0, other, parts, principle.min_speed, solid)
+    blocked, landed = outcome(principle, touch, solid, True)
+    near, impact = closeness(principle, own, 0, other, 0), impact_of(rules, touch, False, 1.0)
+    store(out, store(out, 0, touch), (blocked, landed * discount(principle, touch), impact, near))
 
 
 def throw(speed, head=(0.5, 0, 0), arm=(0, 1, 0), solid=False, **principle):
@@ -48,7 +50,8 @@ def throw(speed, head=(0.5, 0, 0), arm=(0, 1, 0), solid=False, **principle):
         forearms=np.array([0]),
         limb_of=np.float32([0]),
     )
-    judge(own, other, parts, replace(POSTER, **principle), solid, out)
+    glove, rules = replace(parts, radius=np.float32([0.05])), lane_rules(load_rules())
+    judge(own, other, glove, parts, replace(POSTER, **principle), rules, solid, out)
     return dict(zip(FOUND, out["value"][:, 0].tolist(), strict=True))
 
 
