@@ -1,17 +1,18 @@
-"""Where a fighter's points came from and went: by move, by fall and by foul."""
+"""Where a fighter's points came from and went: by move, by fall and by foul; and its stamina."""
 
 import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from leitai_combat.files.names import MAX_KEY
 from leitai_combat.records.events import Block, Blow, Event, Fall, Foul, Hit, Restart, Rise
-from leitai_combat.records.replay import Entry, Inspector, Replay, Scene
+from leitai_combat.records.replay import Entry, Inspector, Pose, Replay, Scene
 
 UNKNOWN = "unknown"
 """The move of a fighter of whom a replay has no notes."""
@@ -19,6 +20,8 @@ FLIGHT = 0.08
 """A blow that names no move belongs to that of this many seconds earlier."""
 TRADE = 0.15
 """A hit is traded if the other fighter lands one within this many seconds."""
+MOMENTS = 21
+"""At which stamina is given, evenly spaced from a bout's start to its end."""
 
 _REASONS = {
     "hugging": "pressed within {hug_distance:g} m of the opponent's chest for {hug_seconds:g} s",
@@ -75,6 +78,10 @@ class Breakdown(msgspec.Struct, frozen=True, kw_only=True):
     knockdowns_lost: float = 0.0
     """In points, like `knockdowns_won`."""
     penalties: tuple[Penalty, ...] = ()
+    flaws: dict[str, int] = {}
+    """Its hits that counted for less than half, by their flaw; the commonest first."""
+    stamina: tuple[float, ...] = ()
+    """At the `MOMENTS`. Over several bouts, the mean."""
 
 
 _Row = TypeVar("_Row", MoveTally, Opening)
@@ -110,30 +117,46 @@ class MoveLog:
 
 
 def break_down(
-    scene: Scene, events: Sequence[Event], moves: MoveLog, seconds: float
+    scene: Scene, events: Sequence[Event], moves: MoveLog, poses: Sequence[Pose]
 ) -> tuple[Breakdown, ...]:
     """One for each seat."""
     return tuple(
-        combine([*_blows(seat, events, moves, seconds), *_rulings(seat, events, moves, scene)])
+        combine(
+            [
+                *_blows(seat, events, moves, poses[-1].time),
+                *_rulings(seat, events, moves, scene),
+                _stamina(seat, poses),
+            ]
+        )
         for seat in range(len(scene.seats))
     )
 
 
 def break_down_replay(replay: Replay) -> tuple[Breakdown, ...]:
     moves = MoveLog(replay.inspector)
-    return break_down(replay.scene, replay.events, moves, replay.poses[-1].time)
+    return break_down(replay.scene, replay.events, moves, replay.poses)
 
 
 def combine(parts: Sequence[Breakdown]) -> Breakdown:
     moves = _summed((row for part in parts for row in part.moves), "move")
     openings = _summed((row for part in parts for row in part.openings), "during", "by")
+    flaws = sum((Counter(part.flaws) for part in parts), Counter[str]())
+    curves = [part.stamina for part in parts if len(part.stamina) == MOMENTS]
     return Breakdown(
         moves=tuple(sorted(moves, key=lambda row: (-row.won, -row.seconds))),
         openings=tuple(sorted(openings, key=lambda row: -row.points)),
         knockdowns_won=sum((part.knockdowns_won for part in parts), 0.0),
         knockdowns_lost=sum((part.knockdowns_lost for part in parts), 0.0),
         penalties=tuple(penalty for part in parts for penalty in part.penalties),
+        flaws=dict(flaws.most_common()),
+        stamina=tuple(np.mean(curves, axis=0).round(2).tolist()) if curves else (),
     )
+
+
+def _stamina(seat: int, poses: Sequence[Pose]) -> Breakdown:
+    chosen = (poses[round(at)] for at in np.linspace(0, len(poses) - 1, MOMENTS))
+    left = (one.stamina[seat] for one in chosen if seat < len(one.stamina))
+    return Breakdown(stamina=tuple(one for one in left if 0 <= one <= 1))
 
 
 def _blows(
@@ -161,7 +184,8 @@ def _blows(
                     points=points,
                 )
                 yield Breakdown(openings=(opening,))
-    yield Breakdown(moves=tuple(tallies))
+    flaws = Counter(e.flaw for e in events if isinstance(e, Hit) and e.by == seat and e.flaw)
+    yield Breakdown(moves=tuple(tallies), flaws={str(flaw): n for flaw, n in flaws.items()})
 
 
 def _rulings(

@@ -69,7 +69,7 @@ def test_the_inspector_has_each_replans_paths_and_every_change_of_move(new_bout,
     entries = [entry for entry in play(bout, 1) if isinstance(entry, Inspector)]
     first = entries[0].notes
     path = np.frombuffer(first["paths"]["left_hand"], "<i2").reshape(-1, 3) / 1000
-    assert path.shape == (15, 3)  # now, and every 40 ms of a horizon of 0.56 s
+    assert path.shape == (13, 3)  # now, and every 40 ms of a horizon of 0.48 s
     assert path[0] == pytest.approx(hand, abs=0.002)
     assert first["total"] == pytest.approx(sum(first["terms"].values()), abs=0.01)
     assert all(other["total"] <= first["total"] for other in first["rejected"])

@@ -20,6 +20,7 @@ _MODULES = {
     "fighting.research": ("bodies", "whole_body", "teams", "terms"),
     "fighting.rising": ("rising",),
     "fighting.strength": ("planner", "samplers", "shortcuts", "budgets"),
+    "fighting.styles": ("styles", "tricks"),
     "rollouts": ("rollouts",),
     "server.summary": ("server",),
     "speed": ("speed", "scaling"),

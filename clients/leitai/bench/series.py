@@ -43,6 +43,9 @@ class BoutLog:
     """When the first strategy changed to each move."""
     absences: list[float]
     """The seconds that each hand spent away from the guard, each time that it left."""
+    advances: list[float]
+    """By seat: its mean speed towards the opponent, and its `stamina` at the end."""
+    stamina: list[float]
 
     @property
     def ours(self) -> Scorecard:
@@ -109,7 +112,7 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) 
     bout = Bout(pair[::-1] if first else pair, rules, seed)
     guard = np.concatenate([_guard_places(agent) for agent in bout.agents])
     in_range, absences, away = 0.0, [], np.zeros(len(guard))
-    moves = [(0.0, bout.agents[first].move.name)]
+    moves, advances = [(0.0, bout.agents[first].move.name)], np.zeros(2)
     while not bout.over:
         bout.tick()
         seen = bout.observations[0]
@@ -119,6 +122,8 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) 
             away[:] = 0
             continue
         in_range += TICK * (seen.me.distance_to(seen.opponent) < IN_RANGE)
+        way = (seen.opponent.position - seen.me.position) / seen.me.distance_to(seen.opponent)
+        advances += TICK * np.array([seen.me.qvel[:2] @ way, -seen.opponent.qvel[:2] @ way])
         strays = np.linalg.norm(_hand_places(seen) - guard, axis=1)
         absences += away[(away > 0) & (strays < HOME)].tolist()
         away = (away + TICK) * (strays > np.where(away > 0, HOME, AWAY))
@@ -130,6 +135,8 @@ def _play(pair: tuple[Strategy, Strategy], rules: Rules, seed: int, first: int) 
         events=bout.events,
         moves=moves,
         absences=absences,
+        advances=(advances / bout.arena.time).tolist(),
+        stamina=[one.stamina for one in bout.observations[0].fighters],
     )
 
 

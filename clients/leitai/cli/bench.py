@@ -19,6 +19,8 @@ def bench(
         "rising",
         "defence",
         "principles",
+        "styles",
+        "tricks",
         "graph",
         "kicks",
         "blending",
@@ -61,6 +63,7 @@ def bench(
     body: str | None = None,
     weights: Path | None = None,
     clips: Path | None = None,
+    entries: Path | None = None,
     plot: Path | None = None,
     json: bool = False,
 ) -> None:
@@ -88,6 +91,8 @@ def bench(
         A folder of motion-capture clips: those that the clips benchmark learns, or any .bvh and
         retargeted .npz files for the form benchmark to measure beside its bouts. The motion
         benchmark does the same with .bvh files, and the tracking benchmark plays their strikes.
+    entries
+        The folder of tricks, each a folder with a strategy.toml, for the tricks benchmark.
     plot
         The SVG file in which the budgets benchmark draws its ratings.
     json
@@ -114,13 +119,15 @@ def bench(
         raise InputError("body: only footwork, tracking, terrain, rising and humanoids take one")
     if plot is not None and name != "budgets":
         raise InputError("plot: only the budgets benchmark draws one")
+    if (entries is None) == (name == "tricks"):
+        raise InputError("entries: the tricks benchmark needs this folder, and no other takes it")
     if clips is None and name == "clips":
         raise InputError("clips: the clips benchmark needs this folder")
     if clips is not None and name not in ("clips", "form", "motion", "tracking"):
         raise InputError("clips: only the clips, form, motion and tracking benchmarks take them")
     with progress_bar(f"Measuring {name}") as progress:
         series = Series(range(seed, seed + bouts), seconds, workers, progress, body or "boxer")
-        paths = (weights, clips) if name == "tracking" else (weights or clips or plot,)
+        paths = (weights, clips) if name == "tracking" else (weights or clips or entries or plot,)
         figures = measure(name.replace("-", "_"), series, *paths)
 
     if json:

@@ -31,7 +31,7 @@ _BLOW = {"by": "i4", "on": "i4", "striker": "U", "part": "U"} | {
     "position": "3f8",
 }
 _EVENTS: dict[type, dict[str, str]] = {
-    Hit: _BLOW | {"points": "f8"},
+    Hit: _BLOW | {"points": "f8", "clean": "f8"},
     Block: _BLOW,
     Fall: {"seat": "i4", "by": "i4", "off": "?"},
     Rise: {"seat": "i4"},

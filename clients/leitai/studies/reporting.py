@@ -26,6 +26,7 @@ from leitai_server.tournaments.outcome import Outcome
 MAX_RESULTS_BYTES = 4 * 2**30
 _OPENINGS, _PENALTIES = 8, 12
 """Rows on a terminal."""
+_BARS = "▁▂▃▄▅▆▇█"
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,15 @@ def _tables(account: Account) -> Iterator[RenderableType]:
     yield line(
         f"Against it: {account.hits_lost:.1f} in hits, {account.knockdowns_lost:g} in knockdowns"
     )
+    if account.flaws:
+        flaws = (f"{count} {flaw.replace('_', ' ')}" for flaw, count in account.flaws.items())
+        yield line(f"Its flaws:  {', '.join(flaws)}")
+    if account.stamina:
+        bars = "".join(
+            _BARS[round(min(max(one, 0), 1) * (len(_BARS) - 1))] for one in account.stamina
+        )
+        least, last = min(account.stamina), account.stamina[-1]
+        yield line(f"Stamina:    {bars}  {least:.0%} at the least, and {last:.0%} at the end")
     yield table(
         ["move"],
         ["time", "landed", "blocked", "won", "blocks", "taken", "lost", "net"],

@@ -35,6 +35,8 @@ class Account(msgspec.Struct, frozen=True, kw_only=True):
     moves: tuple[MoveTally, ...]
     openings: tuple[Opening, ...]
     penalties: tuple[BoutPenalty, ...]
+    flaws: dict[str, int]
+    stamina: tuple[float, ...]
 
 
 class Appearance(NamedTuple):
@@ -62,6 +64,8 @@ def make_account(strategy: str, bouts: Sequence[Appearance]) -> Account:
         penalised=penalised,
         moves=whole.moves,
         openings=whole.openings,
+        flaws=whole.flaws,
+        stamina=whole.stamina,
         penalties=tuple(
             BoutPenalty(**asdict(penalty), against=bout.against, seed=bout.seed, seat=bout.seat)
             for bout in bouts

@@ -47,6 +47,8 @@ def test_a_replays_report_agrees_with_the_tournaments_and_prints_names_as_text(h
     report = leitai.report(leitai.load_replay(held.out / bout.replay))
     assert report.to_dict() == printed
     assert [one.moves for one in report.fighters] == [one.moves for one in bout.breakdowns]
+    assert [one.stamina for one in report.fighters] == [one.stamina for one in bout.breakdowns]
+    assert "Stamina:    █" in str(report)
     assert f"during {SECRET}: spent 1 s backing away" in str(report)
 
 
@@ -56,6 +58,7 @@ def test_the_site_shows_it_and_names_an_entrants_own_moves_only_with_plans(held)
         pages = "".join(page.read_text() for page in held.out.glob("site/entries/*.html"))
         assert "<bdi>guard</bdi>" in pages
         assert "spent 1 s backing away" in pages
+        assert '<svg class="stamina"' in pages
         assert ("[b]&lt;i&gt;my trick" in pages, "own move 1" in pages) == (plans, not plans)
 
 

@@ -74,16 +74,18 @@ def test_a_viewer_that_never_reads_is_dropped_and_the_others_go_on(open_site, jo
 
 
 def test_a_viewer_that_never_reads_neither_holds_a_bout_up_nor_changes_it(operator, enter):
-    ticket = operator.create("scripted", "scripted", seconds=2, mode="realtime", paused=True)
+    ticket = operator.create("scripted", "scripted", seconds=4, mode="realtime", paused=True)
     stuck = enter(stalls=True)
     for _ in range(5):  # more set-ups than its buffers hold
         stuck.send("watch", bout=ticket["bout"])
     operator.ask("resume", bout=ticket["bout"])
     served = operator.see(ticket, history=True)["result"]
-    alone = leitai.fight("scripted", "scripted", seed=1, seconds=2)
+    alone = leitai.fight("scripted", "scripted", seed=1, seconds=4)
     assert served["digest"] == alone.digest
-    hits = [event for event in operator.all("events") if event["kind"] == "hit"]
-    assert len(hits) == len(alone.hits) > 0
+    kinds = [event["kind"] for event in operator.all("events")]
+    assert kinds.count("hit") == len(alone.hits)
+    assert kinds.count("block") == sum(card.blocks for card in alone.fighters)
+    assert len(kinds) > 1
 
 
 def test_watching_another_bout_ends_the_first_stream(site, join):

@@ -59,7 +59,7 @@ def test_a_mistake_is_named_with_its_file(tmp_path, text, why):
         load_plan(path, {})
 
 
-@pytest.mark.parametrize(("preset", "rollouts"), [("quick", 19), ("class", 35)])
+@pytest.mark.parametrize(("preset", "rollouts"), [("quick", 20), ("class", 36)])
 def test_a_preset_gives_the_default_fighter_whole_packs_of_rollouts(preset, rollouts):
     rules = load_plan(["balanced", "guard"], {"preset": preset}).rules
     assert budget(load_strategy("balanced"), rules).rollouts == rollouts

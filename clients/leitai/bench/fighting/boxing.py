@@ -7,10 +7,16 @@ import numpy as np
 from leitai.bench.figure import Figure, Goal
 from leitai.bench.series import BoutLog, Series
 from leitai_agents.strategy.schema import load_strategy
+from leitai_combat.records.events import Hit
+from leitai_server.breakdown import TRADE
 
 
 def share(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
+
+
+def head_share(hits: list[Hit]) -> float:
+    return share(sum(hit.part in ("head", "neck") for hit in hits), len(hits))
 
 
 def measure_boxing(series: Series) -> Iterator[Figure]:
@@ -21,22 +27,30 @@ def measure_boxing(series: Series) -> Iterator[Figure]:
     hits = [hit for log in logs for hit in log.result.hits]
     cards = [card for log in logs for card in log.result.fighters]
     for seat, corner in enumerate(("red", "blue")):
-        own = [hit for hit in hits if hit.by == seat]
-        yield Figure(f"hits by {corner}", len(own) / minutes, "a minute", goal=(">=", 10))
-        left = sum(hit.striker == "left_hand" for hit in own)
-        high = sum(hit.part in ("head", "neck") for hit in own)
-        yield Figure(f"{corner}'s hits with the left hand", share(left, len(own)), "%")
-        yield Figure(f"{corner}'s hits on head or neck", share(high, len(own)), "%")
+        own = sum(hit.by == seat for hit in hits)
+        yield Figure(f"hits by {corner}", own / minutes, "a minute", goal=(">=", 10))
+    thrown = sum(card.thrown for card in cards)
+    yield Figure("punches thrown, each", thrown / 2 / minutes, "a minute", goal=("<=", 70))
+    yield Figure("punches that land", share(len(hits), thrown), "%", goal=("<=", 45))
+    rear = sum(hit.striker == "right_hand" for hit in hits)
+    yield Figure("hits with the rear hand", share(rear, len(hits)), "%", goal=(">=", 30))
+    yield Figure("hits on head or neck", head_share(hits), "%")
+    traded = sum(
+        any(other.by != hit.by and abs(other.time - hit.time) <= TRADE for other in log.result.hits)
+        for log in logs
+        for hit in log.result.hits
+    )
+    label = f"hits within {TRADE:g} s of one the other way"
+    yield Figure(label, share(traded, len(hits)), "%", goal=("<=", 25))
     speed = float(np.median([hit.speed for hit in hits] or [0]))
-    yield Figure("median closing speed", speed, "m/s", goal=(">=", 5))
-    yield Figure("punches thrown, each", sum(c.thrown for c in cards) / 2 / minutes, "a minute")
+    yield Figure("median closing speed", speed, "m/s", goal=(">=", 6))
     blocks = sum(c.blocks for c in cards) / 2 / minutes
     yield Figure("blocks, each", blocks, "a minute", goal=(">", 0))
     absences = np.array([seconds for log in logs for seconds in log.absences] or [0])
     yield Figure("median time for a hand to return to guard", float(np.median(absences)), "s")
     yield Figure("hands back in guard within 1 s", 100 * float(np.mean(absences <= 1)), "%")
     slips = sum(card.slips for card in cards) / minutes
-    yield Figure("falls that no hit caused, both fighters", slips, "a minute", goal=("<", 1))
+    yield Figure("falls that no hit caused, both fighters", slips, "a minute", goal=("<", 0.3))
     yield Figure("knockdowns", sum(card.falls - card.slips for card in cards) / minutes, "a minute")
     yield Figure("bouts won by red", sum(log.result.winner == 0 for log in logs))
 
@@ -66,11 +80,10 @@ def measure_defence(series: Series) -> Iterator[Figure]:
 
 
 def measure_principles(series: Series) -> Iterator[Figure]:
-    """`balanced` with one principle's weight at zero, against `balanced` as it is."""
+    """`balanced` with no weight on defence, against `balanced` as it is."""
     balanced = load_strategy("balanced")
-    for principle in ("attack", "defence"):
-        logs = series.play(balanced.changed(weights={principle: 0}), balanced)
-        yield from compare(f"without {principle}", logs, ("<", 50))
+    logs = series.play_paired(balanced.changed(weights={"defence": 0}), balanced)
+    yield from compare("without defence", logs, ("<=", 38))
 
 
 def points_share(logs: list[BoutLog]) -> float:

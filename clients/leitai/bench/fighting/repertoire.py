@@ -15,7 +15,7 @@ KICK_SECONDS = 2.0
 def measure_graph(series: Series) -> Iterator[Figure]:
     """`balanced` against the same strategy with only the planner's templates."""
     balanced = load_strategy("balanced")
-    logs = series.play(balanced, balanced.changed(graph={"source": "templates"}))
+    logs = series.play_paired(balanced, balanced.changed(graph={"source": "templates"}))
     yield from compare("with the graph", logs, (">=", 60))
 
 

@@ -22,13 +22,14 @@ from leitai_server.tournaments.ratings import rate
 
 RIVALS: dict[str, dict[str, Any]] = {
     "predictive": {"sampler": {"kind": "predictive", "spread": 0.06, "batch": 16}},
-    "cem": {"sampler": {"kind": "cem", "spread": 0.07, "batch": 16, "keep": 3}},
+    "cem": {"sampler": {"kind": "cem", "spread": 0.11, "batch": 16, "keep": 4}},
     "mppi": {
-        "sampler": {"kind": "mppi", "spread": 0.06, "batch": 16},
-        "planner": {"temperature": 0.05},
+        "sampler": {"kind": "mppi", "spread": 0.09, "batch": 16},
+        "planner": {"temperature": 0.14},
     },
 }
-"""The other samplers, with the settings that tuning chose."""
+"""The other samplers, each with the best of ten random settings, as the kd-tree has: those that
+reached the highest objective over the same 150 replans."""
 AT_EQUAL_COST: dict[str, dict[str, Any]] = {
     "20 ms steps": {"step": 0.02, "rollouts_per_second": 1250},
     "the opponent in contact": {"contact": True, "rollouts_per_second": 450},

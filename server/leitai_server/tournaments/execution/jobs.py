@@ -16,7 +16,7 @@ from leitai_agents.strategy.eligibility import check_entrant
 from leitai_agents.strategy.schema import Strategy
 from leitai_combat.errors import InputError
 from leitai_combat.records.replay import Entry as ReplayEntry
-from leitai_combat.records.replay import Replay, ReplayWriter, load_replay
+from leitai_combat.records.replay import Pose, Replay, ReplayWriter, load_replay
 from leitai_combat.rules import Rules
 from leitai_server.blame import account_of
 from leitai_server.bout import Bout
@@ -127,14 +127,15 @@ def _packed(job: Job, outcome: Outcome, replay: Path) -> Played:
 
 
 def _fight(bout: Bout, write: Callable[[list[ReplayEntry]], None]) -> Outcome:
-    began, moves = time.perf_counter(), MoveLog()
-    write([bout.scene, bout.pose()])
+    began, moves, poses = time.perf_counter(), MoveLog(), [bout.pose()]
+    write([bout.scene, *poses])
     while not bout.over:
         write(entries := bout.tick())
         moves.add(entries)
+        poses += (replace(one, qpos=b"") for one in entries if isinstance(one, Pose))
     result = bout.result(round(time.perf_counter() - began, 2))
     diverged = "the simulation diverged" if result.reason == "no_contest" else ""
-    breakdowns = break_down(bout.scene, bout.events, moves, result.seconds)
+    breakdowns = break_down(bout.scene, bout.events, moves, poses)
     return Outcome(**asdict(result), note=_note(bout.failures) or diverged, breakdowns=breakdowns)
 
 
