@@ -17,10 +17,11 @@ SIDES = ("left", "right")
 
 _LEG = re.compile(r"(?i)leg|hip|thigh|femur|knee|shin|tibia|calf|ankle|foot")
 _ARM = re.compile(r"(?i)arm|shoulder|clavicle|humerus|elbow|radius|wrist|hand")
-_DIGIT = re.compile(r"(?i)finger|thumb|index|middle|pinky|gripper|toes?(?!_?(pitch|roll))")
+_FINGER = re.compile(r"(?i)finger|thumb|index|middle|pinky|gripper")
 _BEND = 0.54  # the share of a limb's length that lies beyond its elbow or knee
 _TWIST = 0.75  # the cosine between a hinge and a bone, above which it twists the bone
 _END_JOINTS = 3  # of a wrist or an ankle
+_TOES = 0.08  # of a leg's length: a hinge so far ahead of the ankle bends the toes
 _SQUARE = np.cos(np.radians(20))  # nearer than this to one of the file's axes is along it
 _PELVIS = 0.055  # of a leg's length: how far the root lies above the hip joints
 
@@ -190,11 +191,15 @@ def _before_digits(limb: Limb, kind: str) -> int:
     ends, count = limb.end_joints, 0
     for at, segment in enumerate(limb.lower):
         own = [joint for joint in segment.joints if joint in ends]
-        is_digit = bool(_DIGIT.search(segment.name))
+        is_digit = bool(_FINGER.search(segment.name))
         if kind == "leg" and own:
-            shin = unit(ends[0].anchor - limb.middle.anchor)
-            ahead = np.linalg.norm(np.cross(shin, own[0].anchor - ends[0].anchor))
-            is_digit = bool(ahead > 0.08 * limb.length)
+            knee = limb.middle
+            ahead = unit(np.cross(ends[0].anchor - knee.anchor, knee.axis))
+            is_digit = any(
+                abs(joint.axis @ knee.axis) > _TWIST
+                and abs((joint.anchor - ends[0].anchor) @ ahead) > _TOES * limb.length
+                for joint in own
+            )
         if own and (is_digit or (count := count + len(own)) > _END_JOINTS):
             return max(at, 1)
         if kind == "arm" and own and len(segment.children) > 1:
@@ -244,12 +249,13 @@ def _matching(arms: list[Limb], side: Floats) -> int:
 
 
 def _facing(legs: list[Limb], side: Floats, up: Floats) -> int:
-    """1 if `side` is the left, or else -1: a knee bends backwards, and a foot points forwards."""
+    """1 if `side` is the left, or else -1: a knee bends backwards, a foot points forwards, and
+    most files face along x."""
     leg, ahead = legs[0], np.cross(side, up)
     evidence = (leg.middle.limits.mean() - leg.middle.rest) * (leg.middle.axis @ side)
     if ankles := leg.end_joints:
         evidence += 10 * (leg.segments[-1].mass.centre - ankles[0].anchor) @ ahead / leg.length
-    return 1 if evidence + 0.01 * ahead[0] >= 0 else -1
+    return 1 if evidence + 0.2 * ahead[0] >= 0 else -1
 
 
 def _neck(chest: Segment, arms: list[Limb]) -> list[Segment]:

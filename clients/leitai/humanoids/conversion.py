@@ -35,6 +35,7 @@ UNTRAINED, TRAINED = "fighter.toml", "trained.toml"
 _KNEES = np.radians([40, 32, 24, 16])
 _EASY = 0.35  # the share of a leg's torques that standing may take, with the rest left for moving
 _NEARER = 0.08  # metres, for sampling alone: a weaker body lunges less far than the boxer
+_ROLLOUTS = 3200  # a second: with the boxer's, a body with weak ankles often trips
 _BOXER_ARM = 0.62
 
 
@@ -67,11 +68,12 @@ def _convert(path: Path, name: str) -> Conversion:
     comments = "".join(f"# {' '.join(note.split())}\n" for note in notes)
     table = msgspec.to_builtins(body.roles)
     del table["footwork"]
+    sampling = {"rollouts_per_second": _ROLLOUTS}
     shorter = _BOXER_ARM - anatomy.arms[0].length
     files = {
         ROLE_MAP: f"{comments}\n{tomli_w.dumps(table)}",
         MJCF: body.mjcf,
-        UNTRAINED: _strategy(name, "whole_body", shorter + _NEARER),
+        UNTRAINED: _strategy(name, "whole_body", shorter + _NEARER, planner=sampling),
         TRAINED: _strategy(name, "balanced", shorter),
     }
     stored = Source(Path(), {file: text.encode() for file, text in files.items()})
@@ -81,10 +83,10 @@ def _convert(path: Path, name: str) -> Conversion:
     return Conversion(body=body, files=files, notes=notes)
 
 
-def _strategy(name: str, parent: str, nearer: float) -> str:
+def _strategy(name: str, parent: str, nearer: float, **more: object) -> str:
     distance = round(max(load_strategy(parent).style.distance - nearer, 0.5), 2)
     table = {"name": name, "extends": parent, "body": ROLE_MAP, "style": {"distance": distance}}
-    return tomli_w.dumps(table)
+    return tomli_w.dumps(table | more)
 
 
 def _part_names(root: Segment) -> None:

@@ -90,6 +90,15 @@ def _drop_missing_files(spec: mujoco.MjSpec, folder: Path) -> Iterator[str]:
         yield f"Left out {len(lost)} meshes whose files are missing, such as {next(iter(lost))}."
     for mesh in lost.values():
         spec.delete(mesh)
+    for texture in spec.textures:
+        if (
+            texture.file
+            and not (Source(folder / texture.compiler.texturedir) / texture.file).exists()
+        ):
+            name = texture.name or Path(texture.file).stem
+            for material in spec.materials:
+                material.textures = ["" if own == name else own for own in material.textures]
+            spec.delete(texture)
 
 
 def _hinges(model: mujoco.MjModel, data: mujoco.MjData, body: int) -> Iterator[SegmentJoint]:

@@ -145,9 +145,47 @@ def test_a_robot_whose_meshes_are_missing_is_drawn_by_its_simple_shapes(tmp_path
     file = make_robot(tmp_path, without=("ankle_roll", "waist_roll", "waist_pitch"))
     for mesh in tmp_path.glob("assets/*"):
         mesh.unlink()
+    parts, painted = file.with_name("parts.xml"), '<texture type="2d" file="paint.png"/><material'
+    parts.write_text(parts.read_text().replace("<material", f'{painted} texture="paint"', 1))
     body, _, notes = convert_humanoid(file)
     assert "33 meshes whose files are missing" in notes[0]
     assert visible(solo_model(body)).all()
+    assert_in_guard(body)
+
+
+def test_an_ankles_second_motor_is_no_toe_though_it_sits_behind_the_first(tmp_path, make_robot):
+    parts = (file := make_robot(tmp_path)).with_name("parts.xml")
+    parts.write_text(parts.read_text().replace('pos="0.0 0.0 -0.02"', 'pos="-.08 0 -.02"'))
+    assert "-.08 0 -.02" in parts.read_text()
+    assert convert_humanoid(file).body.roles.legs[0].joints[-1] == "left_ankle_roll"
+
+
+def test_a_urdf_file_is_taken_with_its_efforts(tmp_path):
+    elements = []
+
+    def link(name, reach):
+        middle = f'<origin xyz="0 0 {reach / 2}"/>'
+        inertia = '<inertia ixx=".03" iyy=".03" izz=".01" ixy="0" ixz="0" iyz="0"/>'
+        elements.append(
+            f'<link name="{name}"><inertial>{middle}<mass value="3"/>{inertia}</inertial><visual>'
+            f'{middle}<geometry><box size=".1 .1 {abs(reach)}"/></geometry></visual></link>'
+        )
+
+    link("trunk", 0.7)
+    for side, y in (("l", 1), ("r", -1)):
+        for bones, across, up in ((("thigh", "shin"), 0.1, 0), (("arm", "forearm"), 0.2, 0.45)):
+            parent, place = "trunk", f"0 {across * y} {up}"
+            for name in (f"{side}_{bone}" for bone in bones):
+                link(name, -0.35)
+                elements.append(
+                    f'<joint name="{name}" type="revolute"><parent link="{parent}"/>'
+                    f'<child link="{name}"/><origin xyz="{place}"/><axis xyz="0 1 0"/>'
+                    '<limit lower="-2.4" upper="2.4" effort="77" velocity="9"/></joint>'
+                )
+                parent, place = name, "0 0 -.35"
+    (file := tmp_path / "doll.urdf").write_text(f'<robot name="doll">{"".join(elements)}</robot>')
+    body = convert_humanoid(file).body
+    assert solo_model(body).actuator("l_shin").forcerange[1] == 77
     assert_in_guard(body)
 
 

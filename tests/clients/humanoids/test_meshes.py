@@ -4,8 +4,11 @@ import mujoco
 import numpy as np
 import pygltflib
 import pytest
+from scipy.spatial import Delaunay
 
 import leitai
+from leitai.humanoids.meshes import TRIANGLES, thin_meshes
+from leitai.humanoids.segments import SegmentGeom
 from leitai.render.camera import Camera
 from leitai.render.raster.meshes import facets_of, smoothed
 from leitai.render.raster.solids import NOTHING, cast_rays, place
@@ -92,3 +95,20 @@ def test_a_sharp_edge_stays_sharp_and_a_gentle_one_is_smoothed():
         assert len(points) == count
         assert (normals[triangles][..., 2] > 0).all()
         assert (normals[:, 2] > 1 - 1e-9).sum() == 6 - count
+
+
+def test_loose_screws_and_open_sheets_are_thinned_within_the_limit():
+    random, corners = np.random.default_rng(0), np.vstack([np.zeros(3), 0.004 * np.eye(3)])
+    screws = (random.uniform(-0.1, 0.1, (8000, 1, 3)) + corners).reshape(-1, 3)
+    sides = np.array([(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)])
+    grid = np.stack(np.meshgrid(*[np.linspace(0, 0.3, 130)] * 2), axis=-1).reshape(-1, 2)
+    meshes = [
+        (screws, (4 * np.arange(8000)[:, None, None] + sides).reshape(-1, 3)),
+        (np.c_[grid, 0.02 * np.sin(30 * grid[:, 0])], Delaunay(grid).simplices),
+    ]
+    placed = {"size": np.ones(3), "centre": np.zeros(3), "axes": np.eye(3), "rgba": np.ones(4)}
+    geoms = [SegmentGeom(MESH, **placed, is_seen=True, collides=False, mesh=one) for one in meshes]
+    thin_meshes(geoms, [])
+    assert sum(len(geom.mesh[1]) for geom in geoms) <= TRIANGLES
+    for geom, (points, _) in zip(geoms, meshes, strict=True):
+        assert np.ptp(geom.mesh[0], axis=0) == pytest.approx(np.ptp(points, axis=0), abs=0.01)
