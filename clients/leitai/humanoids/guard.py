@@ -15,6 +15,7 @@ from leitai_combat.body.loading import boxer
 _ROOT = 4  # a pose to solve for is the root's place and yaw, then the joints
 _MARGIN = np.radians(4)  # from each limit
 _BALANCE = 20.0  # the weight of standing over the feet, which an arm alone is not asked to see to
+_SPREAD = 1.35  # of the boxer's feet: a light body is otherwise toppled by its own punches
 _STARTS = 6  # for an arm, which has several ways to point the same way
 _CLEARANCE = 0.02  # metres between an arm and the head or the chest, at the boxer's size
 _HEAD = np.array([[0.98, 0.0, -0.2], [0.2, 0.0, 0.98]])  # its forward and upward axes
@@ -103,7 +104,7 @@ class GuardSolver:
             (40.0, lowest),
             (15.0, feet[:, 2, :2]),
             (balance, data.subtree_com[1, :2] / scale - soles[:, :2].mean(axis=0)),
-            (3.0, soles[:, :2] - self._soles[:, :2]),
+            (4.0, soles[:, :2] - _SPREAD * self._soles[:, :2]),
             (0.7, np.arctan2(feet[:, 1, 0], feet[:, 0, 0]) - self._soles[:, YAW]),
             (1.5, np.arctan2(bends, np.einsum("li,li->l", thighs, shins)) - knees),
             (1.0, pose[3] - np.radians(boxer().roles.stance.yaw)),
