@@ -21,8 +21,8 @@ weights: .venv/installed-train
 	$(BIN)/leitai train footwork --out $(SHIPPED)/footwork/boxer-flat.npz
 	$(BIN)/leitai train rising --weights $(SHIPPED)/footwork/boxer-flat.npz
 	$(BIN)/leitai train terrain --out runs/terrain
-	cp runs/terrain/footwork-3.npz $(SHIPPED)/footwork/boxer.npz
-	cd runs/terrain && cp run.json generator-*.npz footwork-[12].npz ../../$(SHIPPED)/training/terrain/shipped
+	cp runs/terrain/footwork-4.npz $(SHIPPED)/footwork/boxer.npz
+	cd runs/terrain && cp run.json generator-*.npz footwork-[123].npz ../../$(SHIPPED)/training/terrain/shipped
 	$(BIN)/leitai train footwork --body giant --start boxer --out $(SHIPPED)/footwork/giant.npz
 	$(BIN)/leitai train rising --body giant --start boxer --weights $(SHIPPED)/footwork/giant.npz
 

@@ -51,7 +51,7 @@ class Losses(NamedTuple):
     heading: Tensor
 
 
-_WEIGHTS = (1.0, 2.0, 0.5, 2.0, 0.02)
+_WEIGHTS = (1.0, 2.0, 0.5, 2.0, 0.6)  # with less for heading, it walks along slopes and steps
 
 
 def penetration(skeleton: LegChains, points: Tensor, heightmap: Tensor) -> Tensor:

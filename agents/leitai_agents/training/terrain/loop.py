@@ -42,6 +42,7 @@ from leitai_combat.errors import InputError
 
 _MILD = 0.35  # the worst severity of the first recordings' ground
 _SPEEDS = (0.45, 0.7)
+_ASTRAY = 2.0  # metres from its goal: such a motion would teach that the target does not matter
 _POINTS = 20  # of a stage's curve
 
 _Work: TypeAlias = Generator[tuple[int, int], None, StageLog]
@@ -125,7 +126,8 @@ class _Loop:
 
     def _fit(self, at: int, random: np.random.Generator) -> _Work:
         sets = (load_motions(self.run.motions(before), self.body) for before in range(at))
-        return self._fit_on([motion for some in sets for motion in some], at - 1, at, random)
+        arrived = [one for some in sets for one in some if one.distance_left < _ASTRAY]
+        return self._fit_on(arrived, at - 1, at, random)
 
     def _fit_uncorrected(self, random: np.random.Generator) -> _Work:
         """The second fit, had the first clips joined the motions without any physics."""

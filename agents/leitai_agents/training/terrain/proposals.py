@@ -92,7 +92,7 @@ def _faults(skeleton: LegChains, windows: Tensor, given: Conditions) -> Tensor:
         4 * penetration(skeleton, points, given.heightmap)
         + hover.mean((1, 2))
         + 10 * slide.mean((1, 2))
-        + 2 * misdirection(windows, given.target)
+        + 6 * misdirection(windows, given.target)
     )
     return faults
 

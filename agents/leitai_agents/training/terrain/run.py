@@ -21,7 +21,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     body: str = "boxer"
     seed: Annotated[int, msgspec.Meta(ge=0)] = 0
-    iterations: Annotated[int, msgspec.Meta(ge=1, le=100)] = 3
+    iterations: Annotated[int, msgspec.Meta(ge=1, le=100)] = 4
     recordings: _Count = 150
     """Crossings of mild ground by the flat-ring footwork, which are the first motions."""
     width: _Count = 96
