@@ -204,4 +204,4 @@ class Planner(ABC):
         self.sampler.restore(saved[0])
         distance, circling, *self._wear[:] = np.frombuffer(saved[1]).tolist()
         self._wanted = Preferences(distance=distance, circling=circling)
-        self.forecaster.memory.flat = np.frombuffer(saved[2])
+        self.forecaster.memory.flat[:] = np.frombuffer(saved[2])

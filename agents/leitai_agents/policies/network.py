@@ -51,7 +51,7 @@ _DAMAGE = (
 def parse_model(content: bytes) -> onnx.ModelProto:
     """It opens no file that the model names."""
     try:
-        model = onnx.ModelProto.FromString(content)
+        model: onnx.ModelProto = onnx.ModelProto.FromString(content)
     except (DecodeError, UnicodeDecodeError):
         model = onnx.ModelProto()
     if not model.graph.output:

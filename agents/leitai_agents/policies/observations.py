@@ -177,7 +177,8 @@ def choose_fields(sight: Sight, patterns: Sequence[str], moves: Sequence[str]) -
     for name, (slot, field) in _FIELDS.items():
         if slot < len(views):
             sizes[name] = max(np.size(field(view)) for view in (views[1:] if slot else views[:1]))
-    names, chosen = [name for name, size in sizes.items() if size], {}
+    names = [name for name, size in sizes.items() if size]
+    chosen: dict[str, int] = {}
     for pattern in patterns:
         matches = [name for name in names if fnmatchcase(name, pattern)]
         if not matches:

@@ -81,7 +81,7 @@ def _groups(body: Body) -> list[tuple[Ints, Floats]]:
     def moving(part: str, up_to: int) -> Ints:
         """Of a limb's joints, those on links that come before the link `up_to`."""
         joints = body.moving(part)
-        return joints[model.jnt_bodyid[1 + joints] < up_to]
+        return np.compress(model.jnt_bodyid[1 + joints] < up_to, joints)
 
     chains = [[body.trunk[:0], body.trunk, body.moving(roles.head)]]
     for leg in roles.legs:

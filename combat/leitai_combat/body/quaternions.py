@@ -13,11 +13,12 @@ def multiply(outer: Floats, inner: Floats) -> Floats:
     """With no `w` negative, so that turns which are alike have numbers that are."""
     (a, u), (b, v) = ((turn[..., :1], turn[..., 1:]) for turn in (outer, inner))
     w = a * b - (u * v).sum(axis=-1, keepdims=True)
-    return np.concatenate([w, a * v + b * u + np.cross(u, v)], axis=-1) * np.where(w < 0, -1, 1)
+    product: Floats = np.concatenate([w, a * v + b * u + np.cross(u, v)], axis=-1)
+    return np.where(w < 0, -product, product)
 
 
 def invert(turn: Floats) -> Floats:
-    return turn * np.array([1, -1, -1, -1])
+    return np.concatenate([turn[..., :1], -turn[..., 1:]], axis=-1)
 
 
 def apply(turn: Floats, vectors: Floats) -> Floats:

@@ -360,7 +360,7 @@ def _effort(objective: Objective, own: Paths, route: Table[Cell]) -> Lanes:
 @inline
 def _stamina(objective: Objective, own: Paths) -> Lanes:
     """The stamina gained or lost, at a price that rises as it runs out."""
-    now = objective.stamina[0]
+    now: float = objective.stamina[0]
     then = Lanes(now)
     for time in range(1, len(own.moments)):
         then = tire(objective.rules, then, own.moments[time].power * (1 / objective.mass))
