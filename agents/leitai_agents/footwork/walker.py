@@ -25,7 +25,7 @@ from leitai_agents.physics.kinematics import locate
 from leitai_agents.physics.model import Frames
 from leitai_agents.physics.state import BodyState
 from leitai_agents.physics.surface import Surface
-from leitai_combat.arrays import Floats, Ints
+from leitai_combat.arrays import Ints
 from leitai_combat.body.body import Body
 from leitai_combat.body.kinematics import turned
 from leitai_combat.body.limbs import LENGTH, WIDTH, YAW, measure_limbs
@@ -58,7 +58,7 @@ def make_walker(body: Body, footwork: Footwork | None, memory: TableBlock) -> Wa
         if footwork is None
         else footwork.stepper.tolist() or np.zeros(int(carries), STEPPER).tolist()
     )
-    layers: list[Floats] = list(stepper[0]) if stepper else []
+    layers = [np.asarray(layer) for layer in stepper[0]] if stepper else []
     bearers = np.concatenate([body.moving(leg.foot) for leg in body.roles.legs])
     memory["gait"]["fresh"] = memory["gait"]["square"] = True
     memory["angles"]["value"] = body.guard[legs, None]
