@@ -39,6 +39,9 @@ FREEDOM = 0.14
 
 WALK = 0.5  # m/s at which a fighter with no planner comes into range, or backs off for a count
 SLACK = 0.15  # metres past its range at which it does
+NEAR = 1.0  # metres within which a move's own step gives way, or the gloves would hook each other
+BRAKE = 2.0  # m/s of that step that each further metre allows
+GIVE = 0.3  # m/s at which it gives way, at the most
 TOO_CLOSE = 0.88  # metres within which gloves touch, and it steps back unless it wants to be there
 _RESPECT = 1.9  # metres to keep from a fighter who is down
 
@@ -102,6 +105,7 @@ class MovePlans(PlanKind):
         """Take the move's own step, and otherwise keep in range."""
         apart, plan = seen.me.distance_to(seen.opponent), self.rest.copy()
         plan[FORWARD : CROUCH + 1] = move.step
+        plan[FORWARD] = min(plan[FORWARD], max(BRAKE * (apart - min(distance, NEAR)), -GIVE))
         if not seen.boxing:
             plan[FORWARD] = -WALK * (apart < _RESPECT)
         elif apart > distance + SLACK:

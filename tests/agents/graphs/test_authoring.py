@@ -69,3 +69,13 @@ def test_a_graph_of_format_1_opens(samples):
     graph = load_graph(samples / "keys-1.toml")
     assert graph.names == ("guard", "poke")
     assert graph.rules[0].when["distance"].below == 1.1
+
+
+@pytest.mark.parametrize("file", ["keys-2.toml", "graph-2.npz"])
+def test_a_graph_of_format_2_opens_with_its_carriage(samples, file):
+    graph = load_graph(samples / file)
+    assert graph.names == ("guard", "poke")
+    before, after = graph.moves[1].carriage[[0, 7], :, 3:]
+    turns = np.degrees(2 * np.arccos((before * after).sum(axis=1).clip(max=1)))
+    assert sorted(turns) == pytest.approx([0, 15, 20], abs=1)
+    assert graph.rules[0].when["stamina"].above == 0.5

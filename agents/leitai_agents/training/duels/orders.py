@@ -1,7 +1,7 @@
 """From a corner's orders to the control step: `Agent.prepare`, for a fighter with no planner and
 the default blend tree."""
 
-from leitai_agents.control.move_plans import SLACK, TOO_CLOSE, WALK
+from leitai_agents.control.move_plans import BRAKE, GIVE, NEAR, SLACK, TOO_CLOSE, WALK
 from leitai_agents.control.state import CROUCH, FORWARD, LEFT
 from leitai_agents.graphs.player import drives_legs, move_now
 from leitai_agents.physics.vectors import Planar, compose, flatten, norm, rotate_back
@@ -30,7 +30,8 @@ def _steer(me: LaneFighter, apart: Lanes) -> None:
     """As `MovePlans.unplanned`, unless it is steered."""
     route, command, steps = me.controls.route, me.command[0], me.build.steps
     move = move_now(me.controls.player)
-    forward = gather(steps, move, 0)
+    allowed = maximum(BRAKE * (apart - minimum(command.distance, NEAR)), -GIVE)
+    forward = minimum(gather(steps, move, 0), allowed)
     forward = where(apart > command.distance + SLACK, maximum(forward, WALK), forward)
     crowded = apart < minimum(command.distance, TOO_CLOSE)
     crowded &= gather(me.build.strikes, move) == 0
