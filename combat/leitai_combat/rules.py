@@ -67,6 +67,7 @@ class Reactions(Settings, frozen=True):
     seconds: _Seconds
     snap: _Radians
     fold: _Radians
+    cover: Annotated[float, Meta(ge=0, le=10)]
     stagger: _Radians
 
 

@@ -1,4 +1,4 @@
-"""Taking a punch: the head snaps, the trunk folds, and a dazed fighter staggers.
+"""Taking a punch: the head snaps, the trunk folds, the arms cover up, and a daze staggers.
 
 All of it acts on the servos' targets, after the strategy has had its say.
 """
@@ -47,6 +47,11 @@ def giving_joints(body: Body) -> dict[str, Ints]:
     return {"neck": np.setdiff1d(body.moving(body.roles.head), body.trunk), "trunk": body.trunk}
 
 
+def covering_joints(body: Body) -> Ints:
+    """Those of the arms."""
+    return np.setdiff1d(np.concatenate([body.moving(hand) for hand in body.hands]), body.trunk)
+
+
 def wobble_rates(body: Body) -> Floats:
     """In rad/s, for each joint."""
     rates, wobbling = np.zeros(len(body.joints)), np.r_[body.trunk, body.legs]
@@ -64,7 +69,11 @@ class Reactor:
         body = self._seat.body
         self._head = int(self._seat.geoms([body.roles.head])[0])
         self._joints, self._rates = giving_joints(body), wobble_rates(body)
-        self._reaction = Reaction(*np.zeros((3, len(body.joints))))
+        self._arms, self._reaction = (
+            covering_joints(body),
+            Reaction(*np.zeros((3, len(body.joints)))),
+        )
+        self._reaction.angles[self._arms] = body.guard[self._arms]
 
     def take(self, landing: Landing) -> None:
         """A blow takes the place of an earlier one once it has outgrown what is left of that."""
@@ -93,6 +102,7 @@ class Reactor:
                 reaction.hold[joints], reaction.angles[joints] = left, flinch.angles
             else:
                 del self.flinches[place]
+        reaction.hold[self._arms] = min(1.0, self._rules.cover * reaction.hold.max())
 
     def restore(self, flinches: dict[str, Flinch]) -> None:
         """Raise ValueError unless they fit the body."""

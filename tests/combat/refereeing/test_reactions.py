@@ -17,6 +17,7 @@ from leitai_combat.world.scene import STEP, STEPS_PER_TICK
 
 STICK = Path(__file__).parents[3] / "examples" / "own_body" / "stick.toml"
 OFF = {"snap": 0, "fold": 0, "stagger": 0}
+ALONE = {"cover": 0, "stagger": 0}
 
 
 class Punch:
@@ -62,8 +63,8 @@ class Punch:
     ("part", "joint", "way"), [("head", "neck_nod", -1), ("abdomen", "spine_bend", 1)]
 )
 def test_the_head_snaps_back_and_the_trunk_folds_in_proportion_to_the_blow(part, joint, way):
-    bare, hard = Punch(part, 4, **OFF).play(15), Punch(part, 4, stagger=0).play(15)
-    light = Punch(part, 4, stagger=0, full_impulse=4 * hard.hits[0].impulse).play(15)
+    bare, hard = Punch(part, 4, **OFF).play(15), Punch(part, 4, **ALONE).play(15)
+    light = Punch(part, 4, **ALONE, full_impulse=4 * hard.hits[0].impulse).play(15)
     assert way * hard.furthest(joint) > max(0.25, way * bare.furthest(joint) + 0.1)
     assert np.abs(light.ctrl).max() < 0.4 * np.abs(hard.ctrl).max()
     assert not np.any(bare.ctrl)
@@ -73,7 +74,7 @@ def test_the_head_snaps_back_and_the_trunk_folds_in_proportion_to_the_blow(part,
 @pytest.mark.parametrize("part", ["head", "abdomen"])
 def test_a_reaction_lasts_from_first_contact_for_a_moment_and_keeps_to_its_joints(body, part):
     body = load_body(body)
-    punch = Punch(part, 4, body, stagger=0).play(25)
+    punch = Punch(part, 4, body, **ALONE).play(25)
     steps, joints = np.nonzero(punch.ctrl)
     trunk = set(body.trunk)
     own = set(body.moving(body.roles.head)) - trunk if part == "head" else trunk
@@ -81,6 +82,13 @@ def test_a_reaction_lasts_from_first_contact_for_a_moment_and_keeps_to_its_joint
     if own:
         assert steps.min() * STEP == pytest.approx(punch.hits[0].time + STEP)
         assert np.ptp(steps) * STEP == pytest.approx(0.3, abs=0.025)
+
+
+@pytest.mark.parametrize("part", ["head", "abdomen"])
+def test_a_struck_fighters_arms_make_for_the_guard_and_are_then_its_own_again(part):
+    punch = Punch(part, 4, stagger=0).play(25)
+    assert punch.furthest("right_elbow") > 1.5
+    assert not punch.ctrl[-1].any()
 
 
 def test_a_daze_wobbles_the_legs_and_the_trunk_slowly_and_in_proportion():

@@ -29,7 +29,7 @@ from leitai_combat.jit.tables import Cell, Table
 from leitai_combat.refereeing.arms import find_arm
 from leitai_combat.refereeing.clean import DRIVE_TICKS
 from leitai_combat.refereeing.postures import DOWN_HEIGHT
-from leitai_combat.refereeing.reactions import giving_joints, wobble_rates
+from leitai_combat.refereeing.reactions import covering_joints, giving_joints, wobble_rates
 from leitai_combat.rules import Rules
 from leitai_combat.world.scene import STEP, TICK
 
@@ -149,6 +149,7 @@ def _joints(body: Body) -> Table[state.JointSpec]:
     joints["limpness"] = joint_weights(load_strategy().blend["hit_reaction"], body)
     joints["lead"], joints["wobble_rate"], joints["gives"] = leads(body), wobble_rates(body), -1
     joints["gives"][giving["neck"]], joints["gives"][giving["trunk"]] = NECK, TRUNK
+    joints["covers"][covering_joints(body)], joints["guard"] = True, body.guard
     return joints
 
 

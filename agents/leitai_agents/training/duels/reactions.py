@@ -30,11 +30,14 @@ def react(me: LaneFighter, limits: Limits, steps: Lanes) -> None:
     """Set the servos' targets again, from what `drive` wanted."""
     neck = _left(me.flinches[NECK], limits, steps)
     trunk = _left(me.flinches[TRUNK], limits, steps)
+    cover = minimum(maximum(neck, trunk) * limits.cover, 1.0)
     for index, joint in enumerate(me.forces.body.joints):
-        reaction, gives = me.reactions[index], me.build.joints[index].gives
+        reaction, spec = me.reactions[index], me.build.joints[index]
         target = me.controls.targets[index].value + reaction.wobble
-        if gives >= 0:
-            target += (neck if gives == NECK else trunk) * (reaction.gives_to - target)
+        if spec.gives >= 0:
+            target += (neck if spec.gives == NECK else trunk) * (reaction.gives_to - target)
+        elif spec.covers:
+            target += cover * (spec.guard - target)
         lead = clip(target - joint.angle, -me.controls.slack[index], me.controls.slack[index])
         joint.target = joint.angle + lead * me.condition[0].strength
 

@@ -180,6 +180,8 @@ class JointSpec(Row):
     wobble_rate: float
     gives: int
     """`NECK`, `TRUNK`, or -1."""
+    covers: bool
+    guard: float
 
 
 class Limb(Row):
@@ -281,6 +283,7 @@ class Limits(Struct):
     seconds: float
     snap: float
     fold: float
+    cover: float
     stagger: float
     hug_distance: float
     hug_seconds: float
