@@ -20,8 +20,8 @@ FIELDS += ["*.velocity", "*.head*", "*.hand*", "*.feet"]
 GAMMA, RATE = 0.96, 2e-3  # steps are of 0.1 s
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--steps", type=int, default=1_500_000)
-parser.add_argument("--generations", type=int, default=6, help="times that it joins its own pool")
+parser.add_argument("--steps", type=int, default=2_400_000)
+parser.add_argument("--generations", type=int, default=8, help="times that it joins its own pool")
 parser.add_argument("--envs", type=int, default=256)
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--out", default="self_play.onnx")
