@@ -5,9 +5,10 @@ import sys
 
 import leitai
 
-turn = {"spine_twist": 60, "spine_side": -20, "neck_turn": -25}
-drive = turn | {"right_shoulder_flex": 145, "right_shoulder_twist": 50, "right_elbow": 0}
-keys = {"times": [0.08, 0.2, 0.42], "keys": [turn, drive, {}]}
+turn = {"root_turn": 30, "spine_twist": 5, "spine_side": -15, "neck_turn": 5}
+drive = {"root_turn": 65, "root_forward": 0.1, "spine_twist": 30, "neck_turn": -55}
+drive |= {"right_hand": [1.0, 0.0, 1.45]}
+keys = {"times": [0.12, 0.24, 0.6], "keys": [turn, drive, {}]}
 counter = keys | {"striker": "right_hand", "target": "head", "forward": 0.4}
 graph = leitai.make_graph("counters", extends="boxing", moves={"counter": counter})
 bot = leitai.load_strategy("guard").changed(name="counter bot", graph={"source": graph})

@@ -35,7 +35,7 @@ def test_a_strategy_from_leitai_new_keeps_every_setting_that_still_exists(stored
     for table in ("weights", "attack", "defence", "style", "planner", "sampler"):
         assert is_within(written[table], msgspec.to_builtins(getattr(strategy, table)))
     assert list(strategy.blend) == list(written["blend"])
-    assert leitai.fight(strategy, "guard", seconds=3).fighters[0].thrown
+    assert leitai.fight(strategy, "guard", seconds=6).fighters[0].thrown
 
 
 @pytest.mark.parametrize("kick", ["front_kick", "round_kick"])

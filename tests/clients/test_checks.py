@@ -144,8 +144,8 @@ def test_files_with_decomposed_names_are_found_on_disk_and_in_an_entry(check):
 
 
 def test_learned_moves_that_a_graph_lacks_are_named_as_unused(check, caplog):
-    shutil.copy(LIBRARY / "kickboxing.npz", "learned.npz")
-    assert check({"a.toml": "extends = 'kickboxing'\nlearned = 'learned.npz'"})[0] == 0
+    shutil.copy(LIBRARY / "balancing.npz", "learned.npz")
+    assert check({"a.toml": "extends = 'balancing'\nlearned = 'learned.npz'"})[0] == 0
     assert not caplog.text
     assert check({"a.toml": "extends = 'boxing'\nlearned = 'learned.npz'"})[0] == 0
     assert "learned.npz are unused" in caplog.text

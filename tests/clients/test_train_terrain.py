@@ -30,7 +30,7 @@ def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(
     stages = [line.partition(":")[0] for line in capsys.readouterr().out.splitlines()[:-1]]
     assert stages == ["fit 2", "generate 2", "track 2", "keep 2", "fit uncorrected", "track plain"]
     first, last = (load_footwork(run.footwork(at), boxer()) for at in (1, 2))
-    assert len(last.gait.stepper) == 1
+    assert len(last.stepper) == 1
     assert (first.network.weights0 != last.network.weights0).any()
     assert Image.open(run.folder / "progress.png").width > 500
 

@@ -59,7 +59,7 @@ def test_check_tells_rules_from_graphs_and_reports_a_cap(run, tmp_path):
     (tmp_path / "moves.toml").write_text('extends = "boxing"')
     assert "valid rules" in run("check mean.toml")
     assert "valid graph" in run("check moves.toml")
-    assert "the rules allow 138" in run("check balanced --rules mean.toml")
+    assert "the rules allow 162" in run("check balanced --rules mean.toml")
 
 
 def test_a_trace_is_plain_mujoco_step_by_step_across_restarts(

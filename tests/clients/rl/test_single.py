@@ -213,7 +213,7 @@ def test_a_copy_has_the_options_and_leaves_the_episode_alone():
         ({"opponent": "scriptd"}, "did you mean 'scripted'"),
         ({"opponent": 3}, "a fighter is a strategy"),
         ({"fighter": "whole_body"}, "cannot take over a whole-body planner"),
-        ({"actions": "joints"}, "choose from: graph, upper_body, whole_body"),
+        ({"actions": "joints"}, "choose from: graph, pose, upper_body, whole_body"),
         ({"action_repeat": 0}, "action_repeat: must be a whole number from 1 to 50"),
         ({"observations": ["me.hand"]}, "did you mean 'me.hands'"),
         ({"observations": "me.hands"}, "observations: must be a list"),

@@ -22,7 +22,7 @@ LEAGUE = Path(__file__).parents[3] / "examples" / "league"
 
 @pytest.fixture(autouse=True)
 def entries(tmp_path, monkeypatch):
-    """A folder of two entries, whose bouts soon end whatever their length."""
+    """A folder of two entries, of which one keeps falling down."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(LEAGUE / "lying_down", "entries/sleeper")
     Path("entries/ann.toml").write_text('extends = "scripted"')
@@ -57,16 +57,16 @@ def living():
 
 def test_a_folder_becomes_standings_and_a_second_run_plays_nothing(run):
     Path("entries/broken.toml").write_text("extends = 3")
-    line = "tournament entries --out out --bouts 2 --seconds 12 --seed 4 --workers 1"
+    line = "tournament entries --out out --bouts 2 --seconds 4 --seed 4 --workers 1"
     status, printed, _ = run(f"{line} --json")
     report = json.loads(printed)
     assert (status, report["winner"], report["left_out"][0]["entry"]) == (0, "ann", "broken.toml")
     assert [one["strategy"] for one in report["standings"]] == ["ann", "sleeper"]
     assert report["standings"][0]["rating"] > report["standings"][1]["rating"]
 
-    alone = leitai.fight("entries/ann.toml", "entries/sleeper/strategy.toml", seed=4, seconds=12)
+    alone = leitai.fight("entries/ann.toml", "entries/sleeper/strategy.toml", seed=4, seconds=4)
     assert report["bouts"][0].keys() >= alone.to_dict().keys()
-    assert (report["bouts"][0]["digest"], alone.reason) == (alone.digest, "technical_knockout")
+    assert (report["bouts"][0]["digest"], alone.fighters[1].falls) == (alone.digest, 1)
 
     _, printed, _ = run(line)
     assert "Left out broken.toml" in printed
@@ -132,7 +132,9 @@ def test_a_dry_run_grows_with_the_work_and_writes_nothing(run):
 def test_workers_go_with_their_parent_and_a_rerun_ends_as_an_unbroken_run(launch, run):
     for number, count in ((signal.SIGINT, 1), (signal.SIGTERM, 1), (signal.SIGKILL, 2)):
         before = stored()
-        parent = launch("entries", "--out", "out", "--bouts", 2000, "--workers", count)
+        parent = launch(
+            "entries", "--out", "out", "--bouts", 2000, "--seconds", 2, "--workers", count
+        )
         while stored() == before:
             assert parent.poll() is None
             time.sleep(0.02)
@@ -149,7 +151,8 @@ def test_workers_go_with_their_parent_and_a_rerun_ends_as_an_unbroken_run(launch
 
     bouts = stored() // 2 * 2 + 2
     resumed, unbroken = (
-        leitai.tournament("entries", out, bouts=bouts, workers=1) for out in ("out", None)
+        leitai.tournament("entries", out, bouts=bouts, seconds=2, workers=1)
+        for out in ("out", None)
     )
     assert 0 < resumed.played < unbroken.played
     assert resumed.standings == unbroken.standings
@@ -207,5 +210,5 @@ def test_bad_input_exits_2_with_one_message_and_writes_nothing(run, line, why):
     assert not Path("out").exists()
 
 
-def test_the_example_league_has_every_built_in_strategy_a_policy_and_four_cheats(run):
-    assert "round robin of 13 entries" in run(f"check {LEAGUE / 'league.toml'}")[1]
+def test_the_example_league_has_every_built_in_strategy_a_policy_and_seven_cheats(run):
+    assert "round robin of 16 entries" in run(f"check {LEAGUE / 'league.toml'}")[1]

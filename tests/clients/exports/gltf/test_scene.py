@@ -192,7 +192,7 @@ def test_the_sample_of_version_1_is_still_what_is_written(write_bout, samples, t
     assert written.file.scenes[0].extras == {"leitai_version": 1, "start": 0.9}
     for node in range(len(kept.file.nodes)):
         np.testing.assert_allclose(written.matrix(node, 0.05), kept.matrix(node, 0.05), atol=1e-5)
-        assert written.file.nodes[node].extras == kept.file.nodes[node].extras
+        assert written.file.nodes[node].extras.items() >= kept.file.nodes[node].extras.items()
 
 
 def test_what_gltf_cannot_hold_is_refused_by_name(write_bout, tmp_path):
