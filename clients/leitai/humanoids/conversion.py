@@ -34,8 +34,12 @@ UNTRAINED, TRAINED = "fighter.toml", "trained.toml"
 
 _KNEES = np.radians([40, 32, 24, 16])
 _EASY = 0.35  # the share of a leg's torques that standing may take, with the rest left for moving
-_NEARER = 0.08  # metres, for sampling alone: a weaker body lunges less far than the boxer
-_ROLLOUTS = 3200  # a second: with the boxer's, a body with weak ankles often trips
+_NEARER = 0.15  # metres, for sampling alone: a weaker body lunges less far than the boxer
+_SAMPLING = {
+    "weights": {"impact": 2.5, "guard": 0.1},  # a weak arm's punch is slow, and is seldom found
+    "attack": {"bonus": 4.0, "half_life": 0.35},
+    "planner": {"rollouts_per_second": 3200},  # with the boxer's, weak ankles often trip
+}
 _BOXER_ARM = 0.62
 
 
@@ -68,12 +72,11 @@ def _convert(path: Path, name: str) -> Conversion:
     comments = "".join(f"# {' '.join(note.split())}\n" for note in notes)
     table = msgspec.to_builtins(body.roles)
     del table["footwork"]
-    sampling = {"rollouts_per_second": _ROLLOUTS}
     shorter = _BOXER_ARM - anatomy.arms[0].length
     files = {
         ROLE_MAP: f"{comments}\n{tomli_w.dumps(table)}",
         MJCF: body.mjcf,
-        UNTRAINED: _strategy(name, "whole_body", shorter + _NEARER, planner=sampling),
+        UNTRAINED: _strategy(name, "whole_body", shorter + _NEARER, **_SAMPLING),
         TRAINED: _strategy(name, "balanced", shorter),
     }
     stored = Source(Path(), {file: text.encode() for file, text in files.items()})
