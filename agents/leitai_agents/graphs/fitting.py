@@ -15,13 +15,14 @@ from leitai_agents.graphs.carriage import HIPS, can_pivot
 from leitai_agents.graphs.graph import ControlGraph, Move
 from leitai_agents.graphs.posing import poser_of
 from leitai_combat.arrays import Floats
-from leitai_combat.body.body import ROOT_QPOS, Body, solo_model
+from leitai_combat.body.body import ROOT_QPOS, ROOT_QVEL, Body, solo_model
 from leitai_combat.body.kinematics import QUAT, forward, solve_ik
 from leitai_combat.errors import InputError
 
-_solve = partial(solve_ik, damping=0.02, homing=0.01, iterations=12, tolerance=2e-3, max_step=0.4)
+_solve = partial(solve_ik, homing=0.01, iterations=20, tolerance=2e-3, max_step=0.4)
 _ARM_JOINTS = 4  # that an arm needs to point both of its bones any way
-_FIST = 2.5  # the weight of where a fist is, for an arm that has fewer
+_FIST = 2.5  # the weight of where a fist is, for an arm with fewer, or no help from the hips
+_UP = np.array([0.0, 0.0, 1.0])
 _NEAR_GUARD = 0.8  # radians from the old guard over which the new one's own habits fade
 
 
@@ -42,8 +43,8 @@ class _UpperBody:
         self._data.qpos[QUAT] = quaternion
 
     def directions(self, angles: Floats) -> Floats:
-        """(12, 3): along the arms' bones, the axes that chest and head had in the guard, and from
-        each shoulder to its fist."""
+        """(12, 3): along the arms' bones, the axes that chest and head had in the guard, and to
+        each fist from over the hips, level with its shoulder."""
         self._data.qpos[ROOT_QPOS:] = angles
         forward(self.body, self._data)
         return self._measure()[0]
@@ -66,7 +67,8 @@ class _UpperBody:
         swings = np.cross(turns[:, None], axes[..., None], axis=2).reshape(6, 3, -1)
         pointing = np.diff(moves, axis=1).reshape(4, 3, -1) / lengths[..., None]
         weights = self._fist / lengths.reshape(2, 2).sum(axis=1, keepdims=True)
-        fists, reaching = points[:, 2] - points[:, 0], moves[:, 2] - moves[:, 0]
+        fists = points[:, 2] - points[:, 0] * _UP - data.qpos[:3] * (1 - _UP)
+        reaching = moves[:, 2] - moves[:, 0] * _UP[:, None]
         jacobian = np.concatenate([pointing, swings, weights[..., None] * reaching]).reshape(36, -1)
         return np.concatenate([bones / lengths, axes.reshape(6, 3), weights * fists]), jacobian
 
@@ -75,10 +77,14 @@ class _UpperBody:
 
         def task() -> tuple[Floats, Floats]:
             found, jacobian = self._measure()
-            return (wanted - found).ravel(), jacobian
+            error, hinges = (wanted - found).ravel(), jacobian[:, ROOT_QVEL:]
+            low, high = (self._data.qpos[ROOT_QPOS:] - self.body.limits.T) * [[1], [-1]] < 1e-6
+            hinges[:, np.where(error @ hinges > 0, high, low)] = 0  # the rest must make up for them
+            return error, jacobian
 
         self._data.qpos[ROOT_QPOS:] = start
-        _solve(self.body, self._data, self.body.upper, task)
+        damping = 0.02 + self._fist  # a fist that is wanted out of reach makes the steps swing
+        _solve(self.body, self._data, self.body.upper, task, damping=damping)
         return np.array(self._data.qpos[ROOT_QPOS:])
 
 
@@ -109,7 +115,8 @@ def fit_graph(graph: ControlGraph, body: Body, carried: bool = True) -> ControlG
     if own and (carried or all(move.carriage is None for move in graph.moves)):
         return graph
     check_fit(graph, body)
-    fist = _FIST * (len(np.setdiff1d(body.moving(body.hands[0]), body.trunk)) < _ARM_JOINTS)
+    arm = np.setdiff1d(body.moving(body.hands[0]), body.trunk)
+    fist = _FIST * (len(arm) < _ARM_JOINTS or not carried)
     old, new, guard = _UpperBody(graph.body, fist), _UpperBody(body, fist), graph.body.guard
     home = new.solve(old.directions(guard), body.guard)
     limbs = [(*one.hands, *(leg.foot for leg in one.roles.legs)) for one in (graph.body, body)]

@@ -6,6 +6,7 @@ applies the mix until the next tick, and rollouts hold it. There are two mixes: 
 moves that drive the legs, of which footwork then lets go.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,6 +96,14 @@ def _lay_shadow(
             laid[mode, row, joint] += share * (angles[joint] - given[joint] * modifies)
 
 
+def _ease(weight: float, wanted: float, share: float) -> float:
+    """Go `share` of a full crossing on. It is slow near 0 and 1, where the tracker would jump."""
+    now, end = (math.acos(1 - 2 * value) for value in (weight, wanted))
+    if abs(end - now) <= math.pi * share + 1e-9:
+        return wanted
+    return (1 - math.cos(now + math.copysign(math.pi * share, end - now))) / 2
+
+
 class Coordinator:
     def __init__(self, nodes: dict[str, Node], body: Body) -> None:
         self._body = body
@@ -152,8 +161,7 @@ class Coordinator:
         for name, stage in self._stages.items():
             wanted = stage.goal * (stage.controller is None or stage.controller.active)
             if wanted != stage.slider:
-                most = TICK / max(stage.fade, TICK)
-                stage.slider += min(max(wanted - stage.slider, -most), most)
+                stage.slider = _ease(stage.slider, wanted, TICK / max(stage.fade, TICK))
             mix = mixes[stage.feeds[0]]
             if stage.slider > 1e-9 and stage.controller is not None:
                 mix = self._run(stage, stage.controller, observation, mix, shadows, legs_on_graph)

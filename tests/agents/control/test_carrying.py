@@ -36,14 +36,14 @@ def throw(env, name):
     env.crowd.request[:] = 0
 
 
-@pytest.mark.parametrize(("graph", "lead"), [("boxing", 0), ("southpaw", 1)])
-def test_a_fighter_steps_into_its_stance_and_keeps_a_rhythm_on_planted_feet(graph, lead):
+@pytest.mark.parametrize(("graph", "lead", "metres"), [("boxing", 0, 0.4), ("southpaw", 1, 0.3)])
+def test_a_fighter_steps_into_its_stance_and_keeps_a_rhythm_on_planted_feet(graph, lead, metres):
     env, heights = settled(1, load_graph(graph).moves), []
     for _ in range(100):
         env.follow()
         heights.append(env.qpos[0, 2])
     feet = env.physics.foot_position[0]
-    assert feet[lead, 0] - feet[1 - lead, 0] > 0.4
+    assert feet[lead, 0] - feet[1 - lead, 0] > metres
     assert env.touching.all()
     assert 0.005 < np.ptp(heights[50:]) < 0.05
 

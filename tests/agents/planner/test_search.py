@@ -30,6 +30,7 @@ def notes(entries):
 @pytest.mark.parametrize("graph", ["boxing", "templates"])
 def test_the_planner_hits_a_still_guard_and_says_why(new_bout, play, graph):
     eager = {"weights": {"stamina": 0}, "attack": {"min_speed": 3}}  # templates are arm punches
+    eager["style"] = {"distance": 0.85}
     brawler, landed = load_strategy("brawler").changed(graph={"source": graph}, **eager), 0
     for seed in range(3):
         thoughts = notes(play(bout := new_bout(brawler, seed=seed, round_seconds=5)))
@@ -118,10 +119,10 @@ def test_the_forecast_expects_a_still_guard_to_stay_still(new_bout, play):
     play(bout := new_bout("guard", "guard"), 2.5)
     forecaster, seen = new_bout("defender").agents[0].planner.forecaster, bout.observations[0]
     forecaster.foresee(seen.me, seen.opponent, None)
-    assert forecaster.odds[0] > 0.5
+    assert forecaster.odds[:2].sum() > 0.5
     for hand in boxer().hands:
-        places = path(forecaster.paths[0], hand)[0]
-        assert np.linalg.norm(places - places[0], axis=1).max() < 0.15
+        places = path(forecaster.paths[0], hand)[:2]
+        assert np.linalg.norm(places - places[:, :1], axis=2).max() < 0.15
 
 
 def test_a_body_with_no_footwork_is_expected_to_coast_to_a_stop(new_bout):

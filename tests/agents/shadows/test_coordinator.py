@@ -94,13 +94,13 @@ def test_a_branch_is_blended_as_a_whole():
     assert targets(mixes)[[ELBOW, KNEE]] == pytest.approx([1.25, (2 + BODY.guard[KNEE]) / 2])
 
 
-def test_a_fade_is_linear_and_can_turn_back_midway():
+def test_a_fade_eases_and_can_turn_back_midway():
     coordinator, weights = Coordinator({"hold": Node(input="stance", fade=0.2)}, BODY), []
     for goal in (0, 0, 0, 1, 1, 1, 1):
         coordinator.fade("hold", goal)
         coordinator.update(None, shadows(), False)
         weights.append(coordinator.weights["hold"])
-    assert weights == [0.9, 0.8, 0.7, 0.8, 0.9, 1, 1]
+    assert weights == [0.976, 0.905, 0.794, 0.905, 0.976, 1, 1]
 
 
 def test_the_coordinator_delivers_a_controllers_message_at_the_next_tick():

@@ -16,17 +16,17 @@ def until_tick(client, number):
 
 
 def test_a_late_viewer_gets_the_arena_names_score_and_clock_at_once(operator, enter):
-    ticket = operator.create("scripted", "guard", remote=[0], seconds=10)
+    ticket = operator.create("scripted", "guard", remote=[0], seconds=20, seed=2)
     operator.sit(ticket)
-    operator.play(stop=150)
+    operator.play(stop=500)
     late = enter()
     late.ask("watch", bout=ticket["bout"])
     setup, pose = late.next("setup"), late.until(lambda got: "poses" in got)["poses"][-1]
-    if pose["time"] < 2.99:  # the very latest poses may still have been in their gap
+    if pose["time"] < 9.99:  # the very latest poses may still have been in their gap
         pose = late.next("poses")["poses"][-1]
     assert [seat["strategy"] for seat in setup["scene"]["seats"]] == ["scripted", "guard"]
     assert {"0/pelvis", "1/pelvis"} <= {link["name"] for link in setup["stage"]}
-    assert pose["clock"] == pytest.approx(7)
+    assert pose["clock"] == pytest.approx(10)
     points = sum(event.get("points", 0) for event in late.all("events"))
     assert pose["scores"][0] == pytest.approx(points, abs=0.05)
     assert points > 0

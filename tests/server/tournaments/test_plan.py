@@ -18,7 +18,7 @@ def test_the_caller_overrides_the_file_and_the_file_its_preset(tmp_path):
     (path := tmp_path / "cup.toml").write_text('Preset = "Class"\nseconds = 12\nbouts = 6')
     plan = load_plan(path, {"bouts": 8, "seed": None})
     assert (plan.name, plan.bouts, plan.rules.round_seconds) == ("cup", 8, 12)
-    assert plan.rules.planning.steps_per_second == 12_250
+    assert plan.rules.planning.steps_per_second == 10_800
 
 
 def test_a_title_may_be_pasted_from_anywhere():

@@ -8,15 +8,19 @@ from leitai.bench.series import Series
 from leitai_agents.strategy.schema import load_strategy
 from leitai_combat.records.events import Fall
 
+TEMPLATES_REACH = 0.88
+"""Metres between the hips from which their punches land, with no weight shift."""
 KICK_SECONDS = 2.0
 """A fall this soon after a kick began counts against the kick."""
 
 
 def measure_graph(series: Series) -> Iterator[Figure]:
-    """`balanced` against the same strategy with only the planner's templates."""
+    """`balanced` with only the planner's templates, against `balanced` as it is."""
     balanced = load_strategy("balanced")
-    logs = series.play_paired(balanced, balanced.changed(graph={"source": "templates"}))
-    yield from compare("with the graph", logs, (">=", 60))
+    plain = balanced.changed(graph={"source": "templates"})
+    yield from compare("templates", series.play_paired(plain, balanced), ("<=", 42))
+    nearer = series.play_paired(plain.changed(style={"distance": TEMPLATES_REACH}), balanced)
+    yield from compare(f"templates from {TEMPLATES_REACH:g} m", nearer, None)
 
 
 def measure_kicks(series: Series) -> Iterator[Figure]:

@@ -67,7 +67,7 @@ def test_a_strike_is_found_and_aimed_ahead_wherever_it_was_thrown(make, name):
     assert (move.target == "head") == (authored.target == "head")
     assert (move.step[0] > 0) == (move.striker in boxer().hands)
     assert move.action[0] < move.action[1] <= move.leave_from
-    assert abs(move.action[1] - (23 if "kick" in name else authored.action[1])) <= 3
+    assert abs(move.action[1] - (25 if "kick" in name else authored.action[1])) <= 3
     turn = yaw(move.carriage[0, HIPS, 3:]) - yaw(authored.carriage[0, HIPS, 3:])
     assert abs(np.degrees(turn)) < 15
     assert (move.poses[:, boxer().legs] == boxer().guard[boxer().legs]).all()

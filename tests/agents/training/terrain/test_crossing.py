@@ -24,7 +24,7 @@ def runs():
 
 @pytest.fixture(scope="module")
 def motions(runs):
-    return recorded(runs, STEPS)[:4]
+    return recorded(runs, STEPS)[:8]
 
 
 def test_the_shipped_footwork_crosses_steps_that_stop_the_flat_ring_footwork(runs):
@@ -64,7 +64,7 @@ def test_only_clips_that_physics_can_follow_are_kept(motions):
     clips = [clean_up(motion, BODY, footwork) for motion in motions]
     racing = clips[0]._replace(roots=clips[0].roots * (12, 12, 1))
     kept, success = correct(BODY, footwork, [racing, *clips[1:]], LaneSimulator, 1)
-    assert 0 < success <= 0.75
+    assert 0 < success <= 7 / 8
     assert {motion.course for motion in kept} <= {clip.course for clip in clips[1:]}
     assert all(motion.distance_left < 0.8 for motion in kept)
 
