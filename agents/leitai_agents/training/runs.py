@@ -10,7 +10,7 @@ from leitai_agents.footwork.rising import Rising
 from leitai_agents.footwork.weights import Footwork, save_footwork
 from leitai_agents.graphs.graph import ControlGraph
 from leitai_agents.training.environment import WalkingEnvironment
-from leitai_agents.training.networks import new_riser, new_tracker, transfer
+from leitai_agents.training.networks import new_riser, new_tracker, shares_legs, transfer
 from leitai_agents.training.ppo import CHECKPOINT_EVERY, Trainer, Update
 from leitai_agents.training.repertoire import training_moves
 from leitai_agents.training.rising_task import RisingTask, rising_credit, rising_reference
@@ -65,6 +65,11 @@ def _starting_from(start: Footwork | None, body: Body, random: np.random.Generat
         network = transfer(start.network, network)
     rises = start.rising is not None and start.rising.network.joints == body.joints
     return Footwork(network, start.stepper, start.rising if rises else None)
+
+
+def usual_updates(body: Body, source: Body | None) -> int:
+    """For a run that starts from the tracker of `source`, or from nothing."""
+    return 500 if source is not None and shares_legs(source, body) else 1400
 
 
 def train_footwork(

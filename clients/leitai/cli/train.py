@@ -48,7 +48,8 @@ def footwork(
         Where the weights go: by default where the role map looks for them, or footwork.npz for
         a built-in body. The checkpoint lies beside them until training ends.
     updates
-        PPO updates, of 32,000 samples each: by default 500, or 1400 from nothing.
+        PPO updates, of 32,000 samples each: by default 1400, or 500 from a body that has the
+        same legs.
     seed
         Seeds the network and the training tasks.
     workers
@@ -60,8 +61,7 @@ def footwork(
     if start is None:
         start = body if graph is not None else "nothing" if fold(body) in BUILT_IN else "boxer"
     start = None if fold(start) == "nothing" else start
-    updates = (1400 if start is None else 500) if updates is None else updates
-    workers = _prepare(workers, seed, updates=updates)
+    workers = _prepare(workers, seed, updates=1 if updates is None else updates)
 
     from leitai_agents.graphs.authoring import find_graph
     from leitai_agents.training.refitting import footwork_to_start_from
@@ -78,8 +78,9 @@ def footwork(
     check_writable(out, FileKind.FOOTWORK)
     check_writable(out.with_suffix(".checkpoint"), FileKind.TRAINING, keep=[out])
 
-    from leitai_agents.training.runs import train_footwork
+    from leitai_agents.training.runs import train_footwork, usual_updates
 
+    updates = updates or usual_updates(trainee, source)
     _show(train_footwork(trainee, out, updates, seed, workers, start=begun, graph=own), updates)
     print(f"Wrote {out}. Measure it: leitai bench tracking --body {body} --weights {out}")
     if graph is not None and trainee.built_in:

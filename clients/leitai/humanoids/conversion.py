@@ -40,6 +40,12 @@ _SAMPLING = {
     "attack": {"bonus": 4.0, "half_life": 0.35},
     "planner": {"rollouts_per_second": 3200},  # with the boxer's, weak ankles often trip
 }
+_INSIDE = 0.25  # metres, once trained: it shifts its weight less far too
+_BOXING = {
+    "weights": {"impact": 7.0, "stamina": 0.4, "balance": 10.0},
+    "attack": {"bonus": 0.4, "min_speed": 3.2},  # or no punch of a weak arm seems worth throwing
+    "planner": {"horizon": 0.6},
+}
 _BOXER_ARM = 0.62
 
 
@@ -77,7 +83,7 @@ def _convert(path: Path, name: str) -> Conversion:
         ROLE_MAP: f"{comments}\n{tomli_w.dumps(table)}",
         MJCF: body.mjcf,
         UNTRAINED: _strategy(name, "whole_body", shorter + _NEARER, **_SAMPLING),
-        TRAINED: _strategy(name, "balanced", shorter),
+        TRAINED: _strategy(name, "balanced", shorter + _INSIDE, **_BOXING),
     }
     stored = Source(Path(), {file: text.encode() for file, text in files.items()})
     body = find_body(ROLE_MAP, stored)

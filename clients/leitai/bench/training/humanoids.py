@@ -17,8 +17,6 @@ from leitai_combat.rules import load_rules
 
 PUBLISHED = {"gymnasium": "envs/mujoco/assets/humanoid.xml", "dm_control": "suite/humanoid.xml"}
 SAMPLING_SECONDS = 10.0
-UPDATES = 500
-"""As `leitai train footwork` has by default."""
 
 
 def measure_humanoids(series: Series) -> Iterator[Figure]:
@@ -32,7 +30,7 @@ def measure_humanoids(series: Series) -> Iterator[Figure]:
             began = time.process_time()
             for own, text in convert_humanoid(file, name).files.items():
                 (folder / own).write_text(text, "utf-8")
-            yield Figure(f"{name}: converting", time.process_time() - began, "s")
+            yield Figure(f"converting {name}'s", time.process_time() - began, "s")
             yield from _sampling(name, folder, series)
         yield from _trained(name, folder, series)
 
@@ -59,14 +57,15 @@ def _sampling(name: str, folder: Path, series: Series) -> Iterator[Figure]:
 
 
 def _trained(name: str, folder: Path, series: Series) -> Iterator[Figure]:
-    from leitai_agents.training.runs import train_footwork
+    from leitai_agents.training.runs import train_footwork, usual_updates
 
     body, began = load_body(folder / ROLE_MAP), time.process_time()
     weights, start = (folder / ROLE_MAP).with_suffix(".npz"), footwork_to_start_from(boxer(), body)
-    for update in train_footwork(body, weights, UPDATES, series.seeds[0], 1, start=start):
-        series.progress(update.done, UPDATES)
+    updates = usual_updates(body, boxer())
+    for update in train_footwork(body, weights, updates, series.seeds[0], 1, start=start):
+        series.progress(update.done, updates)
     yield Figure(
-        f"{name}: training", (time.process_time() - began) / 60, "core-minutes", ("<=", 30)
+        f"training {name}'s", (time.process_time() - began) / 60, "core-minutes", ("<=", 30)
     )
     logs = series.play(load_strategy(folder / TRAINED), load_strategy("guard"))
     minutes, title = sum(log.result.seconds for log in logs) / 60, f"{name}, trained, against guard"
