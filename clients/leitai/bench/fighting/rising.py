@@ -19,8 +19,8 @@ WITHIN = 6.0
 """Seconds from the fall."""
 STAYS = 2.0
 """Seconds after the rise in which a fall that no hit caused spoils it."""
-DAZE = 45.0
-"""Five times the usual rule, so that a good punch often ends in a fall."""
+DAZE = 300.0
+"""So far over the usual rule that a clean punch ends in a fall."""
 
 
 class _Attempt(NamedTuple):
