@@ -56,9 +56,8 @@ def film(scene: Callable, pair: tuple, rules: leitai.Rules, folder: Path) -> Non
             if times := scene(
                 [e for e in replay.events if isinstance(e, Blow) and 0.3 < e.time < 3.9]
             ):
-                out = leitai.export(
-                    replay, folder / f"poster-{scene.__name__}.png", times=times, height=300
-                )
+                out = folder / f"poster-{scene.__name__}.png"
+                leitai.export(replay, out, times=times, height=300, theme="light")
                 print(f"{out}: seed {seed}. {scene.__doc__}")
                 return
     raise SystemExit(f"No bout had this: {scene.__doc__}")
