@@ -40,7 +40,7 @@ _SAMPLING = {
     "attack": {"bonus": 4.0, "half_life": 0.35},
     "planner": {"rollouts_per_second": 3200},  # with the boxer's, weak ankles often trip
 }
-_INSIDE = 0.27  # metres, once trained: it shifts its weight less far too
+_INSIDE = 0.29  # metres, once trained: it shifts its weight less far too
 _BOXING = {
     "weights": {"impact": 7.0, "stamina": 0.4, "balance": 10.0},
     "attack": {"bonus": 0.4, "min_speed": 3.2},  # or no punch of a weak arm seems worth throwing
