@@ -2,7 +2,7 @@
 
 import leitai
 
-leitai.fight("scripted", "scripted", seed=1, seconds=6, replay="bout.leitai")
+leitai.fight("scripted", "brawler", seed=1, seconds=8, replay="bout.leitai")
 
 for branch in leitai.fork("bout.leitai", "guard", "balanced", at=3, seat=0, seeds=4):
     print(

@@ -2,7 +2,8 @@
 
 import leitai
 
-drive = {"spine_twist": -25, "left_shoulder_flex": 120, "left_shoulder_out": 45, "left_elbow": 15}
+drive = {"root_turn": -15, "root_forward": 0.06, "left_hand": [0.95, 0.04, 1.47]}
+back = {"left_hand": [0.35, 0.08, 1.4]}
 graph = leitai.make_graph(
     "double jab",
     extends="boxing",
@@ -11,20 +12,20 @@ graph = leitai.make_graph(
             "striker": "left_hand",
             "target": "head",
             "forward": 0.5,
-            "times": [0.1, 0.16, 0.3, 0.4, 0.46, 0.66],
-            "keys": [drive, drive, {"left_elbow": 140}, drive, drive, {}],
+            "times": [0.12, 0.16, 0.34, 0.46, 0.5, 0.72],
+            "keys": [drive, drive, back, drive, drive, {}],
         }
     },
 )
 jabber = leitai.load_strategy("guard").changed(
-    name="jabber", graph={"source": graph}, style={"distance": 0.8}
+    name="jabber", graph={"source": graph}, style={"distance": 0.95}
 )
 
 
 def coach(corners: list[leitai.Corner]) -> None:
     red = corners[0]
     seen = red.observation
-    if red.move == "guard" and seen.time % 2 < 0.01 and seen.me.distance_to(seen.opponent) < 1.1:
+    if red.move == "guard" and seen.time % 2 < 0.01 and seen.me.distance_to(seen.opponent) < 1.2:
         red.request("double_jab", "body_cross")
 
 

@@ -31,7 +31,7 @@ def test_an_interrupted_loop_goes_on_from_its_last_stage_and_can_be_measured(
     assert stages == ["fit 2", "generate 2", "track 2", "keep 2", "fit uncorrected", "track plain"]
     first, last = (load_footwork(run.footwork(at), boxer()) for at in (1, 2))
     assert len(last.stepper) == 1
-    assert (first.network.weights0 != last.network.weights0).any()
+    assert (first.network.layers[0] != last.network.layers[0]).any()
     assert Image.open(run.folder / "progress.png").width > 500
 
     monkeypatch.setattr("leitai.bench.training.terrain.COURSES_PER_BOUT", 2 * len(KINDS))

@@ -182,7 +182,10 @@ def test_tokens_decide_who_may_start_and_control_a_bout(visit, serving, start, s
         other = visit(f"{url}#token={bob}&bout={bout}")
         expect(other.locator("#scoreboard")).to_be_visible()
         assert other.url == f"{url}#bout={bout}"
-        assert other.locator("#tools button:visible").all_inner_texts() == ["WHY?", "SHARE"]
+        assert other.locator("#tools button:visible:not(#sound)").all_inner_texts() == [
+            "WHY?",
+            "SHARE",
+        ]
         stop(visit(f"{url}#token={operator}&bout={bout}"))
         button(other, "Why?").click()
         expect(other.locator("#privacy")).to_contain_text("private to its owner")
