@@ -35,10 +35,19 @@ def save_policy(
     if not isinstance(learner, Learner):
         raise InputError(f"env: must be one of Leitai's environments, not {env!r:.60}")
     try:
-        policy = read_policy(policy_bytes(_as_model(network), learner.manifest))
+        policy = read_policy(policy_bytes(_unannotated(_as_model(network)), learner.manifest))
     except InputError as error:
         raise InputError(f"network: {error}") from None
     replace_file(path, policy.content)
+
+
+def _unannotated(model: "onnx.ModelProto") -> "onnx.ModelProto":
+    """Exporters note tracebacks in a graph, with paths and lines of the author's own files."""
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
+        part.ClearField("doc_string")
+        part.ClearField("metadata_props")
+    return model
 
 
 def _as_model(network: object) -> "onnx.ModelProto":

@@ -220,3 +220,12 @@ def test_the_first_releases_arrays_give_the_same_logits_for_the_same_moves(sampl
 @pytest.mark.parametrize("name", ["policy-0.npz", "policy-1.onnx"])
 def test_every_stored_version_fights(name, samples):
     assert leitai.fight(samples / name, "guard", seconds=3).fighters[0].thrown
+
+
+def test_an_exporters_tracebacks_stay_out_of_the_file(tmp_path):
+    env = leitai.gym_env("guard", observations=FIELDS)
+    model = network(weights_for(env))
+    model.graph.node[0].doc_string = "secret/older.py"
+    model.graph.node[0].metadata_props.add(key="stack_trace", value="secret/train.py")
+    leitai.save_policy(tmp_path / "mine.onnx", model, env)
+    assert b"secret" not in (tmp_path / "mine.onnx").read_bytes()
