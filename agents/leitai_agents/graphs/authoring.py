@@ -307,7 +307,7 @@ def _from_clip(
     name: str, keyed: KeyedMove, following: tuple[str, ...], techniques: Techniques
 ) -> Move:
     from leitai_agents.graphs.clips.files import clip_move  # SciPy loads slowly
-    from leitai_agents.graphs.clips.moves import facing_as
+    from leitai_agents.graphs.clips.moves import facing_as, in_stance
 
     if keyed.times or keyed.keys:
         raise InputError("has both a clip and key poses; give one or the other")
@@ -324,6 +324,7 @@ def _from_clip(
         move = mirror_move(body, move)
     elif keyed.mirrored is None and limb is None:
         move = facing_as(move, body, techniques.stance.pivots)
+    move = in_stance(move, body, techniques.stance.pivots)
     if keyed.target is not None and move.striker is None:
         raise InputError(f"target: no strike was found in {keyed.clip}; name its striker too")
     action, leave, end = move.action, move.leave_from, move.ticks

@@ -11,10 +11,11 @@ from leitai.bench.series import Series
 from leitai_agents.footwork.weights import Footwork, footwork_of, load_footwork
 from leitai_agents.graphs.authoring import load_graph
 from leitai_agents.graphs.clips.files import open_clip, survey_of
-from leitai_agents.graphs.clips.moves import facing_as, tracked_move
+from leitai_agents.graphs.clips.moves import facing_as, in_stance, tracked_move
 from leitai_agents.graphs.clips.strikes import Survey
 from leitai_agents.graphs.fitting import tracked_moves
 from leitai_agents.graphs.graph import Move
+from leitai_agents.graphs.techniques import Techniques
 from leitai_agents.training.environment import WalkingEnvironment
 from leitai_agents.training.simulators import MujocoSimulator
 from leitai_combat.arrays import Floats
@@ -48,10 +49,11 @@ def measure_tracking(
         yield from _figures(name, body, plays, 5, 100)
         yield Figure(f"{name}: worst move", float(worst.errors.mean()), f"cm, {worst.move.name}")
     guard = tracked_moves(load_graph("boxing"), body).moves[0]
+    stance = Techniques(body, {}).knot_at(guard.poses[0], guard.carried(body)[0]).pivots
     for name, goals in (("boxing clips", (10, 95)), ("other clips", (None, None))):
         if strikes := clips.get(name):
             yield Figure(f"{name}: strikes and combinations", len(strikes))
-            strikes = [facing_as(move, body, guard.carried(body)[0]) for move in strikes]
+            strikes = [in_stance(facing_as(one, body, stance), body, stance) for one in strikes]
             plays = play_moves(body, footwork, guard, strikes, series.workers)
             yield from _figures(name, body, plays, *goals)
 
