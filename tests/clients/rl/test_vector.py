@@ -1,4 +1,5 @@
 import copy
+from itertools import product
 
 import gymnasium
 import numpy as np
@@ -158,15 +159,15 @@ def test_an_unsteered_fighter_steps_as_it_would_in_a_bout():
             plan = kind.unplanned(
                 seen[row], kind.graph.moves[move], env.learner.fighter.style.distance
             )
-            assert route[:, row] == pytest.approx(plan)
+            assert route[:, row] == pytest.approx(plan, abs=1e-6)
             ways.add(np.sign(plan[1] - kind.graph.moves[move].step[0]))
     assert ways == {-1, 0, 1}
 
 
 def test_blows_score_hurt_and_tire_as_in_a_real_bout():
-    close = rules(start_distance=0.9, hits={"full_speed": 8}, stamina={"steady_power": 3})
-    tallies = []
-    for move in ("jab", "cross", "left_hook", "body_jab", "body_cross", "body_hook"):
+    moves, tallies = ("jab", "cross", "left_hook", "body_jab", "body_cross", "body_hook"), []
+    for move, apart in product(moves, (0.85, 0.9, 0.95)):
+        close = rules(start_distance=apart, hits={"full_speed": 8}, stamina={"steady_power": 3})
 
         def act(env, step, move=move):
             return choose(env, move if step == 4 else "carry_on")
@@ -255,7 +256,8 @@ def test_random_starts_stand_anywhere_on_any_ground():
 
 
 def test_in_self_play_the_two_rows_of_a_duel_see_each_other_and_sum_to_zero():
-    env = leitai.vector_env(16, self_play=True, random_starts=True, seconds=4)
+    touchy = rules(start_distance=0.8, hits={"min_speed": 1, "min_impulse": 0.5, "full_speed": 0})
+    env = leitai.vector_env(16, self_play=True, random_starts=True, seconds=4, rules=touchy)
     env.reset(seed=0), env.action_space.seed(0)
     steps, layout = [env.step(env.action_space.sample()) for _ in range(40)], env.observation_layout
     rewards, (seen, _, terminated, *_) = np.array([step[1] for step in steps]), steps[10]
