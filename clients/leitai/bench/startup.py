@@ -72,10 +72,12 @@ def _demo_waits(cache: str) -> tuple[float, float]:
     began = time.perf_counter()
     with serving("--demo", BROWSER="true", **caches) as process, connect(process.url) as server:
         live = server.bouts()[0].bout
-        _await_motion(server, first := _first_shown(server, live))
+        first = _first_shown(server, live)
+        shown = first != live and _moves(server, first)  # a recording goes once it is not needed
         moving = time.perf_counter() - began
-        if first != live:
-            _await_motion(server, live)
+        if not _moves(server, live):
+            raise RuntimeError("the demo's bout did not get going")
+        moving = moving if shown else time.perf_counter() - began
         return moving, time.perf_counter() - began
 
 
@@ -92,7 +94,6 @@ def _first_shown(server: Client, live: str) -> str:
     return live
 
 
-def _await_motion(server: Client, bout: str) -> None:
+def _moves(server: Client, bout: str) -> bool:
     with server.watch(bout) as stream:
-        if not any(isinstance(item, Pose) and item.time >= MOVING for item in stream):
-            raise RuntimeError(f"the bout did not get going: {stream.ended}")
+        return any(isinstance(item, Pose) and item.time >= MOVING for item in stream)
