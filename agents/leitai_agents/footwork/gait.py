@@ -2,7 +2,7 @@
 
 The feet keep the places that the technique gives them, and swing about those in turn, by a stride
 that is proportional to the commanded velocity. With nowhere to go, no stumble to catch and no new
-stance to reach, they stay down.
+stance to reach, they stay down. A stumble quickens them.
 
 On uneven ground, `footholds` says where each foot lands, how it gets there, and how much longer
 that takes. All of those are zero on a level floor.
@@ -63,6 +63,8 @@ _TURN_GAIN = 4.0  # rad/s per radian off the commanded facing
 _SMOOTHING = TICK / 0.1
 _STUMBLE, _SETTLED = 0.3, 0.2  # m/s, or radians off the facing, that start and end the stepping
 _SWAYING = 0.1  # more of it that techniques may cause
+_OUTRUN = 0.4  # m/s off the commanded velocity past which a step is shorter, by as large a share
+_HASTE = 0.35  # the most by which it is
 _ROUNDING = 1e-4  # of a period: more than the error that the phase gathers in a step
 
 
@@ -141,6 +143,14 @@ def _take_turns(walker: Walker) -> None:
     opening = where(where(needed, nearer, seams[0] - seams[1]) > 0, 0.0, 0.5)
     gait.phase = where(gait.stepping, phase, where(starts, opening, gait.phase))
     gait.stepping = starts | gait.stepping & ~stops
+
+
+@inline
+def quicken_steps(walker: Walker) -> None:
+    """At the usual rate, the feet never get ahead of a body that was shoved off its stance."""
+    gait = walker.gait[0]
+    haste = clip(norm(gait.drift - gait.velocity) - _OUTRUN, 0.0, _HASTE)
+    gait.slowing = where(gait.stepping, -haste, 0.0)
 
 
 @inline

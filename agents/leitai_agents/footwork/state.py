@@ -59,6 +59,7 @@ class GaitState(Row):
     bearing: Lanes
     """The smoothed angle from the heading to the commanded facing."""
     slowing: Lanes
+    """By what share the steps take longer; below zero in a stumble."""
     stray: Planar
     """From the root to where the reference would have it by now. It is slowly forgotten."""
     heading: Lanes

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from leitai_agents.footwork.footholds import plan_steps
-from leitai_agents.footwork.gait import HIPS, advance_gait, write_reference
+from leitai_agents.footwork.gait import HIPS, advance_gait, quicken_steps, write_reference
 from leitai_agents.footwork.network import make_network
 from leitai_agents.footwork.state import (
     LOOK_AHEAD,
@@ -113,6 +113,8 @@ def walk(walker: Walker, body: BodyState, surface: Surface) -> None:
     advance_gait(walker, root)
     if walker.adapts and not surface.level:
         plan_steps(walker, root, surface)
+    elif walker.carries:
+        quicken_steps(walker)
     for frame in range(len(LOOK_AHEAD)):
         write_reference(walker, body, frame, surface.level)
     walker.gait[0].fresh = False

@@ -5,7 +5,7 @@ import pytest
 from leitai_agents.footwork.gait import LIFT, PERIOD, SWING
 from leitai_agents.footwork.observation import input_names
 from leitai_agents.footwork.weights import footwork_of, load_footwork, save_footwork
-from leitai_agents.training.environment import WalkingEnvironment
+from leitai_agents.training.environment import WalkingEnvironment, boxing_guard
 from leitai_agents.training.simulators import CHEST, LaneSimulator, MujocoSimulator
 from leitai_combat.body.body import ROOT_QPOS, solo_model
 from leitai_combat.body.loading import boxer
@@ -92,6 +92,20 @@ def test_it_steps_to_catch_a_push_that_fells_a_fighter_without_it(engine):
         rigid.move(np.zeros((4, 25), np.float32))
     assert not trained.fallen.any()
     assert rigid.fallen.all()
+
+
+def test_quicker_steps_catch_a_push_across_the_bladed_stance():
+    guard = boxing_guard(BODY, FOOTWORK)
+    env = WalkingEnvironment(BODY, FOOTWORK, 16, LaneSimulator, 1, moves=guard)
+    run(env, 1.5)
+    ways, slowings = np.radians(np.linspace(-60, -30, 16)), []
+    for tick in range(150):
+        env.physics.pushes[:, CHEST, :2] = 300 * np.c_[np.cos(ways), np.sin(ways)] * (tick < 10)
+        env.follow()
+        slowings.append(env.crowd.gait["slowing"].copy())
+    assert (np.min(slowings, axis=0) < -0.1).all()
+    assert env.fallen.sum() <= 1
+    assert np.median(slowings[-1]) == 0
 
 
 def test_weights_of_format_2_open_with_their_stepper(samples):
