@@ -63,8 +63,8 @@ _TURN_GAIN = 4.0  # rad/s per radian off the commanded facing
 _SMOOTHING = TICK / 0.1
 _STUMBLE, _SETTLED = 0.3, 0.2  # m/s, or radians off the facing, that start and end the stepping
 _SWAYING = 0.1  # more of it that techniques may cause
-_OUTRUN = 0.4  # m/s off the commanded velocity past which a step is shorter, by as large a share
-_HASTE = 0.35  # the most by which it is
+_OUTRUN = 0.4  # m/s off the pace; each 0.1 m/s more takes a tenth off the time of a step
+_HASTE = 0.35  # the largest share that is taken off
 _ROUNDING = 1e-4  # of a period: more than the error that the phase gathers in a step
 
 
@@ -149,8 +149,8 @@ def _take_turns(walker: Walker) -> None:
 def quicken_steps(walker: Walker) -> None:
     """At the usual rate, the feet never get ahead of a body that was shoved off its stance."""
     gait = walker.gait[0]
-    haste = clip(norm(gait.drift - gait.velocity) - _OUTRUN, 0.0, _HASTE)
-    gait.slowing = where(gait.stepping, -haste, 0.0)
+    haste = clip(norm(gait.drift - pace(gait)) - _OUTRUN, 0.0, _HASTE)
+    gait.slowing -= where(gait.stepping, haste, 0.0)
 
 
 @inline

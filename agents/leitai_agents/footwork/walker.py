@@ -113,7 +113,9 @@ def walk(walker: Walker, body: BodyState, surface: Surface) -> None:
     advance_gait(walker, root)
     if walker.adapts and not surface.level:
         plan_steps(walker, root, surface)
-    elif walker.carries:
+    else:
+        walker.gait[0].slowing = 0.0
+    if walker.carries:
         quicken_steps(walker)
     for frame in range(len(LOOK_AHEAD)):
         write_reference(walker, body, frame, surface.level)
