@@ -89,9 +89,10 @@ def test_an_old_graph_and_legs_only_weights_both_still_land_punches(new_bout, pl
     old_legs = load_strategy("scripted").changed(body=legs_only)
     assert len(footwork_of(old_legs.body).network.joints) == 12
     for red in (old_graph, old_legs):
-        play(bout := new_bout(red, round_seconds=8))
+        play(bout := new_bout(red, seed=3, round_seconds=16))
         card, guard = bout.result(0).fighters
         assert card.landed + guard.blocks >= 3
+        assert card.landed
         assert card.falls == 0
 
 

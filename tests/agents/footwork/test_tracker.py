@@ -29,7 +29,8 @@ def test_the_reference_keeps_a_planted_foot_still_and_lifts_the_other():
     env = new_env(5)
     velocity, phases = np.array([0.8, 0.4]), np.linspace(0.5 - SWING, 0.5 + SWING, 5) / 2
     gait, model, places = env.crowd.gait, solo_model(BODY), []
-    env.commands.velocity[:] = gait["velocity"][:] = velocity
+    env.commands.velocity[:] = gait["velocity"][:] = gait["drift"][:] = velocity
+    env.qvel[:, :2] = velocity
     gait["fresh"][:] = False
     for _ in range(3):
         gait["stepping"][:], gait["phase"][:] = True, (phases - 2 * TICK / PERIOD) % 1

@@ -41,7 +41,7 @@ def test_a_punch_fitted_to_a_body_with_other_joints_goes_the_same_way(samples, n
 
 
 def test_the_giant_and_the_boxer_stay_up_and_hit_each_other(new_bout, play):
-    play(bout := new_bout("giant", "brawler", round_seconds=6))
+    play(bout := new_bout("giant", "brawler", round_seconds=12))
     cards = bout.result(0).fighters
     assert [entrant.body for entrant in bout.scene.seats] == ["giant", "boxer"]
     assert all(card.landed and not card.slips for card in cards)

@@ -14,15 +14,19 @@ from leitai_combat.body.loading import boxer, load_body
 
 
 def test_the_task_rewards_the_trained_tracker_above_the_bare_gait():
-    footwork, means = footwork_of(boxer()), []
+    footwork, means, failures = footwork_of(boxer()), [], []
     for trained in (True, False):
-        env = WalkingEnvironment(boxer(), footwork, 16, LaneSimulator, 1)
-        task = CommandTask(env, np.random.default_rng(0))
+        random = np.random.default_rng(0)
+        moves = training_moves(boxer(), 4, random, None)
+        env = WalkingEnvironment(boxer(), footwork, 64, LaneSimulator, 1, moves=moves)
+        task = CommandTask(env, random)
         task.difficulty = 0.5
         task.look()
-        rewards = [task.step(env.crowd.decide() * trained).rewards[:, 0].mean() for _ in range(150)]
-        means.append(np.mean(rewards))
+        steps = [task.step(env.crowd.decide() * trained) for _ in range(150)]
+        means.append(np.mean([step.rewards[:, 0] for step in steps]))
+        failures.append(np.sum([step.failed for step in steps]))
     assert means[0] > 1.15 * means[1]
+    assert failures[0] < failures[1] / 2
 
 
 def test_training_resumes_after_an_interruption_and_writes_weights_that_need_no_torch(tmp_path):

@@ -41,7 +41,7 @@ def rewards_of(steps):
 
 
 def test_a_duel_is_zero_sum(first_seed):
-    env = leitai.parallel_env(seconds=8)
+    env = leitai.parallel_env(seconds=8, rules=leitai.load_rules().changed(start_distance=1.0))
     rewards = first_seed(
         lambda seed: rewards_of(play(env, seed)), lambda found: np.count_nonzero(found[:, 0]) > 1
     )

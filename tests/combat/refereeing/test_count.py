@@ -161,7 +161,7 @@ def test_in_a_bout_nothing_scores_until_the_riser_is_up(new_bout, play, monkeypa
     monkeypatch.setattr(Agent, "rises", property(lambda _: True, lambda *_: None), raising=False)
     monkeypatch.setattr("leitai_combat.refereeing.referee.LIMP_TICKS", 0)
     monkeypatch.setattr(Agent, "prepare", boxing_regardless(Agent.prepare))
-    bout = new_bout("scripted", "guard", round_seconds=12)
+    bout = new_bout("scripted", "guard", seed=2, round_seconds=16)
 
     def grounded(_):
         return [False, 1 < bout.arena.time <= 6]

@@ -110,6 +110,10 @@ class Fragments:
                     break
         return walks
 
+    def with_rest(self, walk: Walk, repeats: int) -> Walk:
+        """`walk`, with its last fragment repeated if that may follow itself."""
+        return walk + walk[-1:] * repeats * (walk[-1] in self.successors[walk[-1]])
+
     def policy(self) -> Feedback:
         """The feedback that the graph's moves have now."""
         moves = [self.graph.moves[self.graph.index(name)] for name in self.of_move]

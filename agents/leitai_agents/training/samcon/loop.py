@@ -33,6 +33,8 @@ FIRST_STEP = 0.04
 """The root mean square by which the first iteration may change the actions, in radians."""
 TRIAL_VISITS, TRIAL_PUSH = 24, 60.0
 """A policy's trial plays each fragment this often. Every other walk gets a push, in newtons."""
+TRIAL_REST = 30
+"""Fragments of standing after each walk. A move may leave a lean that takes a second to fell it."""
 MOST_FALLS = 0.5
 """A move has not been learned if more than this share of its plays in the trial end in a fall."""
 
@@ -107,7 +109,8 @@ def _try(
 ) -> tuple[Floats, Floats]:
     """A `LearningState`'s score and falls."""
     simulator.use(policy)
-    walks = simulator.fragments.cover(random, TRIAL_VISITS)
+    fragments = simulator.fragments
+    walks = [fragments.with_rest(one, TRIAL_REST) for one in fragments.cover(random, TRIAL_VISITS)]
     pushes = random_pushes(len(walks), TRIAL_PUSH, (0.0, 1.5), random)
     pushes[::2] = random_pushes(len(pushes[::2]), 0.0, (0.0, 0.0), random)
     runs = try_walks(simulator, cost, walks, random, pushes)

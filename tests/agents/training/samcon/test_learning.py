@@ -98,6 +98,13 @@ def test_walks_follow_the_edges_and_visit_every_fragment(kickboxer):
         assert all(walk[at] in fragments.successors[walk[at - 1]] for at in range(1, len(walk)))
 
 
+def test_a_walk_rests_only_in_a_fragment_that_may_follow_itself(kickboxer):
+    fragments = kickboxer.fragments
+    stand, kick = fragments.of_move["stand"][-1], fragments.of_move["front_kick"][0]
+    assert fragments.with_rest([kick, stand], 2) == [kick, stand, stand, stand]
+    assert fragments.with_rest([stand, kick], 2) == [stand, kick]
+
+
 def test_the_kickboxer_survives_random_walks_by_its_feedback(kickboxer):
     assert upright_share(walks(kickboxer, 4, 30.0)) == 1
     kickboxer.use(without_feedback(kickboxer.fragments.policy()))
