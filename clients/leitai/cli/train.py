@@ -189,7 +189,7 @@ def terrain(
     body
         A built-in body, or a role map that has footwork.
     iterations
-        Rounds of generating, tracking and keeping: 2 by default.
+        Rounds of generating, tracking and keeping: 4 by default.
     updates
         PPO updates in each, of 32,000 samples: 350 by default.
     seed
