@@ -12,6 +12,7 @@ from leitai_agents.control.live import LiveControl
 from leitai_agents.control.move_plans import MovePlans, number_between
 from leitai_agents.control.plans import PlanKind
 from leitai_agents.control.spline_plans import SplinePlans
+from leitai_agents.control.turning import Turn
 from leitai_agents.graphs.conditions import SenseReader
 from leitai_agents.graphs.graph import Move
 from leitai_agents.graphs.player import NONE
@@ -56,6 +57,7 @@ class _Counters(msgspec.Struct):
     steering_ticks: int = 0
     tried: float = 0.0
     """The planning steps that `what_if` has spent, or has let lapse."""
+    turn: Turn = msgspec.field(default_factory=Turn)
 
 
 class Agent:
@@ -159,7 +161,7 @@ class Agent:
         control, counters, move = self.control, self._counters, self.move
         control.rising = self.rises and seen.me.down
         mix = self.coordinator.update(seen, control.shadows, move.whole_body)
-        control.blend(mix, seen.opponent.position, seen.me.strength)
+        control.blend(mix, counters.turn.focus(seen), seen.me.strength)
         self._follow_rules(seen, move)
         if counters.steering_ticks:
             counters.steering_ticks -= 1
