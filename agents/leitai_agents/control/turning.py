@@ -30,4 +30,5 @@ class Turn(msgspec.Struct):
         if not self.left:
             return seen.opponent.position
         way = math.cos(self.facing), math.sin(self.facing)
-        return seen.me.position + math.hypot(x, y) * np.array(way)
+        point: Floats = seen.me.position + math.hypot(x, y) * np.array(way)
+        return point
