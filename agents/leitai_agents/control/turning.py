@@ -5,12 +5,10 @@ import math
 import msgspec
 import numpy as np
 
+from leitai_agents.footwork.gait import MAX_TURN_RATE
 from leitai_combat.arrays import Floats
 from leitai_combat.world.observation import Observation
 from leitai_combat.world.scene import TICK
-
-TURN_RATE = 2.0
-"""Radians a second."""
 
 
 class Turn(msgspec.Struct):
@@ -25,7 +23,7 @@ class Turn(msgspec.Struct):
         bearing = math.atan2(y, x)
         if self.opponent not in (None, seen.opponent_seat):
             self.left = math.remainder(self.facing - bearing, math.tau)
-        self.left = math.copysign(max(abs(self.left) - TURN_RATE * TICK, 0.0), self.left)
+        self.left = math.copysign(max(abs(self.left) - MAX_TURN_RATE * TICK, 0.0), self.left)
         self.opponent, self.facing = seen.opponent_seat, bearing + self.left
         if not self.left:
             return seen.opponent.position

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from leitai_agents.control.turning import TURN_RATE, Turn
+from leitai_agents.control.turning import Turn
+from leitai_agents.footwork.gait import MAX_TURN_RATE
 from leitai_combat.world.scene import TICK
 
 
@@ -24,7 +25,7 @@ def test_the_focus_sweeps_the_short_way_to_a_new_opponent(new_bout, old, new):
     assert np.array_equal(foci[0], before.opponent.position)
     assert np.array_equal(foci[-1], after.opponent.position)
     steps = np.abs(np.diff(np.unwrap([bearing(after, focus) for focus in foci])))
-    assert steps.max() == pytest.approx(TURN_RATE * TICK)
+    assert steps.max() == pytest.approx(MAX_TURN_RATE * TICK)
     assert 0.5 < steps.sum() < np.pi
 
 
@@ -38,4 +39,4 @@ def test_an_agent_turns_gradually_and_goes_on_with_its_turn_once_restored(new_bo
         one.prepare(after)
         turned = bearing(after, one.control.controls.orders["focus"][0, :, 0])
         turned -= bearing(after, before.opponent.position)
-        assert abs(np.sin(turned)) == pytest.approx(np.sin(2 * TURN_RATE * TICK), abs=1e-4)
+        assert abs(np.sin(turned)) == pytest.approx(np.sin(2 * MAX_TURN_RATE * TICK), abs=1e-4)
